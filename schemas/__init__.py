@@ -1,0 +1,1 @@
+"""Contracts, record types, reasons and settings."""

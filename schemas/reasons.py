@@ -1,0 +1,12 @@
+"""Reasons that more than one stage writes or reads. A stage's own reasons live beside it."""
+
+ALREADY_FILLED = "déjà présent"
+UNUSABLE_ROW = "ligne sans nom, identifiant ni site"
+NOT_PROCESSED = "non traité (exécution interrompue)"
+FAILED_TWICE = "échec après deux essais"
+OPPOSED = "opposition enregistrée"
+
+# Written by `sirene`. Every later stage skips these rows and repeats the reason.
+CLOSED = "entreprise fermée"
+NOT_DIFFUSIBLE = "entreprise non diffusible"
+NO_CONTACT = (CLOSED, NOT_DIFFUSIBLE)

@@ -1,0 +1,49 @@
+"""What stages receive and return."""
+
+import time
+
+from msgspec import Struct, field
+
+
+class Company(Struct, frozen=True, array_like=True, gc=False):
+    """One row as it stands before a stage: cleaned input cells plus what earlier stages found."""
+
+    nom: str | None = None
+    enseigne: str | None = None
+    nom_legal: str | None = None
+    adresse: str | None = None
+    code_postal: str | None = None
+    ville: str | None = None
+    pays: str = "FR"
+    siren: str | None = None
+    siret: str | None = None
+    naf: str | None = None
+    site_web: str | None = None
+    email: str | None = None
+    telephone: str | None = None
+    # Passed from stage to stage and never written to the user's file.
+    code_commune: str | None = None
+    other_names: str | None = None  # signs, trade names and acronyms from the register, joined by "|"
+    site_hints: str | None = None  # unproved URLs from open data, joined by " "
+
+
+class Evidence(Struct, gc=False):
+    """One observed fact behind a verdict."""
+
+    kind: str  # what the fact is about: "candidate", "variant", "email", "register", "photo"...
+    value: str | None = None  # the value it supports or rules out
+    url: str | None = None
+    status: int | None = None  # HTTP status
+    matched_text: str | None = None  # a short excerpt, as observed
+    accepted: bool = True
+    note: str | None = None  # how it was read, or why it lost; French, like reasons
+    observed_at: float = field(default_factory=time.time)
+
+
+class Verdict(Struct):
+    """A stage's decision on one row."""
+
+    reason: str  # goes to `<stage>_match`; counted in summaries, so it holds no per-row detail
+    values: dict[str, str] = field(default_factory=dict)
+    evidence: list[Evidence] = field(default_factory=list)
+    conclusive: bool = True  # False means "could not look": not remembered, so tried again next run

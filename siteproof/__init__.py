@@ -1,0 +1,1 @@
+"""Find and prove the register entry, website and contacts of French companies."""

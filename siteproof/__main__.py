@@ -1,0 +1,5 @@
+import sys
+
+from siteproof.cli import main
+
+sys.exit(main())

@@ -1,0 +1,56 @@
+"""The command line. A command's module is imported only when it runs, which keeps `--help` quick."""
+
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from siteproof.schemas.errors import InputError, SiteproofError
+
+CANCELLED = 130
+COMMANDS = {
+    "enrich": "Find and prove the register entry, website and contacts of each company in a list.",
+    "demo": "Run the pipeline on a dozen made-up companies, with no network.",
+    "find": "Answer for one company, with the evidence.",
+    "companies": "Build a list of companies from the register.",
+    "audit": "Write a factual brief on a site.",
+    "why": "Show the evidence behind a verdict.",
+    "runs": "List the runs, or show one's manifest.",
+    "sql": "Run a read-only query on the results.",
+    "export": "Write a run's rows, finished or not.",
+    "sources": "Show or refresh the local data sets.",
+    "serve": "Start the Prefect UI, the schedules, the jobs API and the evidence pages.",
+    "doctor": "Try each configured service and exit, and say what to fix.",
+    "forget": "Erase a contact or a company, and never collect it again.",
+    "purge": "Erase what is past the retention limit.",
+}
+
+
+def _version() -> str:
+    from siteproof.schemas.settings import VERSION
+
+    return VERSION
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """A command returns its exit status, or None for 0."""
+    app = App(
+        name="siteproof",
+        help="Find and prove the register entry, website and contacts of French companies.",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"siteproof.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+    try:
+        return int(app(arguments, exit_on_error=False) or 0)
+    except CycloptsError:  # already printed
+        return InputError.exit_status
+    except (SiteproofError, OSError) as error:
+        print(f"siteproof: {error}", file=sys.stderr)
+        return getattr(error, "exit_status", 1)
+    except KeyboardInterrupt:
+        return CANCELLED

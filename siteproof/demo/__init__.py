@@ -1,0 +1,1 @@
+"""A dozen made-up companies on a made-up web."""

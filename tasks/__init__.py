@@ -1,0 +1,1 @@
+"""The logic of the pipeline. Importable without Prefect."""

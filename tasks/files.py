@@ -1,0 +1,38 @@
+"""Writing a file whole or not at all."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from siteproof.schemas.errors import InputError
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.draft")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` only if the block ends well."""
+    draft = _draft_beside(path)
+    try:
+        yield draft
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse before the work, not after it."""
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
+    draft = _draft_beside(path)
+    try:
+        draft.write_bytes(b"\0")
+        draft.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

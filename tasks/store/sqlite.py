@@ -1,0 +1,16 @@
+"""SQLite files that several processes share."""
+
+import fcntl
+import sqlite3
+from pathlib import Path
+
+
+def connect(path: Path, schema: str) -> sqlite3.Connection:
+    """In autocommit and WAL mode: readers never wait, and a commit survives `kill -9`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Switching a new file to WAL does not wait for other openers, so they take turns here.
+    with path.with_suffix(".lock").open("a") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        connection = sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False)
+        connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {schema}")
+    return connection

@@ -1,0 +1,111 @@
+"""Name look-ups: the system's resolver, or DNS over HTTPS through the exits."""
+
+import asyncio
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import aiodns
+
+from siteproof.schemas.settings import Settings
+from siteproof.tasks.web.exits import Exit, ExitDownError, Exits
+from siteproof.tasks.web.memo import Memo
+from siteproof.tasks.web.outcomes import Outcome, UnansweredError
+from siteproof.tasks.web.services import is_operators_own
+from siteproof.tasks.web.transport import NETWORK_ERRORS
+
+DEFAULT_DOH_URL = "https://cloudflare-dns.com/dns-query"
+_MAX_IN_FLIGHT = 64  # home routers drop queries past about this many
+_TIMEOUT_S = 6
+_NO_SUCH_RECORD = (aiodns.error.ARES_ENOTFOUND, aiodns.error.ARES_ENODATA, aiodns.error.ARES_EBADNAME)
+
+RecordType = Literal["A", "AAAA", "MX"]
+
+
+class Lookup(NamedTuple):
+    outcome: Outcome  # ANSWERED, NO_SUCH_NAME, or why the resolver could not tell
+    records: tuple[str, ...] = ()
+    name_exists: bool = False  # true even when it has no record of the type asked for
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome not in (Outcome.ANSWERED, Outcome.NO_SUCH_NAME)
+
+
+def _answer(records: list[str], *, name_exists: bool) -> Lookup:
+    return Lookup(Outcome.ANSWERED if records else Outcome.NO_SUCH_NAME, tuple(records), name_exists)
+
+
+class Resolver:
+    def __init__(self, settings: Settings, exits: Exits) -> None:
+        self._settings, self._exits = settings, exits
+        self._doh_url = settings.doh_url or (DEFAULT_DOH_URL if settings.proxies else None)
+        self._room = asyncio.Semaphore(_MAX_IN_FLIGHT)
+        self._answers = Memo(self._look_up, keep_s=lambda lookup: 2 if lookup.failed else 300, size=16384)
+        self.lookups = 0
+
+    async def addresses(self, name: str) -> Lookup:
+        lookup = await self._answers.get((name, "A"))
+        return await self._answers.get((name, "AAAA")) if lookup.name_exists and not lookup.records else lookup
+
+    async def accepts_mail(self, domain: str) -> bool | None:
+        """None when the resolver could not tell. With no MX, mail goes to the address; a lone "." refuses it."""
+        lookup = await self._answers.get((domain, "MX"))
+        if lookup.name_exists and not lookup.records:
+            lookup = await self.addresses(domain)
+        return None if lookup.failed else any(record.strip(".") for record in lookup.records)
+
+    async def _look_up(self, question: tuple[str, RecordType]) -> Lookup:
+        if self._settings.offline:
+            return Lookup(Outcome.OFFLINE)
+        self.lookups += 1
+        async with self._room:
+            if self._doh_url is None:
+                return await self._ask_system(*question)
+            try:
+                if is_operators_own(self._doh_url):
+                    return await self._ask_over_https(self._exits.direct, *question)
+                return await self._exits.through(lambda exit_: self._ask_over_https(exit_, *question))
+            except UnansweredError as error:
+                return Lookup(error.outcome)
+
+    @cached_property
+    def _system(self) -> aiodns.DNSResolver:
+        return aiodns.DNSResolver(list(self._settings.dns_servers) or None, timeout=_TIMEOUT_S / 3, tries=2)
+
+    async def _ask_system(self, name: str, kind: RecordType) -> Lookup:
+        try:
+            result = await self._system.query_dns(name, kind)
+        except aiodns.error.DNSError as error:
+            if error.args[0] not in _NO_SUCH_RECORD:
+                return Lookup(Outcome.DNS_FAILURE)
+            return _answer([], name_exists=error.args[0] == aiodns.error.ARES_ENODATA)
+        field = "exchange" if kind == "MX" else "addr"
+        return _answer([getattr(r.data, field) for r in result.answer if hasattr(r.data, field)], name_exists=True)
+
+    async def _ask_over_https(self, exit_: Exit, name: str, kind: RecordType) -> Lookup:
+        # Imported here: most runs have no exits, and dnspython is slow to load.
+        from dns import exception, message, rcode, rdatatype
+
+        headers = {"Content-Type": "application/dns-message", "Accept": "application/dns-message"}
+        try:
+            query = message.make_query(name, kind, id=0).to_wire()
+        except exception.DNSException:
+            return _answer([], name_exists=False)
+        try:
+            async with (
+                asyncio.timeout(_TIMEOUT_S),
+                exit_.session.post(str(self._doh_url), data=query, headers=headers, allow_redirects=False) as reply,
+            ):
+                answer = message.from_wire(await reply.read())
+        except (*NETWORK_ERRORS, exception.DNSException):
+            if exit_.proxy_url:
+                raise ExitDownError from None
+            return Lookup(Outcome.DNS_FAILURE)
+        if answer.rcode() not in (rcode.NOERROR, rcode.NXDOMAIN):
+            return Lookup(Outcome.DNS_FAILURE)
+        records = [r for rrset in answer.answer if rrset.rdtype == rdatatype.from_text(kind) for r in rrset]
+        return _answer([r.to_text().split()[-1] for r in records], name_exists=answer.rcode() == rcode.NOERROR)
+
+    async def close(self) -> None:
+        if "_system" in vars(self):
+            await self._system.close()
