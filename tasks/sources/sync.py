@@ -1,0 +1,124 @@
+"""Replacing a set's local copy: fetch, build beside the old one, check, swap."""
+
+import asyncio
+import csv
+import fcntl
+import gzip
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+import msgspec
+import polars as pl
+
+from siteproof.schemas.errors import InputError
+from siteproof.schemas.settings import Settings
+from siteproof.tasks.sources.catalogue import load_source
+from siteproof.tasks.sources.copies import COPY_PREFIX, Copy, current_copy, make_current, remove_unused, root_of
+from siteproof.tasks.sources.download import Downloader
+from siteproof.tasks.sources.progress import report
+from siteproof.tasks.sources.source import BadDataError
+from siteproof.tasks.web.gateway import Web
+
+_FEWEST_ROWS_TO_COMPARE = 1000  # a smaller copy is somebody's sample
+_CAUSES: dict[tuple[type[Exception], ...], str] = {
+    (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError): "the archive is truncated or damaged",
+    (
+        duckdb.DataError, duckdb.ProgrammingError, pl.exceptions.PolarsError, msgspec.DecodeError, csv.Error,
+        UnicodeDecodeError,
+    ): "the data is truncated or not of the expected shape",
+}  # fmt: skip
+
+
+async def sync_source(
+    name: str, web: Web, files: Sequence[Path] = (), *, force: bool = False, first_use: bool = False
+) -> Copy:
+    """Build the set from `files`, or else from a download. The build blocks the event loop.
+
+    `force` accepts a copy much smaller than the last. `first_use` keeps any copy there is and waits for no busy service.
+    """
+    check_readable(files)
+    root = root_of(web.settings, name)
+    downloads = root / "downloads"
+    async with _alone_in(root):
+        if first_use and (copy := current_copy(web.settings, name)):
+            return copy
+        try:
+            with _naming_the_cause():
+                downloads.mkdir(exist_ok=True)
+                sources = files or await load_source(name).fetch(Downloader(name, web, downloads, not first_use))
+                copy = _install(name, web.settings, sources, force)
+        except BadDataError as error:
+            if not files:
+                shutil.rmtree(downloads)
+            kept = current_copy(web.settings, name)
+            message = f"{name}: {error}. {f'The copy of {kept.date} stays in use.' if kept else 'Nothing was kept.'}"
+            raise (InputError if files else BadDataError)(message) from None
+        shutil.rmtree(downloads)
+        return copy
+
+
+def check_readable(files: Sequence[Path]) -> None:
+    for path in files:
+        if not path.is_file():
+            raise InputError(f"Cannot read {path}: there is no such file.")
+
+
+@asynccontextmanager
+async def _alone_in(root: Path) -> AsyncIterator[None]:
+    root.mkdir(parents=True, exist_ok=True)
+    with (root / "sync.lock").open("w") as lock:
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                report(f"{root.name}: waiting for another sync")
+                await asyncio.sleep(0.1)
+        yield
+
+
+@contextmanager
+def _naming_the_cause() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        for kinds, cause in _CAUSES.items():
+            if isinstance(error, kinds):
+                detail = "".join(filter(str.isprintable, str(error).partition("\n")[0][:200]))
+                raise BadDataError(f"{cause} ({detail})") from None
+        raise
+
+
+def _install(name: str, settings: Settings, files: Sequence[Path], force: bool) -> Copy:
+    for path in files:
+        if not path.stat().st_size:
+            raise BadDataError(f"{path.name} is empty")
+    report(f"{name}: importing")
+    remove_unused(settings, name)  # what a killed sync left
+    # Both are named as copies, so that whatever does not become current is removed.
+    folder, scratch = (root_of(settings, name) / f"{COPY_PREFIX}{uuid.uuid4().hex}" for _ in range(2))
+    try:
+        folder.mkdir()
+        scratch.mkdir()
+        rows, date = load_source(name).build(files, folder, scratch)
+        _check_count(rows, None if force else current_copy(settings, name))
+        oldest = datetime.fromtimestamp(min(path.stat().st_mtime for path in files), UTC)
+        return make_current(folder, date or oldest.date().isoformat(), rows)
+    finally:
+        remove_unused(settings, name)
+
+
+def _check_count(rows: int, last: Copy | None) -> None:
+    if not rows:
+        raise BadDataError("the data is empty: it has no usable row")
+    if last and last.rows >= _FEWEST_ROWS_TO_COMPARE and rows < last.rows / 2:
+        raise BadDataError(
+            f"the data looks truncated: {rows:,} rows, against {last.rows:,} last time (--force accepts it)"
+        )
