@@ -1,0 +1,63 @@
+"""Cells of any type as text, empty cells, and cells that a spreadsheet would run."""
+
+import json
+from collections.abc import Callable
+
+import polars as pl
+
+_NO_VALUE = (
+    r"[-–—_.?/*\s]*|#?n/a|#(?:ref|value|valeur|name|nom)[!?]|null|\[nd\]|\((?:vide|blank)\)"
+    r"|non (?:renseign|communiqu|trouv)[ée]e?|non disponible"
+)
+# These could be a company's name, so they are empty everywhere else only.
+_NO_VALUE_UNLESS_A_NAME = (
+    r"n[./]?[acdr]\.?|nan|none|nil|n[ée]ant|aucune?|inconnue?|unknown|vide|pas de site(?: web| internet)?"
+)
+_FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
+_NUMBER_OR_PHONE = r"^'*\s*[+-][\d\s().,/-]*(?:[eE][+-]?\d+|[%€$£])?$"
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype.is_nested():
+        return _each(column, lambda value: json.dumps(value, ensure_ascii=False, default=str))
+    if column.dtype in (pl.Binary, pl.Duration, pl.Object):
+        return _each(column, str)
+    if column.dtype == pl.Datetime:
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if getattr(column.dtype, "time_zone", None) else ""))
+    return column.cast(pl.String)
+
+
+def _each(column: pl.Series, spell: Callable[[object], str]) -> pl.Series:
+    return pl.Series(column.name, [None if value is None else spell(value) for value in column.to_list()], pl.String)
+
+
+def is_empty(text: pl.Expr, column: str) -> pl.Expr:
+    """Whether the cell is blank, or holds what people type for "nothing here"."""
+    pattern = _NO_VALUE if column in ("nom", "enseigne") else f"{_NO_VALUE}|{_NO_VALUE_UNLESS_A_NAME}"
+    return text.str.contains(rf"(?i)^[\s\p{{Cf}}]*(?:{pattern})\s*$").fill_null(True)
+
+
+def repaired(values: pl.Series, repair: Callable[[str], str | None]) -> pl.Series:
+    """`repair` applied once to each distinct value."""
+    distinct = values.drop_nulls().unique()
+    repairs = pl.Series([repair(value) for value in distinct], dtype=pl.String)
+    return values.replace_strict(distinct, repairs, default=None, return_dtype=pl.String)
+
+
+def _needs_guard(text: pl.Expr) -> pl.Expr:
+    # A formula behind apostrophes gets one more, so that removing one always gives the cell back.
+    return text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER_OR_PHONE)
+
+
+def guard_formulas(texts: pl.DataFrame) -> pl.DataFrame:
+    cells = pl.all()
+    return texts.select(pl.when(_needs_guard(cells)).then("'" + cells).otherwise(cells).name.keep())
+
+
+def unguard_formulas(texts: pl.DataFrame) -> pl.DataFrame:
+    guarded = (pl.col(column.name) for column in texts if column.str.starts_with("'").any())
+    return texts.with_columns(
+        pl.when(_needs_guard(cells)).then(cells.str.strip_prefix("'")).otherwise(cells) for cells in guarded
+    )

@@ -1,0 +1,101 @@
+"""From the user's cells to the values that stages work on."""
+
+import polars as pl
+
+from siteproof.schemas.columns import INPUT_COLUMNS
+from siteproof.tasks.lists.addresses import UNKNOWN_COUNTRY, countries, place_in, postcodes
+from siteproof.tasks.lists.cells import as_text, is_empty
+from siteproof.tasks.lists.headers import IDENTIFYING_COLUMNS
+from siteproof.tasks.lists.identifiers import identifiers
+from siteproof.tasks.lists.notices import about_lines
+from siteproof.tasks.lists.sheet import Sheet
+from siteproof.tasks.lists.sites import site_urls
+
+IS_USABLE = pl.any_horizontal(pl.col(IDENTIFYING_COLUMNS).is_not_null())
+
+
+def clean(sheet: Sheet, headers: dict[str, str]) -> tuple[pl.DataFrame, list[str]]:
+    """The companies, and notices about the cells that could not be used."""
+    typed = _typed_cells(sheet.table, headers)
+    siren, siret = identifiers(typed["siren"]), identifiers(typed["siret"])
+    companies = typed.with_columns(
+        *_siren_and_siret(siren["digits"], siret["digits"]),
+        nom=pl.when(pl.col("nom").str.contains(r"[\p{L}\p{N}]")).then("nom"),
+        site_web=site_urls(typed["site_web"]),
+        pays=countries(typed["pays"]),
+    ).with_columns(code_postal=postcodes(pl.col("code_postal"), pl.col("pays")))
+
+    def unread(column: str) -> pl.Series:
+        return typed[column].is_not_null() & companies[column].is_null()
+
+    def malformed(column: str, read: pl.DataFrame) -> pl.Series:
+        return typed[column].is_not_null() & read["digits"].is_null() & ~read["ruined"]
+
+    remarks = {
+        "SIRETs or SIRENs ruined by scientific notation are ignored, and those rows are looked up by name": (
+            siren["ruined"] | siret["ruined"]
+        ),
+        "SIRETs or SIRENs that are not 14 or 9 digits are ignored": malformed("siren", siren)
+        | malformed("siret", siret),
+        "Where the SIREN is not the start of the SIRET, the SIRET is used": (
+            siren["digits"].str.head(9) != companies["siren"]
+        ),
+        "Sites that are not web addresses are ignored, and left as typed": unread("site_web"),
+        "Postcodes that are not French are ignored: add a pays column for other countries": unread("code_postal"),
+        "Rows whose country is not recognised are treated as foreign": companies["pays"] == UNKNOWN_COUNTRY,
+        "Rows with no usable name, identifier or site pass through untouched": (
+            ~companies.select(IS_USABLE).to_series()
+            & typed.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        ),
+    }
+    notices = [notice for remark, rows in remarks.items() for notice in about_lines(remark, sheet.lines.filter(rows))]
+    return _with_place(companies, typed["code_postal"]), notices
+
+
+def _typed_cells(table: pl.DataFrame, headers: dict[str, str]) -> pl.DataFrame:
+    """The columns that we know, each on one line with single spaces, null where empty."""
+    texts = pl.DataFrame({column: _one_line(as_text(table[header]), column) for column, header in headers.items()})
+    texts = texts.select(pl.when(~is_empty(pl.col(column), column)).then(column) for column in headers)
+    missing = {column: pl.lit(None, pl.String) for column in INPUT_COLUMNS if column not in headers}
+    return texts.with_columns(**missing).select(list(dict.fromkeys((*INPUT_COLUMNS, *headers))))
+
+
+def _one_line(text: pl.Series, column: str) -> pl.Series:
+    untidy = text.str.contains(r"[\p{Cc}\p{Cf}\p{M}\s--\x20]|  |^ | $").arg_true()
+    if untidy.is_empty():
+        return text
+    cells = text.gather(untidy).str.replace_all(r"\p{Cf}", "").str.strip_chars().str.normalize("NFC")
+    if column == "adresse":
+        cells = cells.str.replace_all(r"[\s,]*[\r\n]\s*", ", ")
+    return text.clone().scatter(untidy, cells.str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars())
+
+
+def _siren_and_siret(from_siren: pl.Series, from_siret: pl.Series) -> tuple[pl.Expr, pl.Expr]:
+    """Either column may hold either number."""
+    numbers = pl.lit(from_siret), pl.lit(from_siren)
+    siret = pl.coalesce(pl.when(number.str.len_bytes() == 14).then(number) for number in numbers)
+    return pl.coalesce(siret, *numbers).str.head(9).alias("siren"), siret.alias("siret")
+
+
+def _with_place(companies: pl.DataFrame, typed_postcodes: pl.Series) -> pl.DataFrame:
+    """A town or postcode that is missing is often in the other's cell, or in the address."""
+    postcode, town = pl.col("code_postal"), pl.col("ville")
+    sources = (
+        (pl.when(town.str.contains(r"[0-9]{3}")).then(town), True),
+        (
+            pl.when(town.is_null() & pl.lit(typed_postcodes).str.contains(r" \p{L}")).then(pl.lit(typed_postcodes)),
+            False,
+        ),
+        (pl.when(town.is_null() | postcode.is_null()).then("adresse"), False),
+    )
+    for source, replaces_town in sources:
+        texts = companies.select(source).to_series()
+        if texts.count():
+            place = place_in(texts, companies["pays"])
+            # A town goes with its own postcode only.
+            found_town = pl.when(postcode.is_null() | (postcode == place["code_postal"])).then(place["ville"])
+            companies = companies.with_columns(
+                code_postal=pl.coalesce(postcode, place["code_postal"]),
+                ville=pl.coalesce(place["ville"], town) if replaces_town else pl.coalesce(town, found_town),
+            )
+    return companies
