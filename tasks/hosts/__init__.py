@@ -42,7 +42,7 @@ def _entries(host: str) -> dict[str, str]:
     entries = {parent: parent for parent in parents}
     # Platforms on the public suffix list hide their own name from `domain_of`, hence the last two labels.
     for name in (domain_of(".".join(labels)), ".".join(labels[-2:])):
-        if name.count(".") == 1 or name.split(".")[1] in ("co", "com", "org"):
+        if name.count(".") == 1 or name.partition(".")[2].startswith(("co.", "com.", "org.")):
             entries.setdefault(_any_suffix(name), name)
     return entries
 

@@ -15,6 +15,7 @@ from siteproof.tasks.hosts import is_deployment_host, is_webmail, listing_kind, 
         ("booking.hotel-martin.fr", None),
         ("indeed.wixsite.com", None),
         ("sites.google.com", None),
+        ("localhost", None),
     ],
 )
 def test_listing_kind(host, kind):
