@@ -33,6 +33,10 @@ def _each(column: pl.Series, spell: Callable[[object], str]) -> pl.Series:
     return pl.Series(column.name, [None if value is None else spell(value) for value in column.to_list()], pl.String)
 
 
+def null_if_blank(texts: pl.DataFrame) -> pl.DataFrame:
+    return texts.select(pl.when(pl.all() != "").then(pl.all()))
+
+
 def is_empty(text: pl.Expr, column: str) -> pl.Expr:
     """Whether the cell is blank, or holds what people type for "nothing here"."""
     pattern = _NO_VALUE if column in ("nom", "enseigne") else f"{_NO_VALUE}|{_NO_VALUE_UNLESS_A_NAME}"

@@ -55,7 +55,13 @@ def clean(sheet: Sheet, headers: dict[str, str]) -> tuple[pl.DataFrame, list[str
 def _typed_cells(table: pl.DataFrame, headers: dict[str, str]) -> pl.DataFrame:
     """The columns that we know, each on one line with single spaces, null where empty."""
     texts = pl.DataFrame({column: _one_line(as_text(table[header]), column) for column, header in headers.items()})
-    texts = texts.select(pl.when(~is_empty(pl.col(column), column)).then(column) for column in headers)
+    # Lists pasted end to end repeat their header.
+    is_header = texts.select(
+        pl.all_horizontal(pl.col(column).eq_missing(pl.lit(header)) for column, header in headers.items())
+    )
+    texts = texts.select(
+        pl.when(~is_empty(pl.col(column), column), ~is_header.to_series()).then(column) for column in headers
+    )
     missing = {column: pl.lit(None, pl.String) for column in INPUT_COLUMNS if column not in headers}
     return texts.with_columns(**missing).select(list(dict.fromkeys((*INPUT_COLUMNS, *headers))))
 

@@ -24,35 +24,37 @@ _KEYS = {
 # In a list of people, "Nom" is a surname, and the company is in another column.
 _SIGNS_OF_PEOPLE = frozenset({"prenom", "prenoms", "firstname", "civilite", "fonction", "jobtitle"})
 _NAMES_OF_PEOPLE = frozenset({"nom", "noms", "name", "names", "nomcomplet"})
-# Stage columns that are also aliases of an input column, and a column that only our own output has beside them.
-_WRITTEN_WITH = {"raison_sociale": "siren_site", "nom_legal": "sirene_match", "adresse_postale": "siren_site"}
+# Columns of legal_mentions that are also aliases of an input column. In our own output, they follow siren_site.
+_ALSO_ALIASES = ("raison_sociale", "adresse_postale")
 
 
 def match_headers(headers: Sequence[str]) -> dict[str, str]:
     """Our column name -> the user's header."""
-    ours = [header for header in _WRITTEN_WITH if _is_our_output(header, headers)]
+    after_siren_site = headers[headers.index("siren_site") :] if "siren_site" in headers else ()
+    matched = {header: header for header in _ALSO_ALIASES if header in after_siren_site}
     free: dict[str, str] = {}
     for header in headers:
-        if header not in ours:
+        if header not in matched:
             free.setdefault(_key(header), header)
+    for header in list(free.values()):
+        if "(" in header and (key := _key(header.partition("(")[0])) not in _NAMES_OF_PEOPLE:
+            free.setdefault(key, header)  # "SIRET (14 chiffres)"
     lists_people = not _SIGNS_OF_PEOPLE.isdisjoint(free)
-    matched = {header: header for header in ours}
     for column, keys in _KEYS.items():
-        present = [key for key in keys if key in free]
+        present = [key for key in keys if key in free and free[key] not in matched.values()]
         if lists_people:
             present.sort(key=_NAMES_OF_PEOPLE.__contains__)
-        if present and column not in matched:
-            matched[column] = free.pop(present[0])
+        if present:
+            matched.setdefault(column, free[present[0]])
+    if "nom_legal" in matched:
+        matched.setdefault("nom", matched["nom_legal"])
     # A header spelled exactly as a stage column leaves no room for a second one: it serves as both.
     return {header: header for header in headers if header in _KEYS} | matched
 
 
-def _is_our_output(header: str, headers: Sequence[str]) -> bool:
-    """Whether an earlier run added this column, rather than the user."""
-    companion = _WRITTEN_WITH[header]
-    if header not in headers or companion not in headers:
-        return False
-    return companion == "sirene_match" or headers.index(companion) < headers.index(header)
+def rival_name_headers(headers: Sequence[str], matched: dict[str, str]) -> list[str]:
+    """The unused columns that might have been the company's name."""
+    return [header for header in headers if header not in matched.values() and _key(header) in _KEYS["nom"]]
 
 
 def unique_headers(headers: Sequence[str | None]) -> list[str]:

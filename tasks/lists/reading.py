@@ -1,6 +1,6 @@
 """Reading a list from a file or a frame."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -8,19 +8,23 @@ import polars as pl
 from siteproof.schemas.errors import InputError
 from siteproof.tasks.lists.cleaning import IS_USABLE, clean
 from siteproof.tasks.lists.company_list import CompanyList
+from siteproof.tasks.lists.confinement import Reader, read_confined
 from siteproof.tasks.lists.delimited import read_delimited
-from siteproof.tasks.lists.headers import IDENTIFYING_COLUMNS, match_headers, saved_headers
+from siteproof.tasks.lists.frames import read_json, read_json_lines, read_parquet
+from siteproof.tasks.lists.headers import IDENTIFYING_COLUMNS, match_headers, rival_name_headers, saved_headers
 from siteproof.tasks.lists.limits import check_bytes, check_cells
 from siteproof.tasks.lists.sheet import Sheet
-from siteproof.tasks.lists.workbook import read_workbook
+from siteproof.tasks.lists.xlsx_reader import read_workbook
 
-_READERS: dict[str, Callable[[Path], Sheet]] = {
+_READERS: dict[str, Reader] = {
     ".csv": read_delimited,
     ".tsv": read_delimited,
     ".txt": read_delimited,
-    ".xlsx": read_workbook,
-    ".parquet": lambda path: Sheet.of_frame(pl.read_parquet(path)),
-    ".jsonl": lambda path: Sheet.of_frame(pl.read_ndjson(path, infer_schema_length=None)),
+    ".xlsx": partial(read_confined, read_workbook),
+    ".parquet": partial(read_confined, read_parquet),
+    ".jsonl": partial(read_confined, read_json_lines),
+    ".ndjson": partial(read_confined, read_json_lines),
+    ".json": partial(read_confined, read_json),
 }
 _COLUMNS_SHOWN = 30
 
@@ -34,6 +38,10 @@ def read_list(source: Path | pl.DataFrame) -> CompanyList:
     companies, notices = clean(sheet, headers)
     if not companies.select(IS_USABLE.any()).item():
         raise _no_usable_row(sheet, notices)
+    if rivals := rival_name_headers(sheet.table.columns, headers):
+        notices.insert(
+            0, f"Company names are read from {headers['nom']!r}, not {rivals[0]!r}. Rename one to change that."
+        )
     return CompanyList(sheet.table, companies, headers, sheet.separator, sheet.notices + notices)
 
 
@@ -43,7 +51,7 @@ def _read_file(path: Path) -> Sheet:
         if not path.is_file():
             raise InputError(f"Cannot read {path}: it is not a regular file.")
         if (reader := _READERS.get(path.suffix.lower())) is None:
-            raise InputError(f"Cannot read {path}: a list's name must end in one of {', '.join(_READERS)}.")
+            raise InputError(f"Cannot read {path}: save it as one of {', '.join(_READERS)}.")
         check_bytes(size, path.name)
         return reader(path) if size else Sheet.of_frame(pl.DataFrame())
     except OSError as error:

@@ -39,7 +39,7 @@ def first_site(cell: str) -> str | None:
         return site_url(text)
     pieces = [piece for piece in _BETWEEN_SITES.split(_SPACED_DOT.sub(".", text)) if piece]
     for place, piece in enumerate(pieces):
-        piece = piece.strip("',").rstrip(".").removeprefix("//")
+        piece = piece.strip("',").rstrip(".").lstrip("/")
         has_scheme = piece.startswith(("http://", "https://"))
         if not has_scheme and ("@" in piece.partition("/")[0] or (place and not piece.lower().startswith("www."))):
             continue

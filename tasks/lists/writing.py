@@ -8,7 +8,7 @@ import polars as pl
 from siteproof.schemas.errors import InputError, SiteproofError
 from siteproof.tasks.files import check_writable, replacing
 from siteproof.tasks.lists.delimited import write_delimited
-from siteproof.tasks.lists.workbook import MAX_SHEET_ROWS, write_workbook
+from siteproof.tasks.lists.xlsx_writer import MAX_SHEET_ROWS, write_workbook
 
 # Each takes the frame, the file, the separator and the credits.
 _WRITERS: dict[str, Callable[[pl.DataFrame, Path, str, Sequence[str]], object]] = {
