@@ -20,7 +20,7 @@ from siteproof.tasks.web.services import retry_after_s
 
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,15})-\d{1,15}/(\d{1,15})")
 _TRIES = 3  # in a row without getting further
-_SILENCE_S = 90  # Wikidata thinks for up to a minute before its first byte
+_SILENCE_S, _IMPATIENT_SILENCE_S = 90, 20  # Wikidata may think for a minute before its first byte
 _RATE_LIMIT_WAIT_S, _LONGEST_WAIT_S = 60, 120
 
 
@@ -38,17 +38,18 @@ class Downloader:
     def __init__(self, name: str, web: Web, folder: Path, patient: bool = True) -> None:
         self.name, self.web, self.settings, self.folder = name, web, web.settings, folder
         self._longest_wait_s = _LONGEST_WAIT_S if patient else 0
+        self._silence_s = _SILENCE_S if patient else _IMPATIENT_SILENCE_S
 
-    async def file(
-        self, url: str, filename: str, *, sha1: str | None = None, params: dict[str, str] | None = None
-    ) -> Path:
-        """The whole file, dated as the server dates it. Raises StatusError or another ServiceError."""
+    async def file(self, url: str, filename: str, *, sha1: str | None = None, compressed: bool = False) -> Path:
+        """The whole file, dated as the server dates it. Raises StatusError or another ServiceError.
+
+        `compressed` is for exports made on the fly: they travel faster so, and could not be resumed anyway.
+        """
         path = self.folder / filename
-        url = str(httpx.URL(url).copy_merge_params(params)) if params else url
         furthest, tries_left = _size(path), _TRIES
         while True:
             try:
-                await self._continue(url, path)
+                await self._continue(url, path, "gzip" if compressed else "identity")
                 break
             except ServiceError as error:
                 got_further = _size(path) > furthest and _version_file(path).exists()
@@ -62,13 +63,21 @@ class Downloader:
                     raise BadDataError(f"{filename} is damaged: its checksum is not the published one")
         return path
 
-    async def reply(self, url: str, **options: Any) -> httpx.Response:
-        """A successful reply small enough to hold in memory. `options` are httpx's."""
+    async def span(self, url: str, start: int, end: int, etag: str) -> bytes:
+        """The bytes from `start` up to `end` of the version of a file that has this ETag."""
+        headers = {"Accept-Encoding": "identity", "Range": f"bytes={start}-{end - 1}"}
+        reply = await self.reply(url, 206, headers=headers | ({"If-Match": etag} if etag else {}))
+        if _extent(reply)[0] != start or len(reply.content) != end - start:
+            raise ServiceError(f"{self.name} sent other bytes than those asked for")
+        return reply.content
+
+    async def reply(self, url: str, status: int = 200, **options: Any) -> httpx.Response:
+        """A reply with this status, small enough to hold in memory. `options` are httpx's."""
         tries_left = _TRIES
         while True:
             try:
                 async with self._stream(url, **options) as reply:
-                    if not reply.is_success:
+                    if reply.status_code != status:
                         raise StatusError(self.name, reply)
                     await reply.aread()
                     return reply
@@ -78,7 +87,7 @@ class Downloader:
                 await self._wait_or_raise(error, worth_retrying=self._longest_wait_s > 0)
 
     def _stream(self, url: str, **options: Any) -> AbstractAsyncContextManager[httpx.Response]:
-        return self.web.services.stream(self.name, "GET", url, _SILENCE_S, follow_redirects=True, **options)
+        return self.web.services.stream(self.name, "GET", url, self._silence_s, follow_redirects=True, **options)
 
     async def _wait_or_raise(self, error: ServiceError, worth_retrying: bool) -> None:
         if isinstance(error, StatusError):
@@ -88,12 +97,12 @@ class Downloader:
         elif not worth_retrying:
             raise error
 
-    async def _continue(self, url: str, path: Path) -> None:
+    async def _continue(self, url: str, path: Path, encoding: str) -> None:
         version_file = _version_file(path)
         known = version_file.read_text() if version_file.exists() and _size(path) else ""
         # From the last byte held, so that a file already whole is confirmed like any other.
         start = _size(path) - 1 if known else 0
-        headers = {"Accept-Encoding": "identity"}
+        headers = {"Accept-Encoding": encoding}
         if known:
             headers |= {"Range": f"bytes={start}-", "If-Range": known.partition("\n")[0]}
         async with self._stream(url, headers=headers) as reply:
@@ -107,7 +116,7 @@ class Downloader:
                 await self._save(reply, path, first, total, version)
                 return
         version_file.unlink()
-        await self._continue(url, path)
+        await self._continue(url, path, encoding)
 
     async def _save(self, reply: httpx.Response, path: Path, first: int, total: int | None, version: str) -> None:
         with path.open("ab") as file:

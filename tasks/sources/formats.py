@@ -19,6 +19,10 @@ def is_parquet(path: Path) -> bool:
     return _first_bytes(path) == b"PAR1"
 
 
+def is_json(path: Path) -> bool:
+    return _first_bytes(path).lstrip().startswith((b"{", b"["))
+
+
 def is_zip(path: Path) -> bool:
     return _first_bytes(path).startswith((b"PK\x03\x04", b"PK\x05\x06"))
 

@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import duckdb
 import msgspec
@@ -19,7 +20,8 @@ import polars as pl
 
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.settings import Settings
-from siteproof.tasks.sources.catalogue import load_source
+from siteproof.tasks.sources import source_dates
+from siteproof.tasks.sources.catalogue import load_source, source_name
 from siteproof.tasks.sources.copies import COPY_PREFIX, Copy, current_copy, make_current, remove_unused, root_of
 from siteproof.tasks.sources.download import Downloader
 from siteproof.tasks.sources.progress import report
@@ -31,9 +33,32 @@ _CAUSES: dict[tuple[type[Exception], ...], str] = {
     (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError): "the archive is truncated or damaged",
     (
         duckdb.DataError, duckdb.ProgrammingError, pl.exceptions.PolarsError, msgspec.DecodeError, csv.Error,
-        UnicodeDecodeError,
+        UnicodeDecodeError, ParseError,
     ): "the data is truncated or not of the expected shape",
 }  # fmt: skip
+
+
+def sets_to_sync(settings: Settings, asked: Sequence[str], files: Sequence[Path]) -> list[str]:
+    """The sets asked for, or else those already synced. Refuses what cannot work."""
+    names = list(dict.fromkeys(map(source_name, asked)))
+    if files and len(names) != 1:
+        raise InputError("--from needs the name of exactly one data set.")
+    for path in files:
+        if not path.is_file():
+            raise InputError(f"Cannot read {path}: there is no such file.")
+    return names or list(source_dates(settings))
+
+
+def refresh(settings: Settings, name: str, files: Sequence[Path] = (), force: bool = False) -> Copy:
+    """`sync_source`, for callers outside an event loop."""
+
+    async def work() -> Copy:
+        async with Web(settings) as web:
+            return await sync_source(name, web, files, force=force)
+
+    with asyncio.Runner() as runner:
+        # Not `runner.run`, which would put off Ctrl-C until the build is over.
+        return runner.get_loop().run_until_complete(work())
 
 
 async def sync_source(
@@ -41,9 +66,9 @@ async def sync_source(
 ) -> Copy:
     """Build the set from `files`, or else from a download. The build blocks the event loop.
 
-    `force` accepts a copy much smaller than the last. `first_use` keeps any copy there is and waits for no busy service.
+    `force` accepts a copy much smaller than the last.
+    `first_use` keeps any existing copy, and waits for no busy service.
     """
-    check_readable(files)
     root = root_of(web.settings, name)
     downloads = root / "downloads"
     async with _alone_in(root):
@@ -62,12 +87,6 @@ async def sync_source(
             raise (InputError if files else BadDataError)(message) from None
         shutil.rmtree(downloads)
         return copy
-
-
-def check_readable(files: Sequence[Path]) -> None:
-    for path in files:
-        if not path.is_file():
-            raise InputError(f"Cannot read {path}: there is no such file.")
 
 
 @asynccontextmanager

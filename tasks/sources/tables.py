@@ -12,15 +12,27 @@ _END_BYTES = 65536
 
 
 def read_table(path: Path, scratch: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> pl.DataFrame:
+    return scan_table(path, scratch, needed, optional).collect(engine="streaming")
+
+
+def scan_table(path: Path, scratch: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> pl.LazyFrame:
     """Trimmed text, null when empty. Columns are found whatever their case, and named as asked."""
-    plain = unpacked(path, scratch)
-    table = pl.scan_parquet(plain, glob=False) if is_parquet(plain) else _scan_csv(plain)
+    table = _scan(unpacked(path, scratch))
     found = {name.strip().lower(): name for name in table.collect_schema()}
     require_columns(path, found, needed)
     absent = pl.repeat(None, pl.len(), dtype=pl.String)
     cells = {name: pl.col(found[name.lower()]) if name.lower() in found else absent for name in (*needed, *optional)}
     trimmed = (cell.cast(pl.String).str.strip_chars().replace("", None).alias(name) for name, cell in cells.items())
-    return table.select(trimmed).collect(engine="streaming")
+    return table.select(trimmed)
+
+
+def columns_of(plain: Path) -> list[str]:
+    """Of a file that is already unpacked."""
+    return _scan(plain).collect_schema().names()
+
+
+def _scan(plain: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(plain, glob=False, hive_partitioning=False) if is_parquet(plain) else _scan_csv(plain)
 
 
 def _scan_csv(path: Path) -> pl.LazyFrame:

@@ -1,0 +1,30 @@
+"""Refreshing the local copies of the register and of open data."""
+
+from pathlib import Path
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+
+from siteproof.schemas.errors import SiteproofError
+from siteproof.schemas.settings import load_settings
+from siteproof.tasks.sources.sync import refresh, sets_to_sync
+
+
+@task(task_run_name="sync {name}", cache_policy=NO_CACHE)
+def sync_set(name: str, files: list[Path], force: bool) -> None:
+    refresh(load_settings(), name, files, force)
+
+
+@flow(name="sync-sources")
+def sync_sources(names: list[str] | None = None, files: list[Path] | None = None, force: bool = False) -> list[str]:
+    """Sync the named sets, or else those already here, and return their names. One failure does not stop the rest."""
+    names = sets_to_sync(load_settings(), names or [], files or [])
+    failures = []
+    for name in names:
+        try:
+            sync_set(name, files or [], force)
+        except SiteproofError as error:
+            failures.append(error)
+    if failures:
+        raise failures[0] if len(failures) == 1 else SiteproofError("\n".join(map(str, failures)))
+    return names

@@ -1,0 +1,46 @@
+"""The `opendata` stage: sites, e-mails and phones from local copies of open data sets."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from functools import lru_cache
+
+from siteproof.schemas.records import Company, Verdict
+from siteproof.schemas.settings import Settings
+from siteproof.tasks.opendata.deciding import Decider
+from siteproof.tasks.opendata.first_use import sync_small_sets
+from siteproof.tasks.opendata.matching import Matcher
+from siteproof.tasks.opendata.subject import subject_of
+from siteproof.tasks.sources import CATALOGUE, Copy, current_copy
+from siteproof.tasks.sources.contacts import Contacts
+from siteproof.tasks.stage import TableStage
+from siteproof.tasks.web.gateway import Web
+
+_SETS = [name for name, about in CATALOGUE.items() if about.gives_contacts]
+_contacts_in = lru_cache(maxsize=len(_SETS))(Contacts)
+
+
+def _copies(settings: Settings) -> dict[str, Copy]:
+    return {name: copy for name in _SETS if (copy := current_copy(settings, name))}
+
+
+def _basis(settings: Settings) -> str:
+    # The folder too, since two copies may bear the same date.
+    return " ".join(f"{name}={copy.date}/{copy.folder.name[-8:]}" for name, copy in _copies(settings).items())
+
+
+def _verdicts(companies: Sequence[Company], web: Web) -> list[Verdict]:
+    sets = {name: _contacts_in(copy) for name, copy in _copies(web.settings).items()}
+    complete = all(name in sets for name in _SETS if CATALOGUE[name].on_first_use)
+    subjects = [subject_of(company) for company in companies]
+    matcher, decider = Matcher(sets, subjects), Decider(sets, web.opposition, complete)
+    return [decider.verdict(subject, matcher.matches(subject)) for subject in subjects]
+
+
+async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple[int, Verdict]]:
+    for position, verdict in enumerate(await asyncio.to_thread(_verdicts, companies, web)):
+        yield position, verdict
+
+
+STAGE = TableStage(
+    name="opendata", filled=("site_web", "email", "telephone"), basis=_basis, prepare=sync_small_sets, decide=_decide
+)

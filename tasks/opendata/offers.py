@@ -1,0 +1,80 @@
+"""The values that a matching entry offers, and what rules each one out."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from siteproof.tasks.hosts import site_root
+from siteproof.tasks.opendata.matching import Join, Match
+from siteproof.tasks.opendata.subject import Subject
+from siteproof.tasks.text import words
+from siteproof.tasks.web.urls import path_of
+
+_GIVES_CONTACTS = (Join.SIRET, Join.SOLE_BRANCH, Join.NAME)
+_GIVES_SITE = (*_GIVES_CONTACTS, Join.SIREN)
+# What follows a site's root in the address of its own front pages.
+_FRONT_PAGE = re.compile(
+    r"/?(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|accueil|home|contact)(?:\.[a-z]+)?/?)?", re.IGNORECASE
+)
+
+
+class Flaw(StrEnum):
+    """The values are written in evidence."""
+
+    UNSURE = "non retenu sans preuve"
+    OTHER_COMPANY = "écarté"
+    OTHER_BRANCH = "contact d'un autre établissement"
+    SHARED = "partagé par plusieurs entreprises"
+    NETWORK = "site commun à un réseau"
+    INNER_PAGE = "page intérieure d'un site qui ne porte pas son nom"
+
+
+WORTH_PROVING = (None, Flaw.UNSURE, Flaw.NETWORK, Flaw.INNER_PAGE)
+
+
+class Offer(NamedTuple):
+    column: str
+    key: str  # two offers with the same key agree
+    value: str
+    flaw: Flaw | None
+    match: Match
+
+
+def offers_of(subject: Subject, match: Match, shared: frozenset[str]) -> Iterator[Offer]:
+    for key, url in match.entry.sites:
+        flaw = _flaw_of_site(subject, match, key, url, key in shared)
+        # Another branch's own page is not this one's.
+        yield Offer("site_web", key, site_root(url) if match.join is Join.SIREN and not flaw else url, flaw, match)
+    for column, values in (("email", match.entry.emails), ("telephone", match.entry.phones)):
+        for value in values:
+            yield Offer(column, value, value, _flaw_of_contact(match.join, value in shared), match)
+
+
+def _flaw_of_contact(join: Join, is_shared: bool) -> Flaw | None:
+    if is_shared:
+        return Flaw.SHARED
+    if join in _GIVES_CONTACTS:
+        return None
+    return {Join.SIREN: Flaw.OTHER_BRANCH, Join.OTHER_COMPANY: Flaw.OTHER_COMPANY}.get(join, Flaw.UNSURE)
+
+
+def _flaw_of_site(subject: Subject, match: Match, key: str, url: str, is_shared: bool) -> Flaw | None:
+    if match.join is Join.OTHER_COMPANY:
+        return Flaw.OTHER_COMPANY
+    if is_shared:
+        return Flaw.NETWORK if _bears_the_name(key, subject, match, town_counts=True) else Flaw.SHARED
+    if match.join not in _GIVES_SITE:
+        return Flaw.UNSURE
+    is_front_page = path_of(url) == "/" or _FRONT_PAGE.fullmatch(url.removeprefix(site_root(url)))
+    return None if is_front_page or _bears_the_name(key, subject, match, town_counts=False) else Flaw.INNER_PAGE
+
+
+def _bears_the_name(site_key: str, subject: Subject, match: Match, town_counts: bool) -> bool:
+    """Unless `town_counts`, the town hall's site does not bear the name of "Camping de Charix"."""
+    label = "".join(words(site_key if "/" in site_key else site_key.partition(".")[0]))
+    town = () if town_counts else words(subject.company.ville or "")
+    return any(
+        name.exact == label or any(len(word) > 3 and word in label and word not in town for word in name.core.split())
+        for name in (*subject.names, match.entry.name_keys)
+    )
