@@ -19,3 +19,9 @@ class NothingReachedError(SiteproofError):
     """The run needed the network and reached nothing outside. Its output is written all the same."""
 
     exit_status = 3
+
+
+class CancelledRunError(SiteproofError):
+    """Finished rows are kept, and the same command carries on."""
+
+    exit_status = 130

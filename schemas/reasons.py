@@ -4,6 +4,7 @@ ALREADY_FILLED = "déjà présent"
 UNUSABLE_ROW = "ligne sans nom, identifiant ni site"
 NOT_PROCESSED = "non traité (exécution interrompue)"
 FAILED_TWICE = "échec après deux essais"
+BROKE_CONTRACT = "résultat non conforme écarté"
 OPPOSED = "opposition enregistrée"
 
 # Written by `sirene`. Every later stage skips these rows and repeats the reason.

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from typing import Literal
 
@@ -76,6 +77,7 @@ def stage_names(asked: str | Sequence[str] | None) -> tuple[str, ...]:
     return tuple(name for name in STAGE_COLUMNS if name in names)
 
 
+@cache
 def load_stage(name: str) -> Stage:
     """Each stage is the `STAGE` of the module or package that bears its name."""
     stage: Stage = import_module(f"siteproof.tasks.{name}").STAGE

@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 
-def connect(path: Path, schema: str) -> sqlite3.Connection:
+def connect(path: Path, schema: str = "") -> sqlite3.Connection:
     """In autocommit and WAL mode: readers never wait, and a commit survives `kill -9`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Switching a new file to WAL does not wait for other openers, so they take turns here.

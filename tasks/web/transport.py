@@ -56,6 +56,6 @@ def _explained(error: Exception) -> Exception:
         return ExitDownError()
     if isinstance(error, TimeoutError | ProxyTimeoutError):
         return UnansweredError(Outcome.TIMEOUT)
-    if isinstance(error, ssl.SSLError | aiohttp.ClientSSLError):
+    if any(isinstance(cause, ssl.SSLError) for cause in causes):
         return UnansweredError(Outcome.TLS_ERROR)
     return UnansweredError(Outcome.CONNECTION_FAILED)

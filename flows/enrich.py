@@ -1,0 +1,69 @@
+"""The main flow: a list through every stage, one task for each stage and batch."""
+
+from contextlib import ExitStack
+from contextvars import ContextVar
+from pathlib import Path
+
+import polars as pl
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture
+from prefect.runtime import flow_run
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from siteproof.flows.watching import watched
+from siteproof.schemas.columns import STAGE_COLUMNS
+from siteproof.schemas.settings import load_settings
+from siteproof.tasks.register import CompanyFilter
+from siteproof.tasks.run.enrichment import MAX_BATCHES_IN_FLIGHT, Enrichment
+from siteproof.tasks.run.opening import open_enrichment, source_of
+
+# The command line and the Python API open their run first, so that it works while Prefect starts, and so that
+# neither frames nor settings become flow parameters.
+opened_run: ContextVar[Enrichment | None] = ContextVar("opened_run", default=None)
+
+
+@task(cache_policy=NO_CACHE, persist_result=False, task_run_name="{stage} · batch {batch}")
+def run_stage(run: Enrichment, stage: str, batch: int, frame: pl.DataFrame) -> pl.DataFrame:
+    return run.advance(stage, frame)
+
+
+def _run_name() -> str:
+    parameters = flow_run.get_parameters()
+    return f"enrich {parameters.get('name') or Path(parameters.get('list_path') or 'companies').name}"
+
+
+@flow(
+    name="enrich",
+    flow_run_name=_run_name,
+    persist_result=False,
+    task_runner=ThreadPoolTaskRunner(MAX_BATCHES_IN_FLIGHT * len(STAGE_COLUMNS)),  # type: ignore[arg-type]
+)
+def enrich_list(
+    list_path: Path | None = None,
+    companies: CompanyFilter | None = None,
+    output_path: Path | None = None,
+    stages: list[str] | None = None,
+    fresh: bool = False,
+    name: str | None = None,
+) -> str:
+    """Enrich the list at `list_path` (a file, or a run's kept input) or the register's `companies`.
+
+    Returns the run ID.
+    """
+    with ExitStack() as stack:
+        if (run := opened_run.get()) is None:
+            settings = load_settings()
+            source = source_of(list_path, companies, settings)
+            run = stack.enter_context(open_enrichment(settings, source, output_path, stages, fresh=fresh, name=name))
+        with watched(run):
+            last_stages: list[PrefectFuture[pl.DataFrame]] = []
+            for batch, first_frame in enumerate(run.batches(), 1):
+                frame: pl.DataFrame | PrefectFuture[pl.DataFrame] = first_frame
+                for stage in run.manifest.stages:
+                    frame = future = run_stage.with_options(name=stage).submit(run, stage, batch, frame)
+                last_stages.append(future)
+            for future in last_stages:
+                future.wait()
+            run.finish()
+        return run.manifest.run_id

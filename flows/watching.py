@@ -1,0 +1,108 @@
+"""What the Prefect UI sees of a run, and how a cancellation asked for there reaches it."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
+from typing import cast
+from uuid import UUID
+
+import httpx
+from prefect import get_client
+from prefect.artifacts import create_progress_artifact, create_table_artifact, update_progress_artifact
+from prefect.client.schemas.objects import StateType
+from prefect.exceptions import PrefectException
+from prefect.runtime import flow_run
+
+from siteproof.schemas.errors import CancelledRunError
+from siteproof.schemas.manifest import Manifest
+from siteproof.tasks.run.enrichment import Enrichment
+from siteproof.tasks.run.summary import exit_health, funnel, reason_counts
+
+_SAVE_EVERY_S, _PREFECT_EVERY_S, _PUBLISH_EVERY_S = 1, 3, 120
+_SERVER_LOST = "The Prefect server stopped answering, so its page for this run is incomplete."
+
+
+@contextmanager
+def watched(run: Enrichment) -> Iterator[None]:
+    run.began(str(flow_run.get_id()))
+    if run.settings.dask_address:
+        from siteproof.flows.cluster import ClusterCrew  # needs the `dask` extra
+
+        run.questions.hire = ClusterCrew.within(copy_context())
+    over, view = threading.Event(), _PrefectView(run)
+    chores = (
+        (_SAVE_EVERY_S, run.save_progress),
+        (_PREFECT_EVERY_S, view.update),
+        (_PUBLISH_EVERY_S, run.record.publish),
+    )
+    threads = [
+        threading.Thread(target=copy_context().run, args=(_repeat, run, over, *chore), daemon=True) for chore in chores
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        run.questions.close()  # frees the tasks still waiting, which the flow is about to wait for
+        threads[0].join()
+        view.close()
+
+
+def _repeat(run: Enrichment, over: threading.Event, every_s: float, chore: Callable[[], object]) -> None:
+    try:
+        while not over.wait(every_s):
+            chore()
+    except Exception as error:
+        run.questions.stop(error)
+
+
+class _PrefectView:
+    """A Prefect server that stops answering costs the run its display, and nothing else."""
+
+    def __init__(self, run: Enrichment) -> None:
+        self._run, self._manifest = run, run.manifest
+        self._progress: UUID | None = None
+        self._turn = threading.Lock()
+
+    def update(self) -> None:
+        with self._tolerating_absence():
+            self._show_progress()
+            with get_client(sync_client=True) as client:
+                state = client.read_flow_run(UUID(self._manifest.run_id)).state
+            if state and state.type in (StateType.CANCELLING, StateType.CANCELLED):
+                self._run.questions.stop(CancelledRunError("The run was cancelled from Prefect."))
+
+    def close(self) -> None:
+        with self._tolerating_absence():
+            self._show_progress()
+            for key, table in _tables(self._manifest).items():
+                if table:
+                    create_table_artifact(table, key=key, description=key.replace("-", " ").capitalize())
+
+    def _show_progress(self) -> None:
+        manifest = self._manifest
+        percent = 100 * sum(manifest.rows_done.values()) / max(manifest.rows * len(manifest.rows_done), 1)
+        description = f"{manifest.rows_finished:,} of {manifest.rows:,} rows"
+        if self._progress is None:
+            self._progress = cast(UUID, create_progress_artifact(percent, key="progress", description=description))
+        else:
+            update_progress_artifact(self._progress, percent, description)
+
+    @contextmanager
+    def _tolerating_absence(self) -> Iterator[None]:
+        with self._turn:
+            try:
+                yield
+            except (httpx.HTTPError, PrefectException, RuntimeError):
+                if _SERVER_LOST not in self._manifest.notices:
+                    self._manifest.notices.append(_SERVER_LOST)
+
+
+def _tables(manifest: Manifest) -> dict[str, list[dict[str, object]]]:
+    return {
+        "funnel": [{"step": step, "rows": rows} for step, rows in funnel(manifest)],
+        "reasons": [{"stage": stage, "reason": why, "rows": rows} for stage, why, rows in reason_counts(manifest)],
+        "exit-health": exit_health(manifest),
+    }

@@ -1,0 +1,42 @@
+"""What is recorded about a run."""
+
+import time
+import uuid
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+# "interrupted" is a run whose process died without a word.
+Status = Literal["running", "completed", "failed", "cancelled", "interrupted"]
+
+
+class Manifest(Struct, kw_only=True):
+    number: int = 0  # the journal's own key, known before Prefect is up; names the run's folder
+    run_id: str = field(default_factory=lambda: str(uuid.uuid4()))  # Prefect's flow run ID, once there is one
+    kind: str  # "enrich" or "audit"
+    name: str
+    status: Status = "running"
+    error: str | None = None
+    started_at: float = field(default_factory=time.time)
+    finished_at: float | None = None
+    code_version: str = ""
+    settings: dict[str, Any] = {}
+    input_path: str | None = None
+    input_hash: str | None = None
+    output_path: str | None = None
+    output_hash: str | None = None
+    stages: tuple[str, ...] = ()
+    fresh_since: float = 0  # results and pages older than this were not reused
+    rows: int = 0
+    batch_rows: int = 0
+    rows_done: dict[str, int] = {}  # for each leg: "sirene", "opendata", "sites"
+    reasons: dict[str, dict[str, int]] = {}  # rows by stage and reason
+    filled: dict[str, int] = {}  # rows with a value, by column
+    source_dates: dict[str, str] = {}
+    traffic: dict[str, dict[str, int]] = {}  # requests, answers and rests, by exit
+    notices: list[str] = []
+    details: dict[str, str] = {}  # particular to the kind, such as an audit's crawl revision
+
+    @property
+    def rows_finished(self) -> int:
+        return min(self.rows_done.values(), default=0)

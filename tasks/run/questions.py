@@ -1,0 +1,111 @@
+"""The questions that a run has put to its stages and is waiting on."""
+
+import asyncio
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from siteproof.schemas.errors import CancelledRunError
+from siteproof.schemas.settings import Settings
+from siteproof.tasks.run.crew import Assignment, Crew, LocalCrew
+from siteproof.tasks.run.deciding import Job, decide_table, finding_of
+from siteproof.tasks.run.frames import Leg
+from siteproof.tasks.run.record import Record
+from siteproof.tasks.run.shift import Report
+from siteproof.tasks.stage import TableStage
+from siteproof.tasks.store.journal import Finding
+from siteproof.tasks.web.gateway import Web
+
+_JOURNAL_EVERY_S = 0.5
+
+
+class Questions:
+    """Shared by every batch, so that a company listed twice is looked up once. Answers go straight to the journal."""
+
+    def __init__(self, settings: Settings, record: Record) -> None:
+        self.hire: Callable[[Assignment], Crew] = LocalCrew
+        self.traffic: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.unanswered = 0  # findings that say "could not look"
+        self.changed = threading.Condition()
+        self._settings, self._record = settings, record
+        self._open: set[int] = set()
+        self._error: Exception | None = None
+        self._crew: Crew | None = None
+        self._table_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def open_count(self, among: set[int] | None = None) -> int:
+        with self.changed:
+            return len(self._open if among is None else self._open & among)
+
+    def ask(self, leg: Leg, jobs: list[Job]) -> None:
+        """Site stages go to the crew and this returns at once; a table stage runs here, one batch at a time."""
+        with self.changed:
+            self.check()
+            jobs = [job for job in jobs if job.key not in self._open]
+            self._open.update(job.key for job in jobs)
+            if not isinstance(stage := leg.stages[0], TableStage):
+                self._crew = self._crew or self.hire(self._assignment(leg))
+                return self._crew.submit(jobs)
+            turn = self._table_turns[leg.name]
+        if jobs:
+            with turn:
+                try:
+                    asyncio.run(self._ask_table(stage, jobs))
+                except Exception as error:
+                    self.stop(error)
+
+    def wait_for(self, keys: set[int]) -> None:
+        with self.changed:
+            self.changed.wait_for(lambda: self._error or keys.isdisjoint(self._open))
+            self.check()
+
+    def check(self) -> None:
+        if self._error:
+            raise self._error
+
+    def stop(self, error: Exception) -> None:
+        with self.changed:
+            self._error = self._error or error
+            self.changed.notify_all()
+
+    def close(self) -> None:
+        self.stop(CancelledRunError("The run was cancelled."))
+        if self._crew:
+            self._crew.close()
+        for turn in list(self._table_turns.values()):
+            with turn:
+                pass  # its last findings are now in the journal
+
+    def deliver(self, report: Report) -> None:
+        if report.findings:
+            self._record.journal.add_findings(self._record.manifest.number, report.findings)
+        with self.changed:
+            for exit_, counts in report.traffic.items():
+                self.traffic[exit_].update(counts)
+            self.unanswered += sum(not finding.conclusive for finding in report.findings)
+            self._open.difference_update(finding.key for finding in report.findings)
+            self.changed.notify_all()
+
+    def _assignment(self, leg: Leg) -> Assignment:
+        stages, record = tuple(stage.name for stage in leg.stages), self._record
+        return Assignment(
+            self._settings, record.manifest.fresh_since, stages, record.files.worker_log, self.deliver, self.stop
+        )
+
+    async def _ask_table(self, stage: TableStage, jobs: list[Job]) -> None:
+        findings: list[Finding] = []
+
+        async def decide() -> None:
+            async for position, verdict in decide_table(stage, [job.company for job in jobs], web):
+                findings.append(finding_of(jobs[position], {stage.name: verdict}))
+
+        self.check()
+        async with Web(self._settings, self._record.manifest.fresh_since) as web:
+            deciding = asyncio.create_task(decide())
+            while not (deciding.done() or self._error):
+                await asyncio.wait([deciding], timeout=_JOURNAL_EVERY_S)
+                self.deliver(Report(findings.copy(), web.take_traffic()))
+                findings.clear()
+            if not deciding.cancel():
+                deciding.result()
+            await asyncio.wait([deciding])

@@ -1,0 +1,70 @@
+"""A run's rows, rebuilt from its folder and the journal, whether it finished or not."""
+
+import math
+
+import polars as pl
+
+from siteproof.schemas.columns import output_columns
+from siteproof.schemas.errors import InputError
+from siteproof.schemas.manifest import Manifest
+from siteproof.tasks.lists import CompanyList, load_list, merge
+from siteproof.tasks.run import frames
+from siteproof.tasks.store.journal import Journal
+from siteproof.tasks.store.opposition import Opposition
+from siteproof.tasks.store.redaction import redacted_rows
+from siteproof.tasks.store.run_files import RunFiles
+
+
+def batch_count(manifest: Manifest) -> int:
+    return -(-manifest.rows // manifest.batch_rows)
+
+
+def input_batch(manifest: Manifest, listing: CompanyList, number: int) -> pl.DataFrame:
+    first_row = number * manifest.batch_rows
+    companies = listing.companies.slice(first_row, manifest.batch_rows)
+    return frames.first_frame(companies, frames.legs_of(manifest.stages), first_row)
+
+
+def run_input(journal: Journal, manifest: Manifest) -> CompanyList:
+    folder = RunFiles(journal.home, manifest.number).input
+    if not folder.exists():
+        raise InputError(f"Run {manifest.run_id} ({manifest.kind}) has no rows on record.")
+    return load_list(folder)
+
+
+def run_batch(journal: Journal, manifest: Manifest, listing: CompanyList, number: int) -> pl.DataFrame:
+    """In the form of a finished batch. Rows that the run did not reach say so in their reasons."""
+    files = RunFiles(journal.home, manifest.number)
+    try:
+        frame = pl.read_parquet(files.waiting_batch(number).read_bytes())
+    except FileNotFoundError:
+        frame = None
+    # In this order, because a batch that finishes is written before its waiting file is removed.
+    if files.batch(number).exists():
+        return pl.read_parquet(files.batch(number).read_bytes())
+    legs = frames.legs_of(manifest.stages)
+    if frame is None:
+        frame = input_batch(manifest, listing, number)
+    else:
+        leg = next(leg for leg in legs if leg.name == frame["leg"][0])
+        own_findings = journal.known_cells(frames.open_keys(frame), manifest.number, since=math.inf)
+        frame = frames.with_findings(frame, leg, own_findings).drop("key", "leg")
+    for leg in legs:
+        frame = frames.with_fallbacks(frame, leg)
+    return frame
+
+
+def run_state(journal: Journal, manifest: Manifest, listing: CompanyList) -> pl.DataFrame:
+    return pl.concat(run_batch(journal, manifest, listing, number) for number in range(batch_count(manifest)))
+
+
+def run_output(journal: Journal, manifest: Manifest, listing: CompanyList, state: pl.DataFrame) -> pl.DataFrame:
+    """The user's table, enriched, with the opposition list applied."""
+    given = listing.companies
+    found = state.select(
+        pl.when(pl.lit(given[name].is_null())).then(name).alias(name)
+        if name in given and not name.endswith("_match")
+        else name
+        for name in output_columns(manifest.stages)
+    )
+    return merge(listing, redacted_rows(Opposition(journal.home), found), manifest.stages)

@@ -1,0 +1,81 @@
+"""Visiting many companies at once on one event loop, and reporting each as it finishes."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from siteproof.schemas.settings import Settings
+from siteproof.tasks.run.deciding import Job, finding_of, visit_sites
+from siteproof.tasks.store.journal import Finding
+from siteproof.tasks.web.gateway import Traffic, Web
+
+MAX_IN_FLIGHT = 500
+_ALWAYS_IN_FLIGHT = 64
+_TICK_S = 0.05
+_MOST_STARTED_AT_ONCE = 16
+_BUSY_CPU_SHARE = 0.85
+
+
+class Report(Struct, array_like=True):
+    findings: list[Finding]
+    traffic: Traffic
+
+
+class Shift:
+    """More rows are started only while the loop has time to spare.
+
+    So rows waiting on slow hosts leave the processor to others, and a saturated loop neither piles up pages in
+    memory nor lets deadlines pass on replies that it has not got round to reading.
+    """
+
+    def __init__(self, report: Callable[[Report], None]) -> None:
+        self._report = report  # called at every tick, so it also shows that the loop is alive
+        self._waiting: deque[Job] = deque()
+        self._in_flight: set[asyncio.Task[Finding]] = set()
+        self._finished: list[asyncio.Task[Finding]] = []
+        self._stopped = False
+
+    def add(self, jobs: Iterable[Job]) -> None:
+        """May be called from another thread, as may `stop`."""
+        self._waiting.extend(jobs)
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    async def work(self, settings: Settings, fresh_since: float, *, until_idle: bool = False) -> None:
+        async with Web(settings, fresh_since) as self._web:
+            try:
+                while not self._stopped and (self._waiting or self._in_flight or self._finished or not until_idle):
+                    await self._tick()
+            finally:
+                self._stopped = True
+                for task in self._in_flight:
+                    task.cancel()
+                await asyncio.gather(*self._in_flight, return_exceptions=True)
+
+    async def _tick(self) -> None:
+        started_at, cpu_s = time.monotonic(), time.thread_time()
+        await asyncio.sleep(_TICK_S)
+        elapsed_s = time.monotonic() - started_at
+        has_time = elapsed_s < 1.2 * _TICK_S and time.thread_time() - cpu_s < _BUSY_CPU_SHARE * elapsed_s
+        finished, self._finished = self._finished, []
+        self._report(Report([task.result() for task in finished], self._web.take_traffic()))
+        self._start(max(_ALWAYS_IN_FLIGHT - len(self._in_flight), _MOST_STARTED_AT_ONCE if has_time else 0))
+
+    def _start(self, count: int) -> None:
+        for _ in range(min(count, len(self._waiting), MAX_IN_FLIGHT - len(self._in_flight))):
+            task = asyncio.create_task(self._visit(self._waiting.popleft()))
+            task.add_done_callback(self._done)
+            self._in_flight.add(task)
+
+    async def _visit(self, job: Job) -> Finding:
+        return finding_of(job, await visit_sites(job.company, job.stages, self._web))
+
+    def _done(self, task: asyncio.Task[Finding]) -> None:
+        self._in_flight.discard(task)
+        if not self._stopped:
+            self._finished.append(task)
+            self._start(_ALWAYS_IN_FLIGHT - len(self._in_flight))
