@@ -45,6 +45,15 @@ def _spaced(uk_postcode: pl.Expr) -> pl.Expr:
     return uk_postcode.str.to_uppercase().str.replace(r" ?([0-9][A-Z]{2})$", " $1")
 
 
+def is_same_town(one: pl.Expr, other: pl.Expr) -> pl.Expr:
+    """Loosely: `St-Étienne` is `SAINT ETIENNE`, and `Paris` is `Paris 11e`."""
+    one, other = (
+        town.str.to_lowercase().str.normalize("NFD").str.replace_all(r"saint", "st").str.replace_all("[^a-z]", "")
+        for town in (one, other)
+    )
+    return one.str.starts_with(other) | other.str.starts_with(one)
+
+
 def place_in(addresses: pl.Series, country: pl.Series) -> pl.DataFrame:
     """The `code_postal` and `ville` that each address ends with."""
     text, postcode, town = pl.col("text"), pl.col("code_postal"), pl.col("ville")
@@ -69,6 +78,6 @@ def place_in(addresses: pl.Series, country: pl.Series) -> pl.DataFrame:
         code_postal=pl.coalesce(pl.when(is_place).then(postcode.str.replace(" ", "")), _spaced(pl.col("uk_postcode"))),
         ville=pl.coalesce(pl.when(is_place).then(town), uk["ville"])
         .str.replace(r"(?i) (?:cedex\b.*|- .*|t[ée]l\b.*)$", "")
-        .str.replace(r" (?:FRANCE|France)$", "")
+        .str.replace(r"(?i)^(.* (?:en|de) france)$| france$", "${1}")
         .str.strip_chars(" .-"),
     )

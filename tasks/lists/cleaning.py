@@ -3,7 +3,7 @@
 import polars as pl
 
 from siteproof.schemas.columns import INPUT_COLUMNS
-from siteproof.tasks.lists.addresses import UNKNOWN_COUNTRY, countries, place_in, postcodes
+from siteproof.tasks.lists.addresses import UNKNOWN_COUNTRY, countries, is_same_town, place_in, postcodes
 from siteproof.tasks.lists.cells import as_text, is_empty
 from siteproof.tasks.lists.headers import IDENTIFYING_COLUMNS
 from siteproof.tasks.lists.identifiers import identifiers
@@ -17,6 +17,8 @@ IS_USABLE = pl.any_horizontal(pl.col(IDENTIFYING_COLUMNS).is_not_null())
 def clean(sheet: Sheet, headers: dict[str, str]) -> tuple[pl.DataFrame, list[str]]:
     """The companies, and notices about the cells that could not be used."""
     typed = _typed_cells(sheet.table, headers)
+    is_total = _is_total(typed) & (sheet.table.width > 1)
+    typed = typed.with_columns(pl.when(~is_total).then("nom"))
     siren, siret = identifiers(typed["siren"]), identifiers(typed["siret"])
     companies = typed.with_columns(
         *_siren_and_siret(siren["digits"], siret["digits"]),
@@ -43,6 +45,7 @@ def clean(sheet: Sheet, headers: dict[str, str]) -> tuple[pl.DataFrame, list[str
         "Sites that are not web addresses are ignored, and left as typed": unread("site_web"),
         "Postcodes that are not French are ignored: add a pays column for other countries": unread("code_postal"),
         "Rows whose country is not recognised are treated as foreign": companies["pays"] == UNKNOWN_COUNTRY,
+        "Rows that only say Total are taken for sums, not companies: give a town to look one up": is_total,
         "Rows with no usable name, identifier or site pass through untouched": (
             ~companies.select(IS_USABLE).to_series()
             & typed.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
@@ -66,11 +69,18 @@ def _typed_cells(table: pl.DataFrame, headers: dict[str, str]) -> pl.DataFrame:
     return texts.with_columns(**missing).select(list(dict.fromkeys((*INPUT_COLUMNS, *headers))))
 
 
+def _is_total(typed: pl.DataFrame) -> pl.Series:
+    says_total = pl.col("nom").str.contains(r"(?i)^(?:(?:sous|sub|grand)[ -]?)?tota(?:l|ux)(?: g[ée]n[ée]ral)? ?:?$")
+    is_alone = pl.all_horizontal(pl.col(INPUT_COLUMNS).exclude("nom").is_null())
+    return typed.select((says_total & is_alone).fill_null(False)).to_series()
+
+
 def _one_line(text: pl.Series, column: str) -> pl.Series:
-    untidy = text.str.contains(r"[\p{Cc}\p{Cf}\p{M}\s--\x20]|  |^ | $").arg_true()
+    untidy = text.str.contains(r"[’\p{Cc}\p{Cf}\p{M}\s--\x20]|  |^ | $").arg_true()
     if untidy.is_empty():
         return text
     cells = text.gather(untidy).str.replace_all(r"\p{Cf}", "").str.strip_chars().str.normalize("NFC")
+    cells = cells.str.replace_all("’", "'", literal=True)
     if column == "adresse":
         cells = cells.str.replace_all(r"[\s,]*[\r\n]\s*", ", ")
     return text.clone().scatter(untidy, cells.str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars())
@@ -86,22 +96,22 @@ def _siren_and_siret(from_siren: pl.Series, from_siret: pl.Series) -> tuple[pl.E
 def _with_place(companies: pl.DataFrame, typed_postcodes: pl.Series) -> pl.DataFrame:
     """A town or postcode that is missing is often in the other's cell, or in the address."""
     postcode, town = pl.col("code_postal"), pl.col("ville")
-    sources = (
-        (pl.when(town.str.contains(r"[0-9]{3}")).then(town), True),
-        (
-            pl.when(town.is_null() & pl.lit(typed_postcodes).str.contains(r" \p{L}")).then(pl.lit(typed_postcodes)),
-            False,
-        ),
-        (pl.when(town.is_null() | postcode.is_null()).then("adresse"), False),
-    )
-    for source, replaces_town in sources:
+    sources = {
+        "ville": pl.when(town.str.contains(r"[0-9]{3}")).then(town),
+        "code_postal": pl.when(town.is_null(), typed_postcodes.str.contains(r" \p{L}")).then(typed_postcodes),
+        "adresse": pl.when(town.is_null() | postcode.is_null()).then("adresse"),
+    }
+    for column, source in sources.items():
         texts = companies.select(source).to_series()
-        if texts.count():
-            place = place_in(texts, companies["pays"])
-            # A town goes with its own postcode only.
-            found_town = pl.when(postcode.is_null() | (postcode == place["code_postal"])).then(place["ville"])
-            companies = companies.with_columns(
-                code_postal=pl.coalesce(postcode, place["code_postal"]),
-                ville=pl.coalesce(place["ville"], town) if replaces_town else pl.coalesce(town, found_town),
-            )
+        if not texts.count():
+            continue
+        place = place_in(texts, companies["pays"])
+        new_postcode, new_town = pl.lit(place["code_postal"]), pl.lit(place["ville"])
+        if column == "ville":
+            companies = companies.with_columns(ville=pl.coalesce(new_town, town))
+        # Half of one place is never completed with half of another.
+        agrees = (postcode == new_postcode).fill_null(is_same_town(town, new_town)).fill_null(True)
+        companies = companies.with_columns(
+            postcode.fill_null(pl.when(agrees).then(new_postcode)), town.fill_null(pl.when(agrees).then(new_town))
+        )
     return companies

@@ -18,7 +18,7 @@ from siteproof.tasks.lists.headers import saved_headers
 from siteproof.tasks.lists.limits import MAX_COLUMNS, check_lines, check_shape
 from siteproof.tasks.lists.sheet import HEAD_ROWS, Sheet, find_header, sheet_in
 
-# With more 8-bit encodings to choose from, short Windows-1252 lists are often taken for another one.
+# In order of preference. Given more 8-bit encodings, the library often mistakes a short Windows-1252 list.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _LEGACY_ENCODING = "The file was read as Windows-1252. If its accents look wrong, save it as CSV UTF-8."
 _SEPARATORS = (",", ";", "\t", "|")
@@ -43,7 +43,8 @@ def read_delimited(path: Path) -> Sheet:
 
 
 def _decoded(path: Path) -> tuple[str, list[str]]:
-    match = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
+    matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"Cannot read {path}: it is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "

@@ -5,6 +5,7 @@ seconds where writing them cell by cell takes minutes.
 """
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from siteproof.tasks.lists.limits import MAX_CELL_CHARS
 
 MAX_SHEET_ROWS = 1_048_575  # under the header
 _SHEET = "xl/worksheets/sheet1.xml"
+_DIMENSION = re.compile(rb"<dimension [^>]*>")
 _ROWS_AT_A_TIME = 20_000
 _IDENTIFIERS = ("siren", "siret", "siren_site", "code_postal", "telephone")
 _LARGEST_PLAIN_INTEGER = 10**11 - 1  # a spreadsheet shows larger ones in scientific notation
@@ -52,9 +54,7 @@ def write_workbook(frame: pl.DataFrame, path: Path, credits: Sequence[str]) -> N
         before, after = parts.read(_SHEET).split(b"<sheetData/>")
         last_cell = f"{xl_col_to_name(max(cells.width - 1, 0))}{cells.height + 1}"
         with book.open(_SHEET, "w", force_zip64=may_be_huge) as sheet:
-            sheet.write(
-                before.replace(b'<dimension ref="A1', f'<dimension ref="A1:{last_cell}'.encode()) + b"<sheetData>"
-            )
+            sheet.write(_DIMENSION.sub(f'<dimension ref="A1:{last_cell}"/>'.encode(), before) + b"<sheetData>")
             sheet.writelines(_rows(header, 1, [header_style] * cells.width))
             sheet.writelines(_rows(cells, 2, styles))
             sheet.write(b"</sheetData>" + after)
