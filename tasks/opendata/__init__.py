@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from siteproof.schemas.records import Company, Verdict
 from siteproof.schemas.settings import Settings
-from siteproof.tasks.opendata.deciding import Decider
+from siteproof.tasks.opendata.deciding import ABROAD, Decider, unavailable
 from siteproof.tasks.opendata.first_use import sync_small_sets
 from siteproof.tasks.opendata.matching import Matcher
 from siteproof.tasks.opendata.subject import subject_of
@@ -31,6 +31,8 @@ def _basis(settings: Settings) -> str:
 def _verdicts(companies: Sequence[Company], web: Web) -> list[Verdict]:
     sets = {name: _contacts_in(copy) for name, copy in _copies(web.settings).items()}
     complete = all(name in sets for name in _SETS if CATALOGUE[name].on_first_use)
+    if not sets:
+        return [unavailable() if company.pays == "FR" else Verdict(ABROAD) for company in companies]
     subjects = [subject_of(company) for company in companies]
     matcher, decider = Matcher(sets, subjects), Decider(sets, web.opposition, complete)
     return [decider.verdict(subject, matcher.matches(subject)) for subject in subjects]

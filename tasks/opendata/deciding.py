@@ -29,6 +29,10 @@ _MOST_HINTS = 3
 _MOST_EVIDENCE = 30
 
 
+def unavailable() -> Verdict:
+    return Verdict(UNAVAILABLE, conclusive=False)
+
+
 class Decider:
     """`complete` says that no set which should be there is missing."""
 
@@ -39,7 +43,7 @@ class Decider:
         if not any(subject.keys):
             return Verdict(NOTHING_TO_JOIN_ON if subject.company.pays == "FR" else ABROAD)
         if not matches:
-            return Verdict(NOT_FOUND) if self._complete else Verdict(UNAVAILABLE, conclusive=False)
+            return Verdict(NOT_FOUND) if self._complete else unavailable()
         offers = [offer for match in matches for offer in offers_of(subject, match, self._sets[match.source].shared)]
         if self._opposition:
             offers = [offer for offer in offers if not self._is_opposed(offer)]

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-import phonenumbers
 from msgspec import Struct
 
 from siteproof.tasks.hosts import is_webmail, listing_kind, site_key
 from siteproof.tasks.lists.sites import first_site
 from siteproof.tasks.places import communes_for
+from siteproof.tasks.reading.email_addresses import is_address
+from siteproof.tasks.reading.phone_numbers import e164
 from siteproof.tasks.sources.keys import NameKeys, name_keys
 from siteproof.tasks.web.urls import has_known_suffix, host_of, web_url
 
@@ -17,10 +18,8 @@ T = TypeVar("T")
 
 _LONGEST_CELL = 300
 _TRACKING = re.compile(r"(?<=[?&])(?:utm_[a-z]+|fbclid|gclid|y_source)=[^&]*&?")
-_EMAIL = re.compile(r"[a-z0-9_][a-z0-9_+'-]*(?:\.[a-z0-9_+'-]+)*@(?:[a-z0-9][a-z0-9-]*\.)+[a-z]{2,}")
 _BETWEEN_EMAILS = re.compile(r"[;,/<>:|]| - ")
 _BETWEEN_PHONES = re.compile(r"[;,/|]| ou | - (?=0\d\D?\d\d\D?\d\d)")
-_REGIONS = ("FR", "GP", "MQ", "GF", "RE", "YT")  # an overseas number is dialled like any other, but is not +33
 
 
 class Record(Struct, kw_only=True):
@@ -87,17 +86,9 @@ def _emails_in(cell: str) -> Iterator[str]:
     """Nothing is mended: "jean martin@free.fr" is not "martin@free.fr"."""
     for piece in _BETWEEN_EMAILS.split(cell.lower()):
         email, domain = piece.strip(), piece.strip().rpartition("@")[2]
-        if _EMAIL.fullmatch(email) and has_known_suffix(domain) and (is_webmail(domain) or not listing_kind(domain)):
+        if is_address(email) and (is_webmail(domain) or not listing_kind(domain)):
             yield email
 
 
 def phones_in(cell: str) -> Iterator[str]:
-    for piece in _BETWEEN_PHONES.split(cell):
-        for region in _REGIONS:
-            try:
-                number = phonenumbers.parse(piece, region)
-            except phonenumbers.NumberParseException:
-                break
-            if phonenumbers.is_valid_number(number):
-                yield phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-                break
+    return filter(None, map(e164, _BETWEEN_PHONES.split(cell)))

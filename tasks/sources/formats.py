@@ -6,6 +6,7 @@ import uuid
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 from siteproof.tasks.sources.source import BadDataError
 
@@ -34,7 +35,7 @@ def unpacked(path: Path, scratch: Path) -> Path:
     if is_zip(path):
         with zipfile.ZipFile(path) as archive, plain.open("wb") as target:
             if members := archive.infolist():
-                shutil.copyfileobj(archive.open(max(members, key=lambda member: member.file_size)), target)
+                shutil.copyfileobj(_opened(archive, max(members, key=lambda member: member.file_size)), target)
     elif _first_bytes(path).startswith(b"\x1f\x8b"):
         with gzip.open(path) as packed, plain.open("wb") as target:
             shutil.copyfileobj(packed, target)
@@ -43,6 +44,13 @@ def unpacked(path: Path, scratch: Path) -> Path:
     if not plain.stat().st_size:
         raise BadDataError(f"{path.name} is empty")
     return plain
+
+
+def _opened(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        return archive.open(member)
+    except RuntimeError:
+        raise BadDataError("the archive is encrypted, or packed in an unusual way: unzip it first") from None
 
 
 def require_columns(path: Path, found: Iterable[str], needed: Iterable[str]) -> None:

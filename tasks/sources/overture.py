@@ -75,7 +75,7 @@ def _records(files: Sequence[Path]) -> Iterator[Record]:
             .filter(pl.col("operating_status") != "permanently_closed")
             .select(
                 pl.col("names").struct.field("primary"),
-                _ADDRESS.field("freeform", "postcode", "locality"),
+                *map(_ADDRESS.field, ("freeform", "postcode", "locality")),
                 pl.col("websites", "emails", "phones").cast(pl.List(pl.String)).fill_null([]),
                 pl.col("confidence") < _LEAST_CONFIDENCE,
             )

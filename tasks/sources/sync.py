@@ -5,6 +5,7 @@ import csv
 import fcntl
 import gzip
 import shutil
+import sqlite3
 import uuid
 import zipfile
 import zlib
@@ -18,7 +19,7 @@ import duckdb
 import msgspec
 import polars as pl
 
-from siteproof.schemas.errors import InputError
+from siteproof.schemas.errors import InputError, SiteproofError
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.sources import source_dates
 from siteproof.tasks.sources.catalogue import load_source, source_name
@@ -79,6 +80,8 @@ async def sync_source(
                 downloads.mkdir(exist_ok=True)
                 sources = files or await load_source(name).fetch(Downloader(name, web, downloads, not first_use))
                 copy = _install(name, web.settings, sources, force)
+        except (OSError, sqlite3.OperationalError, duckdb.OperationalError) as error:  # such as a full disk
+            raise SiteproofError(f"{name} could not be imported: {_first_line(error)}") from None
         except BadDataError as error:
             if not files:
                 shutil.rmtree(downloads)
@@ -110,9 +113,15 @@ def _naming_the_cause() -> Iterator[None]:
     except Exception as error:
         for kinds, cause in _CAUSES.items():
             if isinstance(error, kinds):
-                detail = "".join(filter(str.isprintable, str(error).partition("\n")[0][:200]))
-                raise BadDataError(f"{cause} ({detail})") from None
+                raise BadDataError(f"{cause} ({_first_line(error)})") from None
+        if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
+            raise KeyboardInterrupt from None
         raise
+
+
+def _first_line(error: Exception) -> str:
+    """Library messages can quote the file, control characters and all."""
+    return "".join(filter(str.isprintable, str(error).partition("\n")[0][:200]))
 
 
 def _install(name: str, settings: Settings, files: Sequence[Path], force: bool) -> Copy:
