@@ -7,6 +7,7 @@ from typing import NamedTuple
 from siteproof.tasks.reading.json_ld import organisations, texts_of
 from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_text, printable
 from siteproof.tasks.reading.speakers import Speaker, speaker_at
+from siteproof.tasks.text import fold
 from siteproof.tasks.web.page import Page, once_per_page
 
 _FRENCH_CODE = re.compile(r"(?:(?<![\w.,/+])|(?<=[a-z],))(?:0[1-9]|[1-8]\d|9[0-8]) ?\d{3}(?![\d/]|[ .]\d)")
@@ -93,6 +94,8 @@ def _french(text: PageText, code: re.Match[str]) -> Address | None:
         town = _AFTER_TOWN.sub("", after[1])
     elif named_before:
         town = named_before[1]
+        if _STREET.match(f"{fold(town)} ") or len(town) < 3:
+            return None
         street = street and street.removesuffix(town).removesuffix(" à ").strip(" ,")
         if not (street or text.text[end : end + 1] in ")\n"):
             return None

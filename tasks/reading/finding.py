@@ -10,7 +10,7 @@ from siteproof.tasks.reading.links import links
 from siteproof.tasks.reading.markup import decode_entities
 from siteproof.tasks.reading.page_kind import PageKind, page_kind
 from siteproof.tasks.reading.page_text import page_text
-from siteproof.tasks.reading.scope import establishment_path, inner_path
+from siteproof.tasks.reading.scope import establishment_path, inner_path, is_company_home
 from siteproof.tasks.reading.topics import Topic, scores
 from siteproof.tasks.web.outcomes import Fetch
 from siteproof.tasks.web.page import Page, once_per_page
@@ -40,8 +40,11 @@ class Pages:
 
     def __init__(self, site: Site, company: Company, *topics: Topic) -> None:
         self.site, self._topics = site, topics
-        # Set when the address given is one establishment's page on a chain's site, whose footer is the chain's.
+        self._company = company
+        # Set when the address given is one establishment's page on a chain's site. What the chain's own home page
+        # shows too (a central booking number) is not the establishment's.
         self.establishment = establishment_path(site, company)
+        self.chain: Page | None = None
         self.read: list[Page] = []
         self.unread: list[Fetch] = []  # pages that may exist and could not be looked at
         self._tried: set[str] = set()
@@ -52,6 +55,8 @@ class Pages:
             return
         self._tried.add(_spelling(home.url))
         self.read.append(home)
+        if self.establishment:
+            await self._look_at_chain(home)
         yield home
         is_inner = inner_path(home.url) and inner_path(self.site.attempts[-1].url)
         if is_inner and not self.establishment and (root := await self._open(site_root(home.url))):
@@ -85,6 +90,14 @@ class Pages:
         elif all(page_text(page).from_scripts for page in self.read):
             reason = NEEDS_BROWSER
         return Verdict(reason, evidence=[*evidence, *seen], conclusive=reason not in (PAGES_UNREAD, NEEDS_BROWSER))
+
+    async def _look_at_chain(self, home: Page) -> None:
+        fetch = await self.site.fetch(site_root(home.url))
+        if fetch.ok and fetch.page:
+            if _spelling(fetch.final_url) == _spelling(home.url) or is_company_home(fetch.page, self._company):
+                self.establishment = None
+            else:
+                self.chain = fetch.page
 
     async def _best(self, topic: Topic, leads: Iterable[tuple[str, dict[Topic, int]]]) -> Page | None:
         rated = [(-score[topic], url.count("/"), url) for url, score in leads if topic in score and self._is_own(url)]

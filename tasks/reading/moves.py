@@ -5,7 +5,7 @@ from siteproof.tasks.hosts import site_key, site_label
 from siteproof.tasks.reading.email_addresses import email_addresses
 from siteproof.tasks.reading.finding import Pages, Topic
 from siteproof.tasks.reading.identifiers import sirens
-from siteproof.tasks.reading.scope import inner_path, names_of
+from siteproof.tasks.reading.scope import inner_path, is_named, names_of
 from siteproof.tasks.reading.speakers import Speaker, Zone, passages
 from siteproof.tasks.text import words
 from siteproof.tasks.web.page import Page
@@ -24,7 +24,7 @@ async def has_left(site: Site, company: Company) -> bool:
     if "".join(old) == "".join(new) or any("".join(name) in "".join(new) for name in names):
         return False
     # A page about the company on a group's or a broker's site bears its name too, but is not a home page.
-    if not inner_path(home.url) and site_key(asked) not in home.title.lower() and _is_named(home.title, names):
+    if not inner_path(home.url) and site_key(asked) not in home.title.lower() and is_named(home.title, names):
         return False
     async for page in Pages(site, company, Topic.LEGAL, Topic.CONTACT):
         if _is_signed(page, company, site_key(asked), names):
@@ -40,10 +40,5 @@ def _is_signed(page: Page, company: Company, old_domain: str, names: list[list[s
     return (
         any(found.value == siren and found.speaker is Speaker.OWNER for found in sirens(page))
         or any(found.value.endswith(f"@{old_domain}") for found in email_addresses(page))
-        or any(_is_named(text, names) for text in small_print)
+        or any(is_named(text, names) for text in small_print)
     )
-
-
-def _is_named(text: str, names: list[list[str]]) -> bool:
-    said = f" {' '.join(words(text))} "
-    return any(f" {' '.join(name)} " in said for name in names)

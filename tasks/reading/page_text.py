@@ -74,6 +74,10 @@ class PageText:
         title = _LEGAL_TITLE.search(self.folded)
         return title.start() if title else len(self.text)
 
+    @property
+    def has_legal_text(self) -> bool:
+        return self.legal_from < len(self.text)
+
     def zone_at(self, position: int) -> Zone:
         start = self.text.rfind(FOOTER_START, 0, position)
         if start >= 0 and self.text.find(FOOTER_END, start, position) < 0 and not start < self.legal_from <= position:

@@ -5,9 +5,12 @@ from urllib.parse import unquote
 
 from siteproof.schemas.records import Company
 from siteproof.tasks.hosts import site_label, site_root
-from siteproof.tasks.names import name_words
+from siteproof.tasks.names import name_words, strip_legal_form
+from siteproof.tasks.reading.addresses import addresses
+from siteproof.tasks.reading.parties import Speaker
 from siteproof.tasks.reading.topics import scores
 from siteproof.tasks.text import words
+from siteproof.tasks.web.page import Page
 from siteproof.tasks.web.site import Site
 from siteproof.tasks.web.urls import path_of, site_url
 
@@ -21,6 +24,19 @@ def names_of(company: Company) -> list[list[str]]:
     """The words of each name that the company goes by."""
     names = (company.nom, company.enseigne, company.nom_legal, *(company.other_names or "").split("|"))
     return [parts for name in dict.fromkeys(names) if name and (parts := name_words(name, company.ville))]
+
+
+def is_named(text: str, names: list[list[str]]) -> bool:
+    said = f" {' '.join(words(text))} "
+    return any(f" {' '.join(name)} " in said for name in names)
+
+
+def is_company_home(root: Page, company: Company) -> bool:
+    """Whether a site's front page is the company's after all: it bears its whole name, or gives its address alone."""
+    postcodes = {found.postcode for found in addresses(root) if found.street and found.speaker is Speaker.OWNER}
+    if postcodes and company.code_postal:
+        return postcodes == {company.code_postal}
+    return bool(company.nom) and is_named(root.title, [words(strip_legal_form(company.nom or ""))])
 
 
 def inner_path(url: str) -> str:
@@ -45,9 +61,9 @@ def establishment_path(site: Site, company: Company) -> str | None:
     is_branch = bool(place & in_path) and (is_deep or not place.isdisjoint(words(company.nom or "")))
     if any(map(all, in_label)) and not is_branch:
         return None
-    is_named = any(word in in_path and word not in label for name in names for word in name)
+    is_in_path = any(word in in_path and word not in label for name in names for word in name)
     is_stranger = is_deep and bool(in_label) and not any(map(any, in_label))
-    if not (is_branch or is_named or is_stranger):
+    if not (is_branch or is_in_path or is_stranger):
         return None
     own = _FILE_ENDING.sub("", path_of(site.home.url).partition("?")[0], count=1)
     parent, _, last = own.rpartition("/")

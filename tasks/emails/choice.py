@@ -1,0 +1,90 @@
+"""Which of the addresses on a site's pages are the company's, and which comes first."""
+
+from dataclasses import dataclass, field
+
+from siteproof.schemas.records import Company, Evidence
+from siteproof.tasks.emails.mailboxes import MailboxType, flaw, is_special, mailbox_type
+from siteproof.tasks.hosts import is_webmail, site_label
+from siteproof.tasks.reading.email_addresses import email_addresses, is_on_site_domain
+from siteproof.tasks.reading.scope import names_of
+from siteproof.tasks.reading.speakers import Mention, Speaker, Zone
+from siteproof.tasks.web.page import Page
+
+_MOST_STRANGERS = 2  # a page with addresses on more unrelated domains is listing other people
+_MOST_REJECTIONS = 20
+_SHORTEST_NAME = 4
+_PREFERENCE = {kind: rank for rank, kind in enumerate(MailboxType)}
+
+
+@dataclass
+class Candidate:
+    address: str
+    kind: MailboxType
+    is_related: bool  # on the site's domain, or named after the site or the company
+    evidence: Evidence
+    is_shown: bool = False  # as text, and not only as a link's target, which templates leave behind
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, int]:
+        is_stranger = not self.is_related and self.kind is not MailboxType.WEBMAIL
+        return is_special(self.address), is_stranger, self.kind is not MailboxType.GENERIC, _PREFERENCE[self.kind]
+
+
+@dataclass
+class Choice:
+    company: Company
+    barred: frozenset[str] = frozenset()  # a chain's own addresses, when the company is one of its establishments
+    candidates: dict[str, Candidate] = field(default_factory=dict)
+    rejected: dict[str, Evidence] = field(default_factory=dict)
+
+    def add(self, page: Page) -> None:
+        if not (mentions := email_addresses(page)):
+            return
+        brand = site_label(page.url).replace("-", "")
+        related = {m.value: is_on_site_domain(m.value, page) or self._is_named(m.value, brand) for m in mentions}
+        own = [m.value for m in mentions if m.speaker is Speaker.OWNER]
+        strangers = {
+            address if is_webmail(_domain(address)) else _domain(address) for address in own if not related[address]
+        }
+        in_legal_text = [m.value for m in mentions if m.zone is Zone.LEGAL]
+        for mention in mentions:
+            address = mention.value
+            doubt = flaw(address, on_site_domain=is_on_site_domain(address, page))
+            if address in self.barred:
+                doubt = "adresse du réseau, pas de l'établissement"
+            elif not (doubt or related[address]):
+                doubt = _doubt_on_stranger(mention, len(strangers), in_legal_text)
+            evidence = mention.evidence("email", page, doubt)
+            if not evidence.accepted:
+                if len(self.rejected) < _MOST_REJECTIONS:
+                    self.rejected.setdefault(address, evidence)
+                continue
+            candidate = Candidate(address, mailbox_type(address, brand), related[address], evidence)
+            self.candidates.setdefault(address, candidate).is_shown |= mention.form != "mailto"
+
+    def reject(self, candidate: Candidate, why: str) -> None:
+        candidate.evidence.accepted, candidate.evidence.note = False, why
+        self.rejected[candidate.address] = self.candidates.pop(candidate.address).evidence
+
+    def ranked(self) -> list[Candidate]:
+        return sorted(self.candidates.values(), key=lambda c: (*c.rank, not c.is_related, not c.is_shown))
+
+    def _is_named(self, address: str, brand: str) -> bool:
+        name, _, domain = address.partition("@")
+        label = "".join(filter(str.isalnum, name if is_webmail(domain) else domain.partition(".")[0]))
+        names = [brand, *map("".join, names_of(self.company))]
+        return any(min(len(label), len(n)) >= _SHORTEST_NAME and (n in label or label in n) for n in names)
+
+
+def _doubt_on_stranger(mention: Mention, strangers: int, in_legal_text: list[str]) -> str | None:
+    """For an address that nothing ties to the company but its place on the page."""
+    if mention.zone is Zone.BODY and strangers > _MOST_STRANGERS:
+        return "parmi les adresses de plusieurs tiers"
+    # The publisher comes first in a legal notice; an unknown domain further down is a supplier's.
+    if mention.zone is Zone.LEGAL and mention.value != in_legal_text[0] and not is_webmail(_domain(mention.value)):
+        return "domaine sans lien avec l'entreprise"
+    return None
+
+
+def _domain(address: str) -> str:
+    return address.rpartition("@")[2]

@@ -1,0 +1,54 @@
+"""What an address alone tells: its type, and whether anyone reads it."""
+
+import re
+import tomllib
+from enum import StrEnum
+from pathlib import Path
+
+from siteproof.tasks.hosts import is_webmail
+
+_WORDS = {
+    name: frozenset(text.split())
+    for name, text in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items()
+}
+_WORD = re.compile(r"[a-z]+")
+_TELEMETRY_KEY = re.compile(r"[0-9a-f-]{24,}")
+
+
+class MailboxType(StrEnum):
+    """In order of preference."""
+
+    GENERIC = "generic"
+    WEBMAIL = "webmail"
+    NOMINATIVE = "nominative"
+
+
+def mailbox_type(address: str, brand: str) -> MailboxType:
+    """`brand` is the site's name, run together: a box named after the business is not a person's."""
+    name, _, domain = address.partition("@")
+    if is_webmail(domain):
+        return MailboxType.WEBMAIL
+    parts = _WORD.findall(name)
+    is_role = not _WORDS["generic"].isdisjoint(parts) or is_special(address)
+    return MailboxType.GENERIC if is_role or "".join(parts) == brand else MailboxType.NOMINATIVE
+
+
+def is_special(address: str) -> bool:
+    """For data protection, jobs, the press and the like."""
+    return not _WORDS["special"].isdisjoint(_WORD.findall(address.partition("@")[0]))
+
+
+def flaw(address: str, *, on_site_domain: bool) -> str | None:
+    """Why this is nobody's mailbox, for evidence."""
+    name, _, domain = address.partition("@")
+    letters = "".join(_WORD.findall(name))
+    if _TELEMETRY_KEY.fullmatch(name):
+        return "identifiant technique"
+    if letters.startswith(tuple(_WORDS["unread"])) or letters.endswith("noreply"):
+        return "boîte sans réponse"
+    is_placeholder = (
+        letters in _WORDS["placeholder_names"]
+        or (not on_site_domain and domain.partition(".")[0].replace("-", "") in _WORDS["placeholder_domains"])
+        or (re.sub(r"[._-]", "", name) in _WORDS["placeholder_people"] and is_webmail(domain))
+    )
+    return "adresse d'exemple" if is_placeholder else None
