@@ -1,0 +1,166 @@
+"""results.duckdb: writing it without getting in an analyst's way, and reading it."""
+
+import fcntl
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from siteproof.schemas.errors import InputError, SiteproofError
+from siteproof.tasks.store import layout, loading
+from siteproof.tasks.store.journal import Journal
+
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "temp_directory": "",
+}
+# Old clients read this format. A small append rewrites the last row group, so they are kept small.
+_FOR_WRITING = "STORAGE_VERSION 'v1.0.0', ROW_GROUP_SIZE 16384"
+_QUICK_TO_COPY_BYTES = 32_000_000
+_LONGEST_WAIT_S = 300
+
+
+class HeldError(InputError):
+    """Another program has the database open, and is in the way."""
+
+
+def database_path(home: Path) -> Path:
+    return home / "results.duckdb"
+
+
+def scratch_folder(home: Path) -> Path:
+    return home / "loading"
+
+
+def publish(home: Path) -> str | None:
+    """Load what is new in the journal and the run folders, or say why that has to wait."""
+    try:
+        with turn(home), Journal(home) as journal:
+            if _is_behind(journal):
+                with writing(home) as database:
+                    loading.load(database, journal, scratch_folder(home))
+    except (SiteproofError, OSError, duckdb.Error) as error:
+        return f"The latest results are safe in the journal, and will be loaded into the database later. {error}"
+    return None
+
+
+@contextmanager
+def reading(home: Path) -> Iterator[DuckDBPyConnection]:
+    """The database as it stands, through a connection that can write nothing and open no other file."""
+    path = database_path(home)
+    with closing(_engine()) as database:
+        try:
+            _attach(database, path, "READ_ONLY")
+        except HeldError:
+            with turn(home):  # the writer may be one of ours, about to finish
+                _attach(database, path, "READ_ONLY")
+        layout.check_version(database)
+        database.execute("SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true")
+        yield database
+
+
+@contextmanager
+def turn(home: Path) -> Iterator[None]:
+    """siteproof's own writers go one at a time."""
+    home.mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + _LONGEST_WAIT_S
+    with (home / "results.lock").open("a") as file:
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise HeldError("Another siteproof is still writing the database.") from None
+                time.sleep(0.02)
+        yield
+
+
+@contextmanager
+def writing(home: Path) -> Iterator[DuckDBPyConnection]:
+    """Within a `turn`. A writer keeps readers out, so it works on a copy if that is quick, or if one is already in."""
+    path, scratch = database_path(home), scratch_folder(home)
+    with _emptied(scratch), ExitStack() as stack:
+        database = stack.enter_context(closing(_writer(scratch)))
+        if path.exists() and path.stat().st_size > _QUICK_TO_COPY_BYTES and _attached_in_place(database, path):
+            layout.migrate(database)
+            yield database
+            database.execute("CHECKPOINT")
+            return
+        draft = scratch / path.name
+        if path.exists():
+            # Keeps writers out until the copy is in place, since their work would be lost.
+            _attach(stack.enter_context(closing(_engine())), path, "READ_ONLY")
+            for original, copy in ((path, draft), (_log_of(path), _log_of(draft))):
+                if original.exists():
+                    # Left open: closing any descriptor of a file gives up this process's lock on it.
+                    source = stack.enter_context(original.open("rb"))
+                    with copy.open("wb") as target:
+                        shutil.copyfileobj(source, target, 1 << 20)
+                    shutil.copymode(original, copy)
+        _attach(database, draft, _FOR_WRITING)
+        layout.migrate(database)
+        yield database
+        database.execute("CHECKPOINT")
+        database.close()
+        _log_of(path).unlink(missing_ok=True)
+        draft.replace(path)
+
+
+def _is_behind(journal: Journal) -> bool:
+    path = database_path(journal.home)
+    if not path.exists():
+        return True
+    with closing(_engine()) as database:
+        _attach(database, path, "READ_ONLY")
+        return not layout.is_current(database) or bool(loading.pending(database, journal))
+
+
+def _engine() -> DuckDBPyConnection:
+    database = duckdb.connect(config=_CONFIG)
+    database.execute("SET enable_progress_bar = false")
+    return database
+
+
+def _writer(scratch: Path) -> DuckDBPyConnection:
+    database = _engine()
+    database.execute(f"SET memory_limit = '256MB'; SET temp_directory = {layout.quoted(scratch / 'spill')}")
+    database.execute("SET threads = 2")  # each one needs its own buffers
+    return database
+
+
+def _attach(database: DuckDBPyConnection, path: Path, options: str) -> None:
+    try:
+        database.execute(f"ATTACH {layout.quoted(path)} AS results (TYPE duckdb, {options}); USE results")
+    except duckdb.Error as error:
+        if "Could not set lock" in str(error) or "file handle conflict" in str(error):
+            advice = "Close it there, or open it read-only (`duckdb -readonly`, `read_only=True`)."
+            raise HeldError(f"Another program has {path} open for writing. {advice}") from error
+        raise SiteproofError(f"Cannot open {path}: {error}. Move it aside and it will be rebuilt.") from error
+
+
+def _attached_in_place(database: DuckDBPyConnection, path: Path) -> bool:
+    try:
+        _attach(database, path, _FOR_WRITING)
+    except HeldError:
+        return False
+    return True
+
+
+def _log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.wal")
+
+
+@contextmanager
+def _emptied(folder: Path) -> Iterator[None]:
+    shutil.rmtree(folder, ignore_errors=True)  # left by a process that was killed
+    folder.mkdir()
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder)
