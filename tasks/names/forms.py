@@ -23,9 +23,9 @@ _TABLE = [
     if not line.startswith("#")
 ]
 FORMS = {spelling: form for spelling, form, _ in _TABLE}
-_ANYWHERE = {spelling for spelling, _, where in _TABLE if where == "anywhere"}
-_AT_START = {spelling for spelling, _, where in _TABLE if where != "end"}
-_AT_END = {spelling for spelling, _, where in _TABLE if where != "start"}
+ANYWHERE = {spelling for spelling, _, where in _TABLE if where == "anywhere"}
+AT_START = {spelling for spelling, _, where in _TABLE if where != "end"}
+AT_END = {spelling for spelling, _, where in _TABLE if where != "start"}
 _LONGEST = max(len(spelling.split()) for spelling in FORMS)
 
 
@@ -47,14 +47,14 @@ def _forms_in(name: str) -> list[tuple[int, int, str]]:
     def sizes() -> range:
         return range(min(_LONGEST, last - first - 1), 0, -1)
 
-    while size := next((n for n in sizes() if " ".join(spellings[first : first + n]) in _AT_START), 0):
+    while size := next((n for n in sizes() if " ".join(spellings[first : first + n]) in AT_START), 0):
         if spellings[first] == "ste" and spellings[first + 1] in SAINTS:
             break
         first += take(first, first + size)
-    while size := next((n for n in sizes() if " ".join(spellings[last - n : last]) in _AT_END), 0):
+    while size := next((n for n in sizes() if " ".join(spellings[last - n : last]) in AT_END), 0):
         last -= take(last - size, last)
     for position in range(first + 1, last - 1):
-        if spellings[position] in _ANYWHERE:
+        if spellings[position] in ANYWHERE:
             take(position, position + 1)
     return sorted(found)
 

@@ -3,14 +3,15 @@
 from functools import lru_cache
 
 from siteproof.tasks.places.spelling import SAINT, loose_key, town_and_district, town_key
-from siteproof.tasks.places.table import Commune, by_postcode, by_town, current_codes
+from siteproof.tasks.places.table import Commune, by_postcode, by_town, communes, current_codes, towns_starting
 
 __all__ = [
-    "SAINT", "city_of", "communes_for", "current_codes", "department_of", "department_of_commune", "postcodes_of",
+    "SAINT", "city_of", "communes_for", "communes_in", "department_of", "department_of_commune", "postcodes_of",
     "town_key", "towns_of",
 ]  # fmt: skip
 
 _CITY_OF_DISTRICTS = {"751": "75056", "132": "13055", "6938": "69123"}
+_SHORTEST_FIELD = 24
 _ISLANDS = {"97133": "977", "97150": "978"}  # they kept their Guadeloupe postcodes
 
 
@@ -43,13 +44,20 @@ def _named(town: str) -> list[Commune]:
     return [commune for commune in named if district and f"{district:02}" == commune.postcodes[0][3:]] or named
 
 
+def _cut_short(town: str) -> list[Commune]:
+    """ "Herblay" for Herblay-sur-Seine, or a name that a fixed-width field cut in mid-word."""
+    key = town_key(town)
+    towns = towns_starting(key if len(key) >= _SHORTEST_FIELD else f"{key} ")
+    return _named(towns[0]) if len(towns) == 1 else []
+
+
 @lru_cache(maxsize=65536)
 def communes_for(postcode: str | None, town: str | None) -> tuple[str, ...]:
     """The INSEE codes that the place may mean. Paris, Lyon and Marseille come as their arrondissements.
 
     A town that is not in the postcode's department is taken for a hamlet or a resort, and the postcode decides.
     """
-    named = _named(town) if town else []
+    named = (_named(town) or _cut_short(town)) if town else []
     if postcode and (department := department_of(postcode)):
         served = by_postcode().get(postcode, [])
         named = (
@@ -58,6 +66,12 @@ def communes_for(postcode: str | None, town: str | None) -> tuple[str, ...]:
             or served
         )
     return tuple(dict.fromkeys(commune.code for commune in named))
+
+
+def communes_in(department: str | None) -> list[str]:
+    """The INSEE codes of a department, or of all France."""
+    codes = dict.fromkeys(commune.code for commune in communes())
+    return [code for code in codes if department in (None, department_of_commune(code))]
 
 
 def towns_of(postcode: str | None) -> tuple[str, ...]:

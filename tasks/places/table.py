@@ -1,6 +1,7 @@
 """The table of communes, read on first use. See NOTICE for its source, and `build.py` to refresh it."""
 
 import gzip
+from bisect import bisect
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -32,6 +33,15 @@ def by_town() -> dict[str, list[Commune]]:
     for commune in communes():
         index[loose_key(commune.town)].append(commune)
     return dict(index)
+
+
+@cache
+def _towns() -> list[str]:
+    return sorted({commune.town for commune in communes()})
+
+
+def towns_starting(start: str) -> list[str]:
+    return _towns()[bisect(_towns(), start) : bisect(_towns(), f"{start}~")]
 
 
 @cache

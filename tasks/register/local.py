@@ -1,0 +1,88 @@
+"""Searching the synced copy of the register."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from functools import lru_cache
+
+from siteproof.schemas.errors import SiteproofError
+from siteproof.tasks.register.place import Place
+from siteproof.tasks.register.readings import Name
+from siteproof.tasks.register.records import Candidates, Establishment
+from siteproof.tasks.register.shelf import Shelf
+from siteproof.tasks.register.speller import Speller
+from siteproof.tasks.sources import Copy
+
+# The version is in the file names: change it with the layout or the keys, and old copies are refused, not misread.
+ESTABLISHMENTS, NAMES, WORDS = (f"{name}-v1.sqlite" for name in ("establishments", "names", "words"))
+PROSPECTS = "prospects-v1"
+ALL_FRANCE = "00000"
+_MOST_NAMESAKES, _MOST_WITH_A_STREET = 40, 2000
+_BRANCHES_READ = 5  # enough to know that a company has several in one place
+
+
+def check_version(copy: Copy) -> None:
+    if not (copy.folder / ESTABLISHMENTS).exists():
+        raise SiteproofError("The local register is in another version's format: run `siteproof sources sync sirene`.")
+
+
+class LocalRegister:
+    """A line of the names shelf is `{city}{key}<TAB>{A or F}{siret}{commune}{postcode}`."""
+
+    def __init__(self, copy: Copy) -> None:
+        check_version(copy)
+        self.source = f"INSEE, base Sirene, {copy.date}"
+        self._copy = copy  # pins its folder
+        self._shelves = [Shelf(copy.folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
+        self._establishments, self._names, words = self._shelves
+        self._corrections = lru_cache(maxsize=None)(Speller(words).corrections)
+
+    def close(self) -> None:
+        for shelf in self._shelves:
+            shelf.close()
+
+    def _read(self, identifier: str) -> list[Establishment]:
+        return [Establishment(*line.split("\t")) for line in self._establishments.lines(identifier)]
+
+    async def establishment(self, siret: str) -> Establishment | None:
+        return next(iter(self._read(siret)), None)
+
+    async def branches(self, siren: str, _: Place) -> Candidates:
+        return Candidates(self._read(siren))
+
+    async def search(self, names: Sequence[Name], place: Place) -> AsyncIterator[Candidates]:
+        """Open namesakes, then closed ones, then the open ones that are one typo away."""
+        hits = self._hits(names, place)
+        for state in "AF":
+            if listed := [hit for hit in hits if hit[0] == state]:
+                yield self._candidates(listed, place)
+        if place.given:
+            for name in names:
+                name.allow_one_typo(self._corrections)
+            yield self._candidates([hit for hit in self._hits(names, place) if hit[0] == "A"], place)
+
+    def _hits(self, names: Sequence[Name], place: Place) -> list[str]:
+        keys = {reading.key for name in names for reading in name.readings}
+        cities = place.cities if place.given else (ALL_FRANCE,)
+        lines = (line for city in cities for key in keys for line in self._names.lines(f"{city}{key}\t"))
+        return sorted({line.partition("\t")[2] for line in lines})
+
+    def _candidates(self, hits: list[str], place: Place) -> Candidates:
+        """With no street to tell them apart, reading every branch of a chain would change nothing."""
+        if len(hits) > _BRANCHES_READ and not place.street:
+            fits = {hit: place.area_fit(hit[15:20], hit[20:]) for hit in hits}
+            if len(hits) > _MOST_NAMESAKES:
+                top = max(fits.values())
+                hits = [hit for hit in hits if fits[hit] is top]
+            hits = _few_of_each_company(sorted(hits, key=lambda hit: -fits[hit]))
+        if len(hits) > (_MOST_WITH_A_STREET if place.street else _MOST_NAMESAKES):
+            return Candidates((), complete=False)
+        return Candidates([found for hit in hits for found in self._read(hit[1:15])])
+
+
+def _few_of_each_company(hits: list[str]) -> list[str]:
+    seen, kept = Counter[str](), []
+    for hit in hits:
+        seen[hit[1:10]] += 1
+        if seen[hit[1:10]] <= _BRANCHES_READ:
+            kept.append(hit)
+    return kept

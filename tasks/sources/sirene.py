@@ -1,0 +1,26 @@
+"""INSEE's register of companies and establishments, from its two monthly stock files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from siteproof.tasks.register.build import build_copy
+from siteproof.tasks.sources.download import Downloader
+from siteproof.tasks.sources.source import Built, Source
+
+# Stable links, which redirect to this month's files.
+_RESOURCES = {
+    "StockUniteLegale.parquet": "350182c9-148a-46e0-8389-76c2ec1374a3",
+    "StockEtablissement.parquet": "a29c1297-1f92-4e2a-8f6b-8c902ce96c5f",
+}
+
+
+async def _fetch(download: Downloader) -> list[Path]:
+    root = download.settings.datagouv_url.rstrip("/")
+    return [await download.file(f"{root}/api/1/datasets/r/{id_}", filename) for filename, id_ in _RESOURCES.items()]
+
+
+def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:
+    return Built(build_copy(files, folder, scratch))
+
+
+SOURCE = Source(fetch=_fetch, build=_build)
