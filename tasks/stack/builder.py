@@ -1,0 +1,138 @@
+"""Who built a site: by its credit, else by its theme's name, else by whose legal pages it links to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from siteproof.schemas.records import Company
+from siteproof.tasks.hosts import is_deployment_host, listing_kind, site_key, site_label
+from siteproof.tasks.reading.links import Link, links
+from siteproof.tasks.reading.page_text import page_text
+from siteproof.tasks.reading.scope import names_of
+from siteproof.tasks.reading.topics import Topic, scores
+from siteproof.tasks.stack.credits import Credit, credits_on
+from siteproof.tasks.stack.loads import loads_of
+from siteproof.tasks.stack.not_builders import is_never_builders_host, is_never_builders_name
+from siteproof.tasks.text import fold, words
+from siteproof.tasks.web.page import Page
+from siteproof.tasks.web.urls import host_of, path_of
+
+_THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
+_THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
+_OWNERS_ROLE = re.compile(
+    r"(?:proprietaire|editeur|editrice|edite par|gerante?|president|direct(?:eur|rice)|representee? par|publication"
+    r"|owner|owned by|copyright|©)(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b|made|built|site par).){0,45}$",
+    re.DOTALL,
+)
+_SHORTEST_NAME = 4  # in letters; shorter ones turn up inside others by chance
+
+
+class Basis(StrEnum):
+    """Strongest first. The values are written in evidence."""
+
+    CREDIT = "crédit"
+    THEME = "nom du thème"
+    LEGAL_LINKS = "liens légaux vers son site"
+
+
+class Builder(Struct, frozen=True):
+    name: str
+    domain: str | None
+    basis: Basis
+    url: str  # the page that shows it
+    matched_text: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.domain})" if self.domain and self.domain not in self.name.lower() else self.name
+
+
+def builder_of(pages: Sequence[Page], company: Company) -> Builder | None:
+    """`pages` starts with the home page."""
+    for find in (_credited, _by_theme, _by_legal_links):
+        found = [builder for builder in find(pages) if not _is_company(builder, pages, company)]
+        if found:
+            # The legal page and the footer often credit the same one, and only one of them gives a link.
+            first = words(found[0].name)[:1]
+            return next((other for other in found if other.domain and words(other.name)[:1] == first), found[0])
+    return None
+
+
+def _credited(pages: Sequence[Page]) -> Iterator[Builder]:
+    for page in pages:
+        for credit in credits_on(page):
+            if not is_never_builders_name(credit.name) and (builder := _from_credit(credit, page)):
+                yield builder
+
+
+def _from_credit(credit: Credit, page: Page) -> Builder | None:
+    domain = None
+    if credit.link:
+        host = host_of(credit.link.url)
+        # A freelancer links to a profile, which gives no domain and does not disqualify.
+        is_profile = (listing_kind(host) or host == "github.com") and path_of(credit.link.url) != "/"
+        if not is_profile and is_never_builders_host(host) and not is_deployment_host(host):
+            return None
+        domain = None if is_profile else host.removeprefix("www.")
+    return Builder(credit.name, domain, Basis.CREDIT, page.url, credit.matched_text)
+
+
+def _outside_links(page: Page) -> list[Link]:
+    own = site_key(page.url)
+    away = (link for link in links(page) if host_of(link.url) != page.host and site_key(link.url) != own)
+    return [link for link in away if not is_never_builders_host(host_of(link.url))]
+
+
+def _by_theme(pages: Sequence[Page]) -> Iterator[Builder]:
+    """Thousands of public themes have names like an agency's, so one counts only if the page links to its namesake."""
+    home = pages[0]
+    themes = {found[1]: load.url for load in loads_of(home) if (found := _THEME.search(load.url))}
+    if not themes or "theme" in page_text(home).folded[-400:]:  # "Theme by X" credits a theme shop
+        return
+    outside = {site_label(link.url).replace("-", ""): site_key(link.url) for link in _outside_links(home)}
+    for theme, url in themes.items():
+        name = _THEME_SUFFIX.sub("", "".join(words(theme))).removeprefix("theme")
+        if name in outside and not is_never_builders_name(name):
+            yield Builder(outside[name], outside[name], Basis.THEME, home.url, path_of(url)[:200])
+
+
+def _is_legal(link: Link) -> bool:
+    found = scores(link.text, path_of(link.url))
+    return Topic.LEGAL in found or Topic.TERMS in found
+
+
+def _by_legal_links(pages: Sequence[Page]) -> Iterator[Builder]:
+    """Only for a site without legal pages of its own: beside those, such links are a widget's or an insurer's."""
+    home = pages[0]
+    candidates = {site_key(link.url): link for link in _outside_links(home) if _is_legal(link)}
+    if len(pages) < 2 or not candidates:
+        return
+    if any(site_key(link.url) == site_key(home.url) and _is_legal(link) for link in links(home)):
+        return
+    for domain, link in candidates.items():
+        if all(any(site_key(other.url) == domain and _is_legal(other) for other in links(page)) for page in pages):
+            yield Builder(domain, domain, Basis.LEGAL_LINKS, home.url, f"{link.text} {link.url}"[:200])
+
+
+def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bool:
+    """Under any name that it goes by, or as the person whom its legal text or copyright line calls the owner."""
+    home = pages[0]
+    name = site_label(builder.name) if builder.name == builder.domain else builder.name
+    key, parts = "".join(words(name)), set(words(name))
+    for own in (*names_of(company), words(site_label(home.url))):
+        joined = "".join(own)
+        if parts <= set(own) or (len(key) >= _SHORTEST_NAME and key in joined):
+            return True
+        if len(joined) >= _SHORTEST_NAME and (set(own) <= parts or key.startswith(joined)):
+            return True
+    if len(key) >= _SHORTEST_NAME and key in "".join(words(home.title)):
+        return True
+    return any(_is_called_owner(fold(name), page) for page in pages)
+
+
+def _is_called_owner(name: str, page: Page) -> bool:
+    text = page_text(page)
+    mentions = zip(range(20), re.finditer(re.escape(name), text.folded), strict=False)
+    return any(_OWNERS_ROLE.search(text.before(mention.start(), 70)) for _, mention in mentions)

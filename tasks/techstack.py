@@ -1,0 +1,58 @@
+"""The `techstack` stage: what a site runs on, and who built it."""
+
+from siteproof.schemas.records import Evidence, Verdict
+from siteproof.tasks.reading.finding import Pages, Topic
+from siteproof.tasks.reading.readable import readable_site
+from siteproof.tasks.stack.builder import builder_of
+from siteproof.tasks.stack.tools import Tool, tools_on
+from siteproof.tasks.stack.vendors import Category
+from siteproof.tasks.stage import SiteStage, Visit
+
+DETECTED = "détecté sur les pages lues (cellule vide : non détecté)"
+NOT_DETECTED = "non détecté sur les pages lues"
+PARTLY_READ = "détecté, lecture incomplète (pages inaccessibles)"
+SOMEONE_ELSES_SITE = "page sur le site d'un réseau, dont les outils ne sont pas ceux de l'entreprise"
+
+_COLUMNS = {
+    Category.CMS: "tech_cms",
+    Category.BOOKING: "tech_booking",
+    Category.CHAT: "tech_chat",
+    Category.ANALYTICS: "tech_analytics",
+    Category.ADS: "tech_ads_pixels",
+    Category.FORMS: "tech_forms",
+    Category.CONSENT: "tech_consent",
+}
+
+
+async def read_stack(visit: Visit) -> Verdict:
+    site = await readable_site(visit, needs_text=False)
+    if isinstance(site, Verdict):
+        return site
+    pages = Pages(site, visit.company, Topic.CONTACT, Topic.LEGAL)
+    if pages.establishment:
+        return Verdict(SOMEONE_ELSES_SITE, evidence=[Evidence("site", url=site.url, accepted=False)])
+    read = [page async for page in pages]
+    tools = tools_on(read)
+    evidence = [_evidence(tool, len(read)) for tool in tools]
+    values = {
+        column: names
+        for category, column in _COLUMNS.items()
+        if (names := ";".join(tool.name for tool in tools if tool.category is category))
+    }
+    if builder := builder_of(read, visit.company):
+        values["site_builder"] = builder.label
+        evidence.append(
+            Evidence("builder", builder.label, builder.url, None, builder.matched_text, note=builder.basis.value)
+        )
+    if not values:
+        return pages.not_found(NOT_DETECTED, evidence)
+    return Verdict(PARTLY_READ if pages.incomplete else DETECTED, values, evidence, conclusive=not pages.incomplete)
+
+
+def _evidence(tool: Tool, pages_read: int) -> Evidence:
+    seen = len(tool.pages)
+    note = f"{tool.category} : {seen} page{'s' if seen > 1 else ''} sur {pages_read} ({', '.join(tool.ways)})"
+    return Evidence("vendor", tool.name, tool.pages[0], matched_text=tool.example, note=note)
+
+
+STAGE = SiteStage(name="techstack", filled=("tech_cms",), read=read_stack)
