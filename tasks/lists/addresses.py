@@ -14,7 +14,7 @@ _COUNTRY_CODES = {"".join(words(name)): code for code, names in _COUNTRY_NAMES.i
 
 _UK_POSTCODE = r"[A-Za-z]{1,2}[0-9][A-Za-z0-9]? ?[0-9][A-Za-z]{2}"
 _FRENCH_POSTCODE = r"(?:0[1-9]|[1-9][0-9]) ?[0-9]{3}"
-_POST_BOX = r"(?i)\b(?:B\.? ?P|C\.? ?S|TSA|CIDEX|bo[iî]te postale)\.? ?(?:n° ?)?[0-9]+\b"
+_POST_BOX = r"(?i)\b(?:B\.? ?P|C\.? ?S|TSA|CIDEX|bo[iî]te postale)\.? ?(?:n° ?)?[0-9]+\b|\bCP ?[0-9]+$"
 _COUNTRY_AT_END = r"(?i)(?:, ?| - )(?:france|fr|uk|united kingdom|england|scotland|wales)\.?$"
 _STREET = r"(?i)^(?:rue|route|rte|avenue|av|chemin|boulevard|bd|all[ée]e|impasse|place|voie)\b."
 _TOWN = r"\p{L}[^,;()]*"

@@ -22,7 +22,9 @@ def as_text(column: pl.Series) -> pl.Series:
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if column.dtype.is_nested():
         return _each(column, lambda value: json.dumps(value, ensure_ascii=False, default=str))
-    if column.dtype in (pl.Binary, pl.Duration, pl.Object):
+    if column.dtype == pl.Binary:
+        return column.bin.encode("hex")
+    if column.dtype in (pl.Duration, pl.Object):
         return _each(column, str)
     if column.dtype == pl.Datetime:
         return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if getattr(column.dtype, "time_zone", None) else ""))

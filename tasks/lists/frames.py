@@ -1,12 +1,14 @@
 """Formats whose columns have types: Parquet and JSON."""
 
 import codecs
+import io
 from pathlib import Path
 
 import msgspec
 import polars as pl
 
 from siteproof.schemas.errors import InputError
+from siteproof.tasks.lists.cells import as_text
 from siteproof.tasks.lists.limits import check_lines, check_shape
 from siteproof.tasks.lists.sheet import Sheet
 
@@ -29,19 +31,28 @@ def read_json_lines(path: Path) -> Sheet:
 
 
 def _sheet_of(json_lines: bytes) -> Sheet:
+    as_texts = dict.fromkeys(_keys_in(json_lines), pl.String)
+    if not as_texts:
+        return Sheet.of_frame(pl.DataFrame())
     try:
         return Sheet.of_frame(pl.read_ndjson(json_lines, infer_schema_length=None))
-    except pl.exceptions.PolarsError:
-        # Either a line is broken, which Polars does not locate, or a key's values have no type in common.
-        schema = dict.fromkeys(_keys_in(json_lines), pl.String)
-        return Sheet.of_frame(pl.read_ndjson(json_lines, schema=schema) if schema else pl.DataFrame())
+    except pl.exceptions.PolarsError:  # a key's values have no type in common
+        return Sheet.of_frame(pl.read_ndjson(json_lines, schema=as_texts))
 
 
 def _keys_in(json_lines: bytes) -> list[str]:
-    keys: dict[str, object] = {}
-    for number, line in enumerate(json_lines.splitlines(), 1):
+    """Polars neither says which line is broken, nor stops at a sensible number of keys."""
+    decode = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+    keys: dict[str, msgspec.Raw] = {}
+    for number, line in enumerate(io.BytesIO(json_lines), 1):
         try:
-            keys |= msgspec.json.decode(line.strip() or b"{}", type=dict[str, object])
+            keys |= decode(line.strip() or b"{}")
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise InputError(f"Line {number} is not a JSON object in UTF-8: {error}.") from None
+    check_shape(0, len(keys))
     return list(keys)
+
+
+def ready_for_json(frame: pl.DataFrame) -> pl.DataFrame:
+    """JSON has no bytes, at any depth."""
+    return pl.DataFrame({column.name: as_text(column) if "Binary" in str(column.dtype) else column for column in frame})

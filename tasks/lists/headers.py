@@ -62,10 +62,15 @@ def unique_headers(headers: Sequence[str | None]) -> list[str]:
     names: dict[str, None] = {}
     for place, header in enumerate(headers, 1):
         name = header or ""
-        while not name or name in names:
+        while not name or name in names or is_pattern(name):
             name += _mark(place)
         names[name] = None
     return list(names)
+
+
+def is_pattern(name: str) -> bool:
+    """Whether Polars would take this column name for a regex."""
+    return name.startswith("^") and name.endswith("$")
 
 
 def saved_headers(names: Sequence[str]) -> list[str]:

@@ -53,6 +53,7 @@ def _read_file(path: Path) -> Sheet:
         if (reader := _READERS.get(path.suffix.lower())) is None:
             raise InputError(f"Cannot read {path}: save it as one of {', '.join(_READERS)}.")
         check_bytes(size, path.name)
+        path.open("rb").close()  # so that a lack of permission is not reported as damage
         return reader(path) if size else Sheet.of_frame(pl.DataFrame())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from siteproof.tasks.lists.headers import IDENTIFYING_COLUMNS, match_headers, unique_headers
+from siteproof.tasks.lists.headers import IDENTIFYING_COLUMNS, is_pattern, match_headers, unique_headers
 from siteproof.tasks.lists.notices import about_lines
 
 HEAD_ROWS = 100  # how far down the header may be
@@ -29,6 +29,8 @@ class Sheet:
 
     @classmethod
     def of_frame(cls, table: pl.DataFrame) -> "Sheet":
+        if any(map(is_pattern, table.columns)):
+            table = pl.DataFrame(dict(zip(unique_headers(table.columns), table, strict=True)))
         return cls(table, pl.int_range(1, table.height + 1, eager=True))
 
 

@@ -8,6 +8,7 @@ import polars as pl
 from siteproof.schemas.errors import InputError, SiteproofError
 from siteproof.tasks.files import check_writable, replacing
 from siteproof.tasks.lists.delimited import write_delimited
+from siteproof.tasks.lists.frames import ready_for_json
 from siteproof.tasks.lists.xlsx_writer import MAX_SHEET_ROWS, write_workbook
 
 # Each takes the frame, the file, the separator and the credits.
@@ -19,9 +20,9 @@ _WRITERS: dict[str, Callable[[pl.DataFrame, Path, str, Sequence[str]], object]] 
     ".parquet": lambda frame, path, _, credits: frame.write_parquet(
         path, metadata={"sources": "\n".join(credits)} if credits else None
     ),
-    ".jsonl": lambda frame, path, *_: frame.write_ndjson(path, check_extension=False),
-    ".ndjson": lambda frame, path, *_: frame.write_ndjson(path, check_extension=False),
-    ".json": lambda frame, path, *_: frame.write_json(path),
+    ".jsonl": lambda frame, path, *_: ready_for_json(frame).write_ndjson(path, check_extension=False),
+    ".ndjson": lambda frame, path, *_: ready_for_json(frame).write_ndjson(path, check_extension=False),
+    ".json": lambda frame, path, *_: ready_for_json(frame).write_json(path),
 }
 _HOLD_THEIR_CREDITS = (".xlsx", ".parquet")
 

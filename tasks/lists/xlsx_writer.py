@@ -37,7 +37,10 @@ def write_workbook(frame: pl.DataFrame, path: Path, credits: Sequence[str]) -> N
     matched = match_headers(frame.columns)
     identifiers = {matched.get(column) for column in _IDENTIFIERS}
     cells = pl.DataFrame(
-        [column if column.name not in identifiers and _fits_a_cell(column) else as_text(column) for column in frame]
+        {
+            column.name: column if column.name not in identifiers and _fits_a_cell(column) else as_text(column)
+            for column in frame
+        }
     )
     empty_book, header_style, styles = _empty_workbook(cells, credits)
     header = null_if_blank(

@@ -87,6 +87,7 @@ def test_the_place_in_an_address():
         "3 rue Haute 21000": ("21000", None),
         "ZA Nord CS 70001 Brest": (None, None),
         "12500 route de Lyon": (None, None),
+        "3 place Eiffel CP 90207": (None, None),
         "Route du 8 mai 1945": (None, None),
     }
     assert_cleaned("adresse", ["code_postal", "ville"], cases)

@@ -6,6 +6,7 @@ import xlsxwriter
 
 from siteproof.schemas.errors import InputError
 from siteproof.tasks.lists import limits, read_list
+from siteproof.tasks.lists.frames import read_json_lines
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,9 @@ def test_a_tiny_workbook_that_spans_billions_of_cells_is_refused(tmp_path):
         sheet.write("XFD1048576", "x")
     with pytest.raises(InputError, match=r"far more memory|cells"):
         read_list(path)
+
+
+def test_json_lines_with_a_new_key_on_each_line_are_refused(tmp_path):
+    (path := tmp_path / "list.jsonl").write_text("".join(f'{{"key {n}": 1}}\n' for n in range(50_000)))
+    with pytest.raises(InputError, match="50,000 columns"):
+        read_json_lines(path)

@@ -29,7 +29,7 @@ def test_csv_guards_formulas_and_leaves_numbers_alone(tmp_path):
 
 
 def test_blank_and_repeated_headers_come_out_as_they_went_in(tmp_path):
-    (source := tmp_path / "in.csv").write_text(",nom,x,x,,^.*$,*\n1,A,b,c,d,e,f\n")
+    (source := tmp_path / "in.csv").write_text(",^nom$,x,x,,^a$,*\n1,A,b,c,d,e,f\n")
     table = read_list(source).table
     write_list(table, tmp_path / "out.tsv")
     write_list(table, tmp_path / "out.xlsx")
@@ -124,3 +124,8 @@ def test_a_bad_output_is_refused_before_the_work(tmp_path):
             check_output_path(tmp_path / name, source, 1_048_576)
     check_output_path(tmp_path / "out.xlsx", source, 1_048_575)
     assert not (tmp_path / "out.xlsx").exists()
+
+
+def test_bytes_are_written_to_json_as_hexadecimal(tmp_path):
+    write_list(pl.DataFrame({"geometry": [b"\x01\xff"]}), tmp_path / "out.jsonl")
+    assert json.loads((tmp_path / "out.jsonl").read_bytes()) == {"geometry": "01ff"}
