@@ -30,7 +30,7 @@ def strip_qualifier(name: str, town: str | None = None) -> str:
             head = name[: separator.start()].strip()
             if words(head) and not _is_town(strip_legal_form(head), town):
                 return head
-    for branch in _BRANCH_OF.finditer(name, max(0, len(name) - _LONGEST_TOWN)):
+    for branch in _BRANCH_OF.finditer(name, max(0, len(name) - _LONGEST_TOWN)) if town else ():
         if _is_town(name[branch.end() :], town) and len("".join(words(name[: branch.start()]))) > 3:
             return name[: branch.start()]
     return name

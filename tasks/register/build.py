@@ -98,7 +98,7 @@ def _name_lines(names: pl.DataFrame) -> pl.DataFrame:
         names.lazy().filter(wanted).select(line=pl.concat_str(city, key, "hit")) for city, key, wanted in entries
     )
     line = pl.col("line")
-    is_large = line.str.starts_with(ALL_FRANCE) | line.str.starts_with(city_of("75101"))
+    is_large = line.str.starts_with(ALL_FRANCE[:2]) | line.str.starts_with("75")
     return lines.with_columns(pile=pl.when(is_large).then(line.str.head(6)).otherwise(line.str.head(2))).collect()
 
 
@@ -117,7 +117,7 @@ def _text(rows: pl.DataFrame) -> BytesIO:
 def _shelve_words(path: Path, counts: pl.DataFrame) -> None:
     word = pl.col("word")
     length = word.str.len_bytes().cast(pl.String).str.zfill(2)
-    for key in (">" + length + word, "<" + length + word.str.head(1) + word.str.reverse()):
+    for key in ("<" + length + word.str.head(1) + word.str.reverse(), ">" + length + word):
         shelve(path, _text(counts.select(key=key, uses="len").sort("key")))
 
 

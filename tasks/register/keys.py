@@ -6,6 +6,7 @@ syntax that both regex engines read alike.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from siteproof.tasks.names.forms import ANYWHERE, AT_END, AT_START, SAINTS
@@ -27,7 +28,7 @@ def _any_of(spellings: Iterable[str]) -> str:
 TO_WORDS: Rewrites = (
     (r"\b([a-z])\.", r"\1"),
     (r"&", " et "),
-    (r"[^a-z0-9]+", " "),
+    (r"[^a-z0-9 ][^a-z0-9]*| [^a-z0-9]+", " "),  # whatever is not a word or a single space
     (rf"^ ?ste ({_any_of(SAINTS)})\b", r"sainte \1"),
 )
 WITHOUT_FORMS: Rewrites = (
@@ -49,7 +50,8 @@ _TO_WORDS, _WITHOUT_FORMS, _WITHOUT_ARTICLES = (
 
 def _rewritten(text: str, rewrites: list[tuple[re.Pattern[str], str]]) -> str:
     for pattern, replacement in rewrites:
-        text = pattern.sub(replacement, text)
+        if pattern.search(text):  # quicker than a `sub` that finds nothing
+            text = pattern.sub(replacement, text)
     return text.strip()
 
 
@@ -64,7 +66,11 @@ class Keys(NamedTuple):
 
 
 def keys_of(name: str) -> Keys:
-    text = _rewritten(fold(name[:LONGEST_NAME]), _TO_WORDS)
+    return _keys_of_words(_rewritten(fold(name[:LONGEST_NAME]), _TO_WORDS))
+
+
+@lru_cache(maxsize=1024)  # the register's name is most often the one just asked for
+def _keys_of_words(text: str) -> Keys:
     words = [ABBREVIATIONS.get(word, word) for word in _rewritten(text, _WITHOUT_FORMS).split()]
     bare, compact = "".join(words), _rewritten(" ".join(words), _WITHOUT_ARTICLES).replace(" ", "")
     return Keys(text, words, text.replace(" ", ""), bare, compact if len(compact) >= SHORTEST_COMPACT else bare)

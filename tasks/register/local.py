@@ -13,7 +13,7 @@ from siteproof.tasks.register.speller import Speller
 from siteproof.tasks.sources import Copy
 
 # The version is in the file names: change it with the layout or the keys, and old copies are refused, not misread.
-ESTABLISHMENTS, NAMES, WORDS = (f"{name}-v1.sqlite" for name in ("establishments", "names", "words"))
+ESTABLISHMENTS, NAMES, WORDS = (f"{name}-v1.blocks" for name in ("establishments", "names", "words"))
 PROSPECTS = "prospects-v1"
 ALL_FRANCE = "00000"
 _MOST_NAMESAKES, _MOST_WITH_A_STREET = 40, 2000

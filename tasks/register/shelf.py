@@ -4,58 +4,64 @@ A list touches thousands of communes, so a scan of a columnar file would read al
 look-up costs one small compressed block, whatever the size of the register.
 """
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing
+import mmap
+import os
+import struct
+from bisect import bisect_left
 from io import BytesIO
 from pathlib import Path
 
 import zstandard
 
 _BLOCK_BYTES = 4096
-_SCHEMA = """
-PRAGMA page_size = 16384;
-PRAGMA journal_mode = OFF;
-PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS blocks (last_key TEXT NOT NULL, lines BLOB NOT NULL);
-CREATE INDEX IF NOT EXISTS by_last_key ON blocks (last_key);
-"""
+_KEY_BYTES = 36
+# The index has one entry a block: the start of its last line, then its place and size. It opens with an empty entry,
+# since an empty file cannot be mapped.
+_ENTRY = struct.Struct(f"<{_KEY_BYTES}sQI")
 
 
-def _blocks(text: BytesIO) -> Iterator[tuple[str, bytes]]:
-    compress = zstandard.ZstdCompressor(level=1).compress
-    while block := text.read(_BLOCK_BYTES):
-        block += text.readline()
-        start = block.rfind(b"\n", 0, -1) + 1
-        yield block[start : block.index(b"\t", start) + 1].decode(), compress(block)
+def _index_of(path: Path) -> Path:
+    return path.with_suffix(".index")
 
 
 def shelve(path: Path, text: BytesIO) -> None:
-    """Add sorted lines of the form `key<TAB>value`. Their keys must not fall between those of another call."""
+    """Append lines. They must be sorted, and come after those already there."""
+    compress = zstandard.ZstdCompressor(level=1).compress
     text.seek(0)
-    with closing(sqlite3.connect(path)) as database, database:
-        database.executescript(_SCHEMA)
-        database.executemany("INSERT INTO blocks VALUES (?, ?)", _blocks(text))
+    with path.open("ab") as blocks, _index_of(path).open("ab") as index:
+        if not index.tell():
+            index.write(bytes(_ENTRY.size))
+        offset = blocks.tell()
+        while block := text.read(_BLOCK_BYTES):
+            block += text.readline()
+            size = blocks.write(compress(block))
+            index.write(_ENTRY.pack(block[block.rfind(b"\n", 0, -1) + 1 :], offset, size))
+            offset += size
 
 
 class Shelf:
     """For one thread at a time."""
 
     def __init__(self, path: Path) -> None:
-        self._database = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+        with _index_of(path).open("rb") as index:
+            self._index = mmap.mmap(index.fileno(), 0, access=mmap.ACCESS_READ)
+        self._entries = range(_ENTRY.size, len(self._index), _ENTRY.size)
+        self._blocks = os.open(path, os.O_RDONLY)
         self._decompress = zstandard.ZstdDecompressor().decompress
 
     def lines(self, prefix: str) -> list[str]:
-        """`prefix` is the start of a key, or a whole key with its tab."""
-        found, start = [], f"\n{prefix}".encode()
-        query = "SELECT last_key, lines FROM blocks WHERE last_key >= ? ORDER BY last_key"
-        for last_key, packed in self._database.execute(query, (prefix,)):
-            block = b"\n" + self._decompress(packed)
+        index, found, start = self._index, [], f"\n{prefix}".encode()
+        key = start[1 : 1 + _KEY_BYTES]
+        skipped = bisect_left(self._entries, key, key=lambda entry: index[entry : entry + _KEY_BYTES])
+        for entry in self._entries[skipped:]:
+            last_line, offset, size = _ENTRY.unpack_from(index, entry)
+            block = b"\n" + self._decompress(os.pread(self._blocks, size, offset))
             if (first := block.find(start)) >= 0:
                 found += block[first + 1 : block.index(b"\n", block.rindex(start) + 1)].decode().split("\n")
-            if not last_key.startswith(prefix):
+            if not last_line.startswith(key):
                 break
         return found
 
     def close(self) -> None:
-        self._database.close()
+        self._index.close()
+        os.close(self._blocks)
