@@ -58,7 +58,7 @@ def sync(
     chosen = sets_to_sync(settings, names, paths)  # refuses before Prefect's slow start
     if not chosen:
         raise InputError(f"No set is synced yet. Name one of {', '.join(CATALOGUE)}.")
-    with prefect_runtime(settings), _progress_bars():
+    with prefect_runtime(settings), progress_bars():
         from siteproof.flows.sync import sync_sources
 
         sync_sources(chosen, paths, force)
@@ -68,7 +68,7 @@ def sync(
 
 
 @contextmanager
-def _progress_bars() -> Iterator[None]:
+def progress_bars() -> Iterator[None]:
     """A bar for each step on a terminal; elsewhere, a line as each step starts."""
     console = Console(stderr=True, markup=False, highlight=False)
     columns = (

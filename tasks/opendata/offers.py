@@ -15,7 +15,7 @@ _GIVES_CONTACTS = (Join.SIRET, Join.SOLE_BRANCH, Join.NAME)
 _GIVES_SITE = (*_GIVES_CONTACTS, Join.SIREN)
 # What follows a site's root in the address of its own front pages.
 _FRONT_PAGE = re.compile(
-    r"/?(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|accueil|home|contact)(?:\.[a-z]+)?/?)?", re.IGNORECASE
+    r"/?(?:(?:[a-z]{2}(?:[-_][a-z]{2})?|(?:index|accueil|home|contact)(?:\.[a-z]+)?)(?:/|$)){0,3}", re.IGNORECASE
 )
 
 

@@ -81,7 +81,7 @@ async def fetch_rows(
             await _fill(download, group.file, group.start, group.end)
             rows = pl.scan_parquet(_stand_in(download, group.file), glob=False, hive_partitioning=False)
             with replacing(parts[-1]) as draft:
-                keep(rows.slice(group.first_row, group.rows).collect().lazy()).collect().write_parquet(draft)
+                keep(rows.slice(group.first_row, group.rows)).collect().write_parquet(draft)
         report(f"{download.name}: row groups", len(parts), len(groups))
     if not parts:
         raise BadDataError("the release is empty: none of its files covers France")

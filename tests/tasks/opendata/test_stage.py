@@ -33,6 +33,7 @@ SETS = {
         trade(siret(3), "KERBRAT", phone="02 99 00 00 03"),
         trade(siret(3, 2), "KERBRAT", phone="02 98 00 00 03", postcode="29200", town="BREST"),
         *(trade(siret(n), f"BRUN {n}", "https://label-pro.fr/", "rge@bureau.fr") for n in (10, 11, 12)),
+        trade(siret(21), "LE GOFF", "https://www.toits-bretons.fr/fr/accueil.html"),
         trade(siret(20), "GUIVARCH", "https://www.commerces-du-coin.fr/fiche/12"),
         *(trade(siret(30, n), "POSTALIA", f"postalia.fr/b/{n}", phone=f"02990001{n:02}") for n in range(1, 30)),
     ]),
@@ -120,6 +121,11 @@ CASES = {
         {"site_hints": "https://glycines.fr/"},
     ),
     "a host and an e-mail shared by strangers": ({"siret": siret(10)}, deciding.NOTHING_NEW, {}),
+    "a front page under a brand": (
+        {"siret": siret(21)},
+        deciding.BY_SIRET,
+        {"site_web": "https://www.toits-bretons.fr/fr/accueil.html"},
+    ),
     "a page on someone else's site": (
         {"siret": siret(20)},
         deciding.HINT_ONLY,
