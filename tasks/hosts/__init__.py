@@ -100,3 +100,8 @@ def site_label(url: str) -> str:
     """The part of the address that its owner chose: `martin` in `www.martin.fr` and in `martin.wixsite.com`."""
     key = site_key(url)
     return key.rpartition("/")[2] if "/" in key else key.partition(".")[0]
+
+
+def is_subdomain(url: str) -> bool:
+    """Of someone's domain, for a URL in normal form. `www.` is not one, nor is a tenant of a known platform."""
+    return host_of(url).removeprefix("www.") != site_key(url).partition("/")[0]

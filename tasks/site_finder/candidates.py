@@ -1,0 +1,148 @@
+"""The addresses worth opening for a company, cheapest source first."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from siteproof.schemas.errors import ServiceError
+from siteproof.schemas.records import Company, Evidence
+from siteproof.tasks.hosts import (
+    is_deployment_host,
+    is_subdomain,
+    is_webmail,
+    listing_kind,
+    site_key,
+    site_label,
+    site_root,
+)
+from siteproof.tasks.names import strip_legal_form, strip_qualifier
+from siteproof.tasks.places import town_key
+from siteproof.tasks.search import Query, provider_names, search
+from siteproof.tasks.site_finder import reasons
+from siteproof.tasks.site_finder.guesses import guessed_domains
+from siteproof.tasks.site_finder.lookalikes import lookalikes
+from siteproof.tasks.sources.afnic import open_index
+from siteproof.tasks.text import words
+from siteproof.tasks.trade_names import names_of
+from siteproof.tasks.trade_names.matching import is_exact_label, match_in_label
+from siteproof.tasks.trade_names.rarity import rarest_word
+from siteproof.tasks.web.gateway import Web
+from siteproof.tasks.web.outcomes import Outcome
+from siteproof.tasks.web.urls import host_of, site_url
+
+_WAVES = (4, 12)  # where the guesses are cut: most sites are among the first, and the rest then cost nothing
+_MOST_GUESSES_OPENED = 16  # on the real web, most short names exist
+_MOST_RESULTS_OPENED = 6
+
+
+class Origin(StrEnum):
+    """The values are written in evidence."""
+
+    EMAIL = "domaine de l'e-mail"
+    HINT = "données ouvertes"
+    GUESS = "domaine deviné"
+    AFNIC = "liste des .fr"
+    SEARCH = "recherche"
+
+
+class Candidate(NamedTuple):
+    url: str  # a site's root
+    origin: Origin
+
+    def evidence(self, note: str, *, accepted: bool = False, status: int | None = None) -> Evidence:
+        return Evidence("candidate", site_key(self.url), self.url, status, None, accepted, f"{self.origin} : {note}")
+
+
+def standing(url: str) -> int:
+    """0 for a domain or a tenant's site, 1 for a subdomain, 2 for a deployment host."""
+    return 2 if is_deployment_host(host_of(url)) else int(is_subdomain(url))
+
+
+def is_listing(url: str, company: Company) -> bool:
+    """Not for the company that runs it."""
+    return bool(listing_kind(host_of(url))) and not any(is_exact_label(site_label(url), n) for n in names_of(company))
+
+
+def bears_name(url: str, company: Company) -> bool:
+    return any(match_in_label(site_label(url), name, company) for name in names_of(company))
+
+
+def _queries(company: Company) -> Iterator[str]:
+    """The name and the town; then the sign; then the name's most distinctive word."""
+    town = company.ville or company.code_postal or ""
+    if company.ville and ("cedex" in words(town) or any(map(str.isdigit, town))):
+        town = town_key(town)
+    written = (company.nom or company.nom_legal, company.enseigne)
+    names = (strip_legal_form(strip_qualifier(name, company.ville)) for name in written if name)
+    asked = {tuple(words(name)): name for name in names}
+    yield from (f"{name} {town}".strip() for name in asked.values())
+    if (word := rarest_word(names_of(company)[0])) and (word,) not in asked:
+        yield f"{word.title()} {town}".strip()
+
+
+class Candidates:
+    """`async for group in Candidates(company, web)`. Nothing is looked up ahead, so leave the loop at a proof."""
+
+    def __init__(self, company: Company, web: Web) -> None:
+        self._company, self._web = company, web
+        self.evidence: list[Evidence] = []  # what was set aside without being opened
+        self.unresolved: list[Candidate] = []  # the resolver could not tell whether these exist
+        self.search_failed = self.is_offline = False
+
+    async def __aiter__(self) -> AsyncIterator[list[Candidate]]:
+        company = self._company
+        domain = (company.email or "").rpartition("@")[2].lower()
+        if domain and not is_webmail(domain):
+            yield self._sites([domain], Origin.EMAIL)
+        yield self._sites((company.site_hints or "").split(), Origin.HINT)
+        async for group in self._guesses():
+            yield group
+        async for group in self._results():
+            yield group
+
+    def _sites(self, typed_urls: Iterable[str], origin: Origin) -> list[Candidate]:
+        """A page stands for its site: whether the site is the company's is told from its home page."""
+        roots: list[str] = []
+        for url in filter(None, map(site_url, typed_urls)):
+            if is_listing(url, self._company):
+                self.evidence.append(Candidate(url, origin).evidence(reasons.LISTING))
+            else:
+                roots += [f"https://{site_key(url)}/"] * (standing(url) == 1) + [site_root(url)]
+        return [Candidate(root, origin) for root in dict.fromkeys(roots)]
+
+    async def _guesses(self) -> AsyncIterator[list[Candidate]]:
+        index = open_index(self._web.settings) if self._company.pays == "FR" else None
+        guesses, room = guessed_domains(self._company, index), _MOST_GUESSES_OPENED
+        for start, end in zip((0, *_WAVES), (*_WAVES, None), strict=True):
+            if room > 0 and not self.is_offline:
+                existing = (await self._existing(guesses[start:end], Origin.GUESS))[:room]
+                room -= len(existing)
+                yield existing
+        if index and not self.is_offline:
+            yield await self._existing(lookalikes(self._company, index), Origin.AFNIC)
+
+    async def _existing(self, domains: list[str], origin: Origin) -> list[Candidate]:
+        lookups = dict(zip(domains, await asyncio.gather(*map(self._web.dns.addresses, domains)), strict=True))
+        if missing := [domain for domain, lookup in lookups.items() if not (lookup.failed or lookup.name_exists)]:
+            note = f"{origin} : {Outcome.NO_SUCH_NAME}"
+            self.evidence.append(Evidence("candidate", matched_text=" ".join(missing), accepted=False, note=note))
+        if failed := [domain for domain, lookup in lookups.items() if lookup.failed]:
+            self.is_offline = not await self._web.is_online()
+            self.unresolved += [Candidate(f"https://{domain}/", origin) for domain in failed]
+        return self._sites((domain for domain, lookup in lookups.items() if lookup.name_exists), origin)
+
+    async def _results(self) -> AsyncIterator[list[Candidate]]:
+        company = self._company
+        for text in _queries(company) if provider_names(self._web.settings) else ():
+            try:
+                urls = await search(Query(text, company.pays), self._web)
+            except ServiceError as error:
+                self.search_failed = True
+                self.evidence.append(
+                    Evidence("search", text, None, None, str(error), False, reasons.SEARCH_UNAVAILABLE)
+                )
+                return
+            self.evidence.append(Evidence("search", text, note=f"{len(urls)} résultat(s)"))
+            sites = sorted(self._sites(urls, Origin.SEARCH), key=lambda site: not bears_name(site.url, company))
+            yield sites[:_MOST_RESULTS_OPENED]

@@ -1,0 +1,133 @@
+"""The decision: is this site this business's own, and is it this business? Pure functions of the pages read."""
+
+import re
+from typing import NamedTuple
+
+from siteproof.schemas.records import Company, Evidence
+from siteproof.tasks.hosts import is_subdomain, site_label
+from siteproof.tasks.places import town_key
+from siteproof.tasks.reading.identifiers import UNLABELLED, sirens
+from siteproof.tasks.reading.page_text import Zone, page_text
+from siteproof.tasks.reading.speakers import Mention, Speaker
+from siteproof.tasks.site_finder import reasons
+from siteproof.tasks.site_finder.signature import Signature, Spot, signatures
+from siteproof.tasks.site_finder.whereabouts import Sighting, is_abroad, other_town_named, sightings
+from siteproof.tasks.text import words
+from siteproof.tasks.trade_names import names_of
+from siteproof.tasks.trade_names.matching import Match, is_exact_label
+from siteproof.tasks.trade_names.nearness import CITIES, Nearness
+from siteproof.tasks.trade_names.rarity import is_distinctive
+from siteproof.tasks.trade_names.vocabulary import vocabulary
+from siteproof.tasks.web.page import Page
+
+_SMALL_PRINT = (Zone.FOOTER, Zone.LEGAL)
+_MOST_SIRENS = 4  # more on one page is a list of companies
+_OFFERS_THE_LISTING = re.compile(
+    r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)|c'est votre (?:entreprise|etablissement) ?\?|site non officiel"
+    r"|(?:etes-vous|vous etes) le (?:proprietaire|gerant) de cet|pas le site officiel|claim this (?:business|listing)"
+    r"|not the official (?:web)?site|unofficial (?:web)?site"
+)
+
+
+class Ruling(NamedTuple):
+    reason: str  # one of `reasons.PROOFS`, or why the site lost
+    evidence: tuple[Evidence, ...] = ()
+    is_final: bool = False  # no further page of the site would change it
+
+    @property
+    def proves(self) -> bool:
+        return self.reason in reasons.PROOFS
+
+
+def siren_of(company: Company) -> str | None:
+    return company.siren or (company.siret or "")[:9] or None
+
+
+def judge(company: Company, pages: list[Page]) -> Ruling:
+    """`pages` is the home page, then those of the contact and legal pages read so far."""
+    siren, home = siren_of(company), pages[0]
+    signed = signatures(company, pages)
+    numbers = _owners_sirens(pages) if siren else []
+    if not signed and not numbers:
+        return Ruling(reasons.NOT_NAMED)
+    seen = [sighting for page in pages for sighting in sightings(company, page)]
+    is_own = bool(signed) and not _is_someone_elses(home, signed, seen)
+    for position, (mention, page) in enumerate(numbers):
+        if mention.value == siren and (is_own or (position == 0 and mention.zone in _SMALL_PRINT)):
+            return Ruling(reasons.BY_SIREN, (mention.evidence("proof", page),), is_final=True)
+    if not is_own:
+        return Ruling(reasons.SOMEONE_ELSES_SITE if signed else reasons.NOT_NAMED)
+    here = sorted((s for s in seen if _is_near_enough(s, signed[0], company)), key=lambda s: s.zone is Zone.BODY)
+    others = [(mention, page) for mention, page in numbers if mention.form != UNLABELLED]
+    # A business that changed hands, or is run by a sister company, keeps its name and its door.
+    if others and not any(_is_same_door(sighting, company) for sighting in here):
+        mention, page = others[0]
+        return Ruling(reasons.OTHER_SIREN, (mention.evidence("proof", page, reasons.OTHER_SIREN),))
+    if here:
+        is_final = not siren and (here[0].zone is not Zone.BODY or any(s.spot is not Spot.HEADLINE for s in signed))
+        return Ruling(reasons.BY_NAME_AND_ADDRESS, (_name_evidence(signed[0]), _place_evidence(here[0])), is_final)
+    if seen and (company.code_postal or company.ville):
+        return Ruling(reasons.NAMESAKE, (_place_evidence(seen[0], accepted=False),))
+    return _by_name_alone(company, pages, signed)
+
+
+def _owners_sirens(pages: list[Page]) -> list[tuple[Mention, Page]]:
+    """Those of legal notices and footers first."""
+    found = []
+    for page in pages:
+        own = [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
+        if len({mention.value for mention in own}) <= _MOST_SIRENS:
+            found += [(mention, page) for mention in own]
+    return sorted(found, key=lambda pair: pair[0].zone not in _SMALL_PRINT)
+
+
+def _is_someone_elses(home: Page, signed: list[Signature], seen: list[Sighting]) -> bool:
+    """A directory puts the company in its title and body, and keeps the domain and the small print for itself."""
+    if _OFFERS_THE_LISTING.search(page_text(home).folded):
+        return True
+    in_small_print = [sighting.nearness for sighting in seen if sighting.zone in _SMALL_PRINT]
+    if any(in_small_print) or any(signature.spot is not Spot.HEADLINE for signature in signed):
+        return False
+    return bool(in_small_print) or is_subdomain(home.url)
+
+
+def _is_near_enough(sighting: Sighting, signature: Signature, company: Company) -> bool:
+    if signature.match is Match.PARTIAL:  # in a city, a rare word is often the name of a street or a district
+        return sighting.nearness is Nearness.SAME and town_key(company.ville or "") not in CITIES
+    return sighting.nearness is Nearness.SAME or (
+        sighting.nearness is Nearness.NEARBY and is_distinctive(signature.name)
+    )
+
+
+def _is_same_door(sighting: Sighting, company: Company) -> bool:
+    known = vocabulary()
+    street = set(words(sighting.street or "")) - known.small - known.ways
+    return len(street) > 1 and street <= set(words(company.adresse or ""))
+
+
+def _by_name_alone(company: Company, pages: list[Page], signed: list[Signature]) -> Ruling:
+    """Only when both the domain and the page spell out a distinctive name, and nothing points elsewhere."""
+    label = site_label(pages[0].url)
+    shown = (s for s in signed if s.match is Match.FULL and s.spot is not Spot.DOMAIN and s.text != pages[0].host)
+    exact = next((s for s in shown if is_exact_label(label, s.name) and is_distinctive(s.name)), None)
+    if exact is None:
+        return Ruling(reasons.NAME_TOO_COMMON)
+    if (town := other_town_named(company, pages)) or is_abroad(company, pages):
+        return Ruling(reasons.NAMESAKE, (Evidence("proof", town, pages[0].url, accepted=False, note=reasons.NAMESAKE),))
+    return Ruling(reasons.BY_NAME, (_name_evidence(exact),))
+
+
+def is_exact_and_distinctive(url: str, company: Company) -> bool:
+    return any(is_exact_label(site_label(url), name) and is_distinctive(name) for name in names_of(company))
+
+
+def _name_evidence(signature: Signature) -> Evidence:
+    page, name = signature.page, " ".join(signature.name.words)
+    return Evidence(
+        "proof", name, page.url, page.status, signature.text, True, f"nom, {signature.spot}", page.fetched_at
+    )
+
+
+def _place_evidence(sighting: Sighting, *, accepted: bool = True) -> Evidence:
+    page, note = sighting.page, f"coordonnées, {sighting.zone}" if accepted else reasons.NAMESAKE
+    return Evidence("proof", None, page.url, page.status, sighting.text, accepted, note, page.fetched_at)

@@ -1,0 +1,117 @@
+"""Opening one candidate, and reading no more of it than a ruling needs."""
+
+from dataclasses import dataclass
+
+from siteproof.schemas.records import Company, Evidence
+from siteproof.tasks.hosts import site_key, site_label, site_root
+from siteproof.tasks.reading.finding import NEEDS_BROWSER, Pages, Topic
+from siteproof.tasks.reading.page_kind import PageKind, page_kind
+from siteproof.tasks.reading.page_text import page_text
+from siteproof.tasks.reading.readable import NOT_HTML
+from siteproof.tasks.reading.scope import inner_path
+from siteproof.tasks.site_finder import reasons
+from siteproof.tasks.site_finder.candidates import Candidate, Origin, bears_name, is_listing
+from siteproof.tasks.site_finder.proof import Ruling, is_exact_and_distinctive, judge, siren_of
+from siteproof.tasks.site_finder.whereabouts import declared_language
+from siteproof.tasks.stage import Visit
+from siteproof.tasks.trade_names import names_of
+from siteproof.tasks.trade_names.matching import is_exact_label
+from siteproof.tasks.trade_names.rarity import is_distinctive
+from siteproof.tasks.web.outcomes import Fetch, Outcome
+from siteproof.tasks.web.site import Site
+
+_GUESSED = (Origin.GUESS, Origin.AFNIC)
+_REFUSALS = (401, 403, 451)
+# The name resolved to an address that may be visited, and then the site could not be read.
+_RESOLVED = (Outcome.TIMEOUT, Outcome.CONNECTION_FAILED, Outcome.TLS_ERROR, Outcome.BARRED_BY_ROBOTS)
+
+
+@dataclass(frozen=True)
+class Trial:
+    candidate: Candidate
+    ruling: Ruling
+    url: str  # the root of the site that the candidate led to
+    status: int | None = None
+    unfinished: bool = False  # something could not be looked at, and may be next time
+
+    def evidence(self, lost_as: str | None) -> list[Evidence]:
+        note = lost_as or self.ruling.reason
+        if site_key(self.url) != site_key(self.candidate.url):
+            note = f"{note} (redirige vers {site_key(self.url)})"
+        facts = [fact for fact in self.ruling.evidence if not (lost_as and fact.accepted)]
+        return [self.candidate.evidence(note, accepted=not lost_as, status=self.status), *facts]
+
+
+def is_promising(candidate: Candidate, company: Company) -> bool:
+    """Whether failing to read it leaves the question open. A stranger's dead domain that a guess hit does not."""
+    if candidate.origin not in _GUESSED:
+        return True
+    names = names_of(company)
+    is_exact = any(is_exact_label(site_label(candidate.url), name) for name in names)
+    return is_exact or (bears_name(candidate.url, company) and any(map(is_distinctive, names)))
+
+
+async def try_candidate(candidate: Candidate, visit: Visit) -> Trial:
+    company, site = visit.company, await visit.site(candidate.url)
+    landing = site.attempts[-1].final_url
+    if site.home and site_key(landing) != site_key(candidate.url):
+        if is_listing(landing, company):
+            return Trial(candidate, Ruling(reasons.LISTING), landing, site.home.status)
+        if inner_path(landing):  # perhaps its page on a chain's site: the home page will tell
+            site = await visit.site(site_root(landing))
+    if site.home is None or page_kind(site.home) is PageKind.CHALLENGE:
+        return await _unread(candidate, site, visit)
+    home, root = site.home, site_root(site.home.url)
+    if not home.is_html or page_kind(home) is not PageKind.SITE:
+        return Trial(candidate, Ruling(page_kind(home).value if home.is_html else NOT_HTML), root, home.status)
+
+    ruling = judge(company, [home])
+    if ruling.is_final or (ruling.reason == reasons.NOT_NAMED and _is_a_strangers(candidate, site, company)):
+        return Trial(candidate, ruling, root, home.status)
+    legal_first = siren_of(company) or ruling.reason == reasons.NOT_NAMED
+    pages = Pages(
+        site, company, *((Topic.LEGAL, Topic.CONTACT) if legal_first else (Topic.CONTACT, Topic.LEGAL)), Topic.TERMS
+    )
+    async for page in pages:
+        if page is not home and (ruling := judge(company, pages.read)).is_final:
+            break
+    is_open = ruling.reason in (reasons.BY_NAME, reasons.NAME_TOO_COMMON, reasons.NOT_NAMED)
+    if is_open and pages.incomplete:  # the page that was not read may give another address
+        is_passing = any(fetch.incomplete for fetch in pages.unread)
+        return Trial(candidate, Ruling(reasons.PAGES_UNREAD), root, home.status, unfinished=is_passing)
+    if is_open and page_text(home).from_scripts:
+        ruling = Ruling(NEEDS_BROWSER)
+    return Trial(candidate, ruling, root, home.status)
+
+
+def _is_a_strangers(candidate: Candidate, site: Site, company: Company) -> bool:
+    """A guess that led to a foreign site with another name is not worth its inner pages."""
+    expected = ("", "en") if company.pays == "GB" else ("", "fr")
+    is_foreign = site.home is not None and declared_language(site.home) not in expected
+    return is_foreign and candidate.origin in _GUESSED and not candidate.url.endswith(".fr/")
+
+
+def _is_unreachable(fetch: Fetch) -> bool:
+    if fetch.page is None:
+        return fetch.outcome in _RESOLVED
+    return fetch.incomplete or fetch.status in _REFUSALS or page_kind(fetch.page) is PageKind.CHALLENGE
+
+
+async def _unread(candidate: Candidate, site: Site, visit: Visit) -> Trial:
+    attempts = site.attempts
+    telling = next((fetch for fetch in attempts if _is_unreachable(fetch) or fetch.incomplete), attempts[0])
+    is_challenge = telling.page is not None and page_kind(telling.page) is PageKind.CHALLENGE
+    why = PageKind.CHALLENGE.value if is_challenge else telling.summary
+    unfinished = is_challenge or any(fetch.incomplete or fetch.status in _REFUSALS for fetch in attempts)
+    is_listed = candidate.origin is Origin.SEARCH and site_key(telling.final_url) == site_key(candidate.url)
+    # Beside a 404, a TLS error only means that the host has no certificate for a site that is not there.
+    is_there = _is_unreachable(telling) and (unfinished or not any(fetch.status in (404, 410) for fetch in attempts))
+    if (
+        is_listed
+        and is_there
+        and is_exact_and_distinctive(candidate.url, visit.company)
+        and await visit.web.is_online()
+    ):
+        fact = Evidence("proof", site_key(candidate.url), telling.url, telling.status, note=f"domaine exact ; {why}")
+        return Trial(candidate, Ruling(reasons.BY_EXACT_DOMAIN, (fact,)), candidate.url, telling.status, unfinished)
+    return Trial(candidate, Ruling(why), candidate.url, telling.status, unfinished)
