@@ -6,6 +6,9 @@ from siteproof.schemas.records import Company
 from siteproof.tasks.places import communes_for
 from siteproof.tasks.sources.entries import phones_in
 from siteproof.tasks.sources.keys import NameKeys, name_keys, place_keys
+from siteproof.tasks.text import words
+
+_LONGEST_NAME = 300
 
 
 class Subject(NamedTuple):
@@ -21,11 +24,20 @@ class Subject(NamedTuple):
         return self.company.siret, self.siren, self.phone, *self.place_keys
 
 
+def _names_of(company: Company) -> tuple[NameKeys, ...]:
+    names: dict[str, NameKeys] = {}
+    for name in (company.nom, company.enseigne, company.nom_legal, *(company.other_names or "").split("|")):
+        # Taking names apart is most of the stage's time, and the register usually repeats the row's.
+        if name and "".join(words(name)) not in names:
+            keys = name_keys(name[:_LONGEST_NAME], company.ville)
+            names[keys.exact] = keys
+    return tuple(keys for exact, keys in names.items() if exact)
+
+
 def subject_of(company: Company) -> Subject:
     if company.pays != "FR":
         return Subject(company)
-    written = (company.nom, company.enseigne, company.nom_legal, *(company.other_names or "").split("|"))
-    names = tuple({name_keys(name.upper(), company.ville) for name in written if name})
+    names = _names_of(company)
     communes = (company.code_commune,) if company.code_commune else communes_for(company.code_postal, company.ville)
     return Subject(
         company,
