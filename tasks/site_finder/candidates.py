@@ -25,7 +25,7 @@ from siteproof.tasks.site_finder.lookalikes import lookalikes
 from siteproof.tasks.sources.afnic import open_index
 from siteproof.tasks.text import words
 from siteproof.tasks.trade_names import names_of
-from siteproof.tasks.trade_names.matching import is_exact_label, match_in_label
+from siteproof.tasks.trade_names.matching import bears_name, is_exact_label
 from siteproof.tasks.trade_names.rarity import rarest_word
 from siteproof.tasks.web.gateway import Web
 from siteproof.tasks.web.outcomes import Outcome
@@ -62,10 +62,6 @@ def standing(url: str) -> int:
 def is_listing(url: str, company: Company) -> bool:
     """Not for the company that runs it."""
     return bool(listing_kind(host_of(url))) and not any(is_exact_label(site_label(url), n) for n in names_of(company))
-
-
-def bears_name(url: str, company: Company) -> bool:
-    return any(match_in_label(site_label(url), name, company) for name in names_of(company))
 
 
 def _queries(company: Company) -> Iterator[str]:

@@ -12,12 +12,10 @@ from siteproof.tasks.reading.speakers import Mention, Speaker
 from siteproof.tasks.site_finder import reasons
 from siteproof.tasks.site_finder.signature import Signature, Spot, signatures
 from siteproof.tasks.site_finder.whereabouts import Sighting, is_abroad, other_town_named, sightings
-from siteproof.tasks.text import words
 from siteproof.tasks.trade_names import names_of
 from siteproof.tasks.trade_names.matching import Match, is_exact_label
-from siteproof.tasks.trade_names.nearness import CITIES, Nearness
+from siteproof.tasks.trade_names.nearness import CITIES, Nearness, is_same_street
 from siteproof.tasks.trade_names.rarity import is_distinctive
-from siteproof.tasks.trade_names.vocabulary import vocabulary
 from siteproof.tasks.web.page import Page
 
 _SMALL_PRINT = (Zone.FOOTER, Zone.LEGAL)
@@ -60,7 +58,7 @@ def judge(company: Company, pages: list[Page]) -> Ruling:
     here = sorted((s for s in seen if _is_near_enough(s, signed[0], company)), key=lambda s: s.zone is Zone.BODY)
     others = [(mention, page) for mention, page in numbers if mention.form != UNLABELLED]
     # A business that changed hands, or is run by a sister company, keeps its name and its door.
-    if others and not any(_is_same_door(sighting, company) for sighting in here):
+    if others and not any(is_same_street(sighting.street or "", company) for sighting in here):
         mention, page = others[0]
         return Ruling(reasons.OTHER_SIREN, (mention.evidence("proof", page, reasons.OTHER_SIREN),))
     if here:
@@ -97,12 +95,6 @@ def _is_near_enough(sighting: Sighting, signature: Signature, company: Company) 
     return sighting.nearness is Nearness.SAME or (
         sighting.nearness is Nearness.NEARBY and is_distinctive(signature.name)
     )
-
-
-def _is_same_door(sighting: Sighting, company: Company) -> bool:
-    known = vocabulary()
-    street = set(words(sighting.street or "")) - known.small - known.ways
-    return len(street) > 1 and street <= set(words(company.adresse or ""))
 
 
 def _by_name_alone(company: Company, pages: list[Page], signed: list[Signature]) -> Ruling:

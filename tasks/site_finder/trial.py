@@ -10,12 +10,12 @@ from siteproof.tasks.reading.page_text import page_text
 from siteproof.tasks.reading.readable import NOT_HTML
 from siteproof.tasks.reading.scope import inner_path
 from siteproof.tasks.site_finder import reasons
-from siteproof.tasks.site_finder.candidates import Candidate, Origin, bears_name, is_listing
+from siteproof.tasks.site_finder.candidates import Candidate, Origin, is_listing
 from siteproof.tasks.site_finder.proof import Ruling, is_exact_and_distinctive, judge, siren_of
 from siteproof.tasks.site_finder.whereabouts import declared_language
 from siteproof.tasks.stage import Visit
 from siteproof.tasks.trade_names import names_of
-from siteproof.tasks.trade_names.matching import is_exact_label
+from siteproof.tasks.trade_names.matching import bears_name, is_exact_label
 from siteproof.tasks.trade_names.rarity import is_distinctive
 from siteproof.tasks.web.outcomes import Fetch, Outcome
 from siteproof.tasks.web.site import Site

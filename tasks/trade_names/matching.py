@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from siteproof.schemas.records import Company
+from siteproof.tasks.hosts import site_label
 from siteproof.tasks.names.forms import FORMS
 from siteproof.tasks.places import SAINT, town_key
 from siteproof.tasks.text import fold, words
-from siteproof.tasks.trade_names import TradeName, trade_of
+from siteproof.tasks.trade_names import TradeName, names_of, trade_of
 from siteproof.tasks.trade_names.rarity import is_distinctive, is_rare
 from siteproof.tasks.trade_names.vocabulary import vocabulary
 
@@ -155,6 +156,10 @@ def match_in_label(label: str, name: TradeName, company: Company) -> Match:
     if shown or not name.families - {_OPTIONAL_FAMILY}:
         return Match.FULL
     return Match.WITHOUT_TRADE if is_distinctive(name) else Match.NONE
+
+
+def bears_name(url: str, company: Company) -> bool:
+    return any(match_in_label(site_label(url), name, company) for name in names_of(company))
 
 
 def _split(letters: str, parts: frozenset[str]) -> list[str] | None:

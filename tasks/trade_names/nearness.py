@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from siteproof.schemas.records import Company
 from siteproof.tasks.places import communes_for, department_of, town_key, towns_of
+from siteproof.tasks.register.place import street_of
 from siteproof.tasks.text import words
 from siteproof.tasks.trade_names.vocabulary import vocabulary
 
@@ -54,3 +55,9 @@ def _is_other_commune(town: str, company: Company) -> bool:
     if town_key(town) not in towns_of(postcode):
         return False
     return set(communes_for(postcode, town)).isdisjoint(communes_for(postcode, company.ville))
+
+
+def is_same_street(address: str, company: Company) -> bool:
+    """False when either is unknown, or when the two give different numbers."""
+    ours, theirs = street_of(company.adresse or ""), street_of(address)
+    return ours.is_named_like(theirs) and (ours.number == theirs.number or not (ours.number and theirs.number))

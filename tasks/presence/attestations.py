@@ -1,0 +1,63 @@
+"""The operator's own list of companies known to have no website."""
+
+import hashlib
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+
+from siteproof.schemas.errors import InputError
+from siteproof.schemas.records import Company, Evidence, Verdict
+from siteproof.schemas.settings import Settings
+from siteproof.tasks.names import name_words
+from siteproof.tasks.presence.verdicts import Presence, verdict
+from siteproof.tasks.trade_names.nearness import Nearness, nearness
+
+ATTESTED = "absence de site attestée par l'opérateur"
+_COLUMNS = ("nom", "siren", "siret", "code_postal", "ville", "site_web")
+
+
+def _name_key(name: str | None, town: str | None) -> str:
+    return " ".join(name_words(name or "", town))
+
+
+@lru_cache(maxsize=1)
+def _entries(path: Path, _modified_ns: int) -> dict[str, list[Company]]:
+    """By SIREN and by name. A line that gives a site attests nothing."""
+    from siteproof.tasks.lists import read_list  # loads Polars
+
+    entries = defaultdict(list)
+    for cells in read_list(path).companies.select(_COLUMNS).iter_rows(named=True):
+        entry = Company(**cells)
+        for key in () if entry.site_web else filter(None, (entry.siren, _name_key(entry.nom, entry.ville))):
+            entries[key].append(entry)
+    return entries
+
+
+def fingerprint(settings: Settings) -> str:
+    """Changes with the file. InputError if it cannot be read as a list."""
+    if (path := settings.attestations) is None:
+        return ""
+    try:
+        _entries(path, path.stat().st_mtime_ns)
+        return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+    except (OSError, InputError) as error:
+        raise InputError(f"SITEPROOF_ATTESTATIONS: {error}") from None
+
+
+def _is_same(entry: Company, company: Company) -> bool:
+    if entry.siret and company.siret:
+        return entry.siret == company.siret
+    if entry.siren and company.siren:
+        return entry.siren == company.siren
+    return nearness(entry.code_postal, entry.ville or "", company) is Nearness.SAME
+
+
+def verdict_on(company: Company, settings: Settings) -> Verdict | None:
+    if (path := settings.attestations) is None:
+        return None
+    entries = _entries(path, path.stat().st_mtime_ns)
+    names = (_name_key(name, company.ville) for name in (company.nom, company.enseigne, company.nom_legal))
+    for key in filter(None, (company.siren, *names)):
+        if any(_is_same(entry, company) for entry in entries.get(key, ())):
+            return verdict(Presence.NO_WEBSITE, ATTESTED, [Evidence("attestation", key, note=path.name)])
+    return None
