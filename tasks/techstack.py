@@ -2,6 +2,7 @@
 
 from siteproof.schemas.records import Evidence, Verdict
 from siteproof.tasks.reading.finding import Pages, Topic
+from siteproof.tasks.reading.page_text import page_text
 from siteproof.tasks.reading.readable import readable_site
 from siteproof.tasks.stack.builder import builder_of
 from siteproof.tasks.stack.tools import Tool, tools_on
@@ -13,6 +14,7 @@ NOT_DETECTED = "non détecté sur les pages lues"
 PARTLY_READ = "détecté, lecture incomplète (pages inaccessibles)"
 SOMEONE_ELSES_SITE = "page sur le site d'un réseau, dont les outils ne sont pas ceux de l'entreprise"
 
+_MOST_PAGES = 3
 _COLUMNS = {
     Category.CMS: "tech_cms",
     Category.BOOKING: "tech_booking",
@@ -28,10 +30,14 @@ async def read_stack(visit: Visit) -> Verdict:
     site = await readable_site(visit, needs_text=False)
     if isinstance(site, Verdict):
         return site
-    pages = Pages(site, visit.company, Topic.CONTACT, Topic.LEGAL)
+    pages = Pages(site, visit.company, Topic.CONTACT, Topic.LEGAL, Topic.TERMS)
     if pages.establishment:
         return Verdict(SOMEONE_ELSES_SITE, evidence=[Evidence("site", url=site.url, accepted=False)])
-    read = [page async for page in pages]
+    read = pages.read
+    async for page in pages:
+        # Terms are read only in place of a legal notice.
+        if len(read) == _MOST_PAGES or (len(read) > 1 and page_text(page).legal_from == 0):
+            break
     tools = tools_on(read)
     evidence = [_evidence(tool, len(read)) for tool in tools]
     values = {

@@ -23,7 +23,8 @@ _CONTEXT = 70
 _NOT_PRICES = {
     "capital social": (r"capital\b[^\n]{0,40}\n?", r" de capital"),
     "frais ou seuil de livraison": (
-        r"(?:livraison|frais de port|\bport\b|expedition|franco|shipping|delivery|postage|commande minimum|minimum de commande"
+        r"(?:livraison|frais de port|\bport\b|expedition|franco|shipping|delivery|postage"
+        r"|commande minimum|minimum de commande"
         r"|minimum order|orders? (?:over|above)|offerte?s? (?:des|a partir|pour|au-dela))[^\n]{0,45}",
         r"[^\n0-9]{0,8}(?:d'achats?|de commande|de (?:frais de )?(?:port|livraison)|(?:for )?(?:delivery|shipping))",
     ),
@@ -32,18 +33,22 @@ _NOT_PRICES = {
         r" ?(?:ttc ?)?(?:/|par |la |per |l')? ?(?:min\b|mn\b|minute|appel|sms)",
     ),
     "remise, aide ou cadeau": (
-        r"(?:(?:remise|reduction|economi[sz]\w*|rembours\w*|\bprimes?\b|\baides? (?:de|jusqu)|subvention|credit d'impot|gagne[zr]"
-        r"|parrain\w*|bon d'achat|(?:carte|cheque|bon)s? cadeaux?|gift (?:card|voucher)|\bsave|discount|\bvaleur|jusqu'a|up to)"
+        r"(?:(?:remise|reduction|economi[sz]\w*|rembours\w*|\bprimes?\b|\baides? (?:de|jusqu)"
+        r"|subvention|credit d'impot|gagne[zr]"
+        r"|parrain\w*|bon d'achat|(?:carte|cheque|bon)s? cadeaux?|gift (?:card|voucher)|\bsave"
+        r"|discount|\bvaleur|jusqu'a|up to)"
         r"[^\n0-9]{0,25}|(?:^|[\s(])-)",
         r" ?(?:de (?:remise|reduction|prime|credit)|d'(?:economie|aide)|offerts?|rembourses?|off\b|discount|cashback)",
     ),
     "supplément, caution ou taxe": (
-        r"(?:(?:supplement\w*|\bsupp?\b|\bextra\b|\boption\b|caution|acompte|arrhes|depot de garantie|taxe|frais d[e']|franchise"
+        r"(?:(?:supplement\w*|\bsupp?\b|\bextra\b|\boption\b|caution|acompte|arrhes"
+        r"|depot de garantie|taxe|frais d[e']|franchise"
         r"|eco-?part\w*|deposit|surcharge|amende|penalite|indemnite|annulation|cancellation)[^\n]{0,40}|\+ ?)",
         r"[^\n0-9]{0,15}(?:supplement|en sus|de caution|d'acompte|de frais|extra\b|deposit)",
     ),
     "montant qui n'est pas un prix": (
-        r"(?:chiffre d'affaires|turnover|\bpanier|\bbasket|sous-total|budget|salaire|salary|remuneration|assur(?:e|ance)|insur"
+        r"(?:chiffre d'affaires|turnover|\bpanier|\bbasket|sous-total|budget|salaire|salary"
+        r"|remuneration|assur(?:e|ance)|insur"
         r"|liability|plafond|\bdons?\b|collecte|moins de|plus de|under|over)[^\n0-9]{0,25}",
         r" ?(?:k\b|m\b|millions?|milliards?|billion|bn\b|brut|(?:public )?liability|collectes|recoltes)",
     ),

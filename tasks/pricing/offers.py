@@ -13,8 +13,8 @@ LARGEST_AMOUNT = 10_000_000
 _OFFER_TYPES = frozenset({"Offer", "AggregateOffer", "PriceSpecification", "UnitPriceSpecification"})
 _UNITS = {
     "HUR": "hour", "DAY": "day", "WEE": "week", "MON": "month", "ANN": "year", "P1M": "month", "P1Y": "year",
-    "HEURE": "hour", "HOUR": "hour", "JOUR": "day", "NUIT": "night", "NIGHT": "night", "SEMAINE": "week", "WEEK": "week",
-    "MOIS": "month", "MONTH": "month", "AN": "year", "YEAR": "year", "MTK": "m2", "KGM": "kg",
+    "HEURE": "hour", "HOUR": "hour", "JOUR": "day", "NUIT": "night", "NIGHT": "night", "SEMAINE": "week",
+    "WEEK": "week", "MOIS": "month", "MONTH": "month", "AN": "year", "YEAR": "year", "MTK": "m2", "KGM": "kg",
 }  # fmt: skip
 _TAXES = {"True": "TTC", "False": "HT"}
 _MOST_TAGS = 300

@@ -33,7 +33,7 @@ _PLACEHOLDER = re.compile(
     r"|wix\w*|(?:shopify|squarespace|jimdo|webflow|prestashop|wordpress|weebly|godaddy|ionos|hostinger|envato)\w{0,10}"
 )
 _INVITATION = re.compile(
-    r"facebook|insta|linkedin|twitter|tiktok|youtube|\b(?:x|fb|ig|in|suiv\w+|rejoi\w+|follow|abonne\w*|notre|our|social)\b"
+    r"facebook|insta|linkedin|twitter|tiktok|youtube|\b(?:x|fb|ig|in|suiv\w+|rejoi\w+|follow|actu\w*|news|abonne\w*|notre|our|social)\b"
 )
 _COMMON_WORDS = frozenset({
     "agence", "atelier", "boutique", "cabinet", "camping", "centre", "chateau", "domaine", "entreprise", "france",
@@ -65,7 +65,7 @@ def judged_profiles(pages: Sequence[Page], company: Company, *, by_name_only: bo
     town = set(words(company.ville or ""))
     ranked: dict[str, list[tuple[tuple[int, ...], Candidate]]] = {}
     for candidate in candidates:
-        likeness = _likeness(candidate.profile.handle, names, town)
+        likeness = _likeness(candidate.profile.handle, names, town) or int(_is_labelled_with(names, candidate))
         if by_name_only:  # the icons around an establishment's page are its chain's
             is_local = likeness == 2 or any(word in _key(candidate.profile.handle) for word in town if len(word) > 3)
             candidate.rejected_as = None if is_local else THIRD_PARTY
@@ -123,6 +123,11 @@ def _likeness(handle: str, names: list[list[str]], town: set[str]) -> int:
             return 2
     telling = {word for name in names for word in name if len(word) >= _SHORTEST_WORD} - _COMMON_WORDS - town
     return int(any(word in key for word in telling))
+
+
+def _is_labelled_with(names: list[list[str]], candidate: Candidate) -> bool:
+    labels = [_key(link.text) for _, link in candidate.links[:5]]
+    return any(len(name) >= _SHORTEST_NAME and name in label for name in map("".join, names) for label in labels)
 
 
 def _objection(candidate: Candidate, pages: Sequence[Page], *, is_alike: bool) -> str | None:

@@ -40,16 +40,21 @@ _CUE = re.compile(
 _STEM = re.compile(r"site|web|reali|conc|cre[ae]|devel|design|fait|imagine|built|made|crafted|agence web|une [rc]")
 _LEAD_IN = re.compile(
     r"[\s:\1-\6-]{0,6}(?:(?:l'|la |the )?(?:agence(?: web| digitale| de communication)?|societe|entreprise)(?: ?:)? "
-    r"(?<!\nagence )(?<! agence )|(?:nom|raison sociale|societe|agence) ?:\s{1,2}|(?:m\.|mme|monsieur|madame) |[«\"] ?)?"
+    r"(?<!\nagence )(?<! agence )|(?:nom|raison sociale|societe|agence) ?:\s{1,2}|(?:m\.|mme"
+    r"|monsieur|madame) |[«\"] ?)?"
 )
 _END_OF_NAME = re.compile(r"[\n|·•©⟨(,;:»\"\x0e\x0f]| [-–—/] |(?<=\w\w)\.(?: |$)")
 _PARTICLES = frozenset({"de", "du", "des", "la", "le", "et", "and", "of", "the", "en", "&", "+"})
 # What follows a cue when no outsider is credited.
 _NOBODY = re.compile(
-    r"(?:(?:l|le|la|les|en|un|une|the|a) )?(?:interne|equipe|editeur|editrice|proprietaire|gerante?|nous|nos|notre|moi|soi"
-    r"|ses|vos|votre|your|our|us|me|ce|cette|site|developpement|conception|creation|realisation|design|hebergement|hebergeur"
-    r"|tous|toute?s?|all|copyright|mentions?|politique|contact|adresse|siret|tel|photos?|credits?|completer|nom|x{2,}|non"
-    r"|aucun|idem|identique|personnel(?:le)?|maison$|agence$|societe$|webmaster|article|propriete|responsable|directeur)\b"
+    r"(?:(?:l|le|la|les|en|un|une|the|a) )?(?:interne|equipe|editeur|editrice|proprietaire|gerante?"
+    r"|nous|nos|notre|moi|soi"
+    r"|ses|vos|votre|your|our|us|me|ce|cette|site|developpement|conception|creation|realisation"
+    r"|design|hebergement|hebergeur"
+    r"|tous|toute?s?|all|copyright|mentions?|politique|contact|adresse|siret|tel|photos?|credits?"
+    r"|completer|nom|x{2,}|non"
+    r"|aucun|idem|identique|personnel(?:le)?|maison$|agence$|societe$|webmaster|article|propriete"
+    r"|responsable|directeur)\b"
 )
 _NOT_THE_SITE = re.compile(r"(?:theme|template|logo|photo|icon|illustration|video|image)[^\n|·]{0,30}$")
 _A_DATE = re.compile(r" (?:en|in|depuis|since) (?:19|20)\d\d")
@@ -133,7 +138,7 @@ def _link_naming(name: str, page: Page, credit: str) -> Link | None:
     for link in reversed(links(page)):
         shown = "".join(words(link.text[:100]))
         is_shown = len(shown) > 1 and (shown in (key, whole) or (key in shown and shown in whole) or whole in shown)
-        if (is_shown or key in link.url.replace("-", "")) and site_key(link.url) != own:
-            if is_shown or site_label(link.url).replace("-", "").startswith(key):
-                return link
+        is_spelt = key in link.url.replace("-", "") and site_label(link.url).replace("-", "").startswith(key)
+        if (is_shown or is_spelt) and site_key(link.url) != own:
+            return link
     return None

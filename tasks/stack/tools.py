@@ -87,6 +87,5 @@ def _loaded(load: Load, page: Page) -> Iterator[Sighting]:
             yield Sighting(vendor, way, url, host)
     elif way is Way.FRAME and (vendor := vendor_linked(url)):
         yield Sighting(vendor, way, url, host)
-    elif way in _CODE and (in_path := vendors_in_path(path_of(url))):
-        if host == page.host or is_shared_cdn(host) or site_key(url) == site_key(page.url):
-            yield from (Sighting(vendor, way, url, None) for vendor in in_path)
+    elif way in _CODE and (host == page.host or is_shared_cdn(host) or site_key(url) == site_key(page.url)):
+        yield from (Sighting(vendor, way, url, None) for vendor in vendors_in_path(path_of(url)))

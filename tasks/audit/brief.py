@@ -1,0 +1,72 @@
+"""Composing the Markdown. Nothing here writes a file: that is the gate's job."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from siteproof.tasks.audit.claims import quote
+from siteproof.tasks.audit.dump import Dump
+from siteproof.tasks.audit.findings import Finding, questions_for
+from siteproof.tasks.audit.projection import verdict_bar
+from siteproof.tasks.audit.reviews import Review
+from siteproof.tasks.audit.wording import Lang, wording
+
+
+@dataclass(frozen=True)
+class Audit:
+    """All that a brief is made from."""
+
+    run_id: str
+    today: date
+    lang: Lang
+    dump: Dump
+    findings: list[Finding]
+    reviews: dict[str, Review]
+
+
+def stamp(audit: Audit) -> str:
+    return wording(audit.lang).stamp.format(
+        run_id=quote(audit.run_id),
+        today=audit.today,
+        revision=quote(audit.dump.revision),
+        crawled_on=audit.dump.crawled_on,
+    )
+
+
+def compose(audit: Audit) -> str:
+    say = wording(audit.lang)
+    blocks = [f"# {say.title.format(site=quote(audit.dump.crawl.site))}", stamp(audit), say.preamble]
+    for section, heading in say.sections.items():
+        blocks.append(f"## {heading}")
+        if section in audit.reviews:
+            blocks += _review(section, audit)
+        elif section == "questions":
+            blocks.append(_bullets(questions_for(audit.findings, say)))
+        else:
+            found = (finding for finding in audit.findings if finding.section == section)
+            blocks.append(_bullets([_line(audit, name, text or say.not_detected) for _, name, text, _ in found]))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _bullets(lines: list[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _line(audit: Audit, finding: str, text: str) -> str:
+    say = wording(audit.lang)
+    return say.line.format(label=say.labels[finding], text=text)
+
+
+def _review(reviewer: str, audit: Audit) -> Iterator[str]:
+    say, review = wording(audit.lang), audit.reviews[reviewer]
+    if review.reply is None:
+        yield say.reviews[review.status]
+        return
+    yield say.reviews["origin"]
+    if bar := verdict_bar(reviewer, audit.dump.crawl):
+        yield say.reviews[bar]
+    if review.reply.verdict:
+        yield say.reviews["verdict"].format(verdict=say.verdicts[review.reply.verdict])
+    observations = [_line(audit, seen.finding, seen.text) for seen in review.reply.observations]
+    questions = [say.reviews["ask"].format(question=question) for question in review.reply.questions]
+    yield _bullets(list(dict.fromkeys(observations + questions)))

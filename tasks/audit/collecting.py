@@ -1,0 +1,68 @@
+"""From a site, live or saved, to the evidence of its crawl."""
+
+from siteproof.schemas.errors import InputError, SiteproofError
+from siteproof.schemas.records import Company, Verdict
+from siteproof.tasks.audit.crawl import Crawler
+from siteproof.tasks.audit.dump import Crawl, site_name
+from siteproof.tasks.audit.observing import facts_of, workflows_on
+from siteproof.tasks.audit.saved import SavedWeb
+from siteproof.tasks.reading.page_text import page_text
+from siteproof.tasks.reading.readable import readable_site
+from siteproof.tasks.reading.scope import establishment_path
+from siteproof.tasks.stack.builder import builder_of
+from siteproof.tasks.stack.loads import Way
+from siteproof.tasks.stack.tools import tools_on
+from siteproof.tasks.stack.vendors import Category
+from siteproof.tasks.stage import SiteStage, Visit, load_stage
+from siteproof.tasks.store.redaction import redacted_verdict
+from siteproof.tasks.web.gateway import Web
+from siteproof.tasks.web.outcomes import Outcome
+
+_REFUSALS = (Outcome.REFUSED_ADDRESS, Outcome.OPPOSED, Outcome.BAD_URL)
+
+
+async def collect(web: Web, url: str, company: Company) -> Crawl:
+    """`company.site_web` is `url`. A site that cannot be read as the company's gets no brief."""
+    visit, name = Visit(company, web), site_name(url)
+    site = await readable_site(visit, needs_text=False)
+    if isinstance(site, Verdict):
+        error = InputError if site.reason in _REFUSALS else SiteproofError
+        raise error(f"No brief on {name}: {site.reason}.")
+    assert site.home
+    if establishment_path(site, company):
+        raise SiteproofError(f"No brief on {name}: the address is one page of a chain's or a platform's site.")
+    contacts = await _contacts(visit)
+    crawler = Crawler(site, site.home, company)
+    await crawler.crawl()
+    pages = crawler.pages
+    tools = tools_on(pages)
+    embedded = [tool for tool in tools if tool.category is Category.FORMS and Way.FRAME in tool.ways]
+    # A one-page site has its legal notice on the home page.
+    inline_legal = next((p.url for p in pages[:1] if page_text(p).legal_from < len(page_text(p).text)), None)
+    return Crawl(
+        site=name,
+        pages=[facts_of(page, embeds_form=any(page.url in tool.pages for tool in embedded)) for page in pages],
+        discovered=crawler.discovered,
+        failed=crawler.failed,
+        sitemap=crawler.sitemap,
+        legal_page=crawler.legal_page or inline_legal,
+        tools=tools,
+        builder=builder_of(pages, company),
+        contacts=contacts,
+        workflow_links={workflow: page.url for page in reversed(pages) for workflow in workflows_on(page)},
+        from_saved_copy=isinstance(web, SavedWeb),
+    )
+
+
+async def _contacts(visit: Visit) -> dict[str, list[str]]:
+    """What the pipeline's own readers say, so that a brief and a list never disagree."""
+    found = {}
+    for name in ("phones", "emails", "socials"):
+        stage = load_stage(name)
+        assert isinstance(stage, SiteStage)
+        found[name] = redacted_verdict(visit.web.opposition, await stage.read(visit)).values
+    return {
+        "phone": list(found["phones"].values()),
+        "email": [address for address in found["emails"].get("emails", "").split(";") if address],
+        "social": list(found["socials"].values()),
+    }

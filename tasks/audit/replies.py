@@ -1,0 +1,102 @@
+"""The shape of a reviewer's reply, and the checks that it must pass whole."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from siteproof.tasks.audit.claims import forbidden_claims, own_words
+from siteproof.tasks.audit.projection import Projection
+from siteproof.tasks.text import fold, words
+
+ReviewVerdict = Literal["holds_up", "mixed", "worth_raising"]
+Sentence = Annotated[str, Meta(min_length=15, max_length=300)]
+
+# Plain Latin prose: this rules out Markdown, HTML, line breaks and look-alike letters at once.
+_NOT_PROSE = re.compile(r"[^A-Za-zÀ-ÖØ-öø-ÿŒœ0-9 \u00a0\u202f.,;:?!'’\"«»“”()/–—-]|://|\bwww\.")
+# What a model could have made up: a capitalised word inside a sentence, a domain, a number.
+_NAME_OR_NUMBER = re.compile(r"(?<![.?!] )(?<!^)\b[A-ZÀ-Þ]\w+|\b\w+\.[a-z]{2,}\b|\b[a-z]+[A-Z]\w*|\d+")
+_COMMON_NAMES = frozenset({"crm", "seo", "sms", "https", "url", "cms", "faq", "gdpr", "rgpd", "internet", "web"})
+# An observation that speaks of one of these, when it was not detected, says more than the evidence does.
+_TOPICS = {
+    ("booking", "book"): r"book\w*|appointments?|reserv\w*|rendez-vous",
+    ("payments", "pay"): r"pay(?:ments?|ing)?|paiements?|payer",
+    ("chat",): r"chat\w*|tchat",
+    ("analytics",): r"analytics|audience",
+    ("mailing",): r"newsletters?|e-?mailing",
+    ("ads",): r"advert\w*|ads|publicit\w*",
+    ("enquiry_form", "forms"): r"forms?|formulaires?",
+    ("social",): r"social|sociaux",
+}
+
+
+class Observation(Struct, forbid_unknown_fields=True):
+    finding: str
+    text: Sentence
+
+
+class Reply(Struct, forbid_unknown_fields=True):
+    observations: Annotated[list[Observation], Meta(max_length=5)]
+    questions: Annotated[list[Sentence], Meta(min_length=1, max_length=5)]
+    verdict: ReviewVerdict | None
+
+
+class RejectedError(Exception):
+    """Its message is the reason, which the model is given for its second try."""
+
+
+def reply_schema(projection: Projection) -> dict[str, Any]:
+    """Only what every server accepts: required properties and enums, with no bounds or patterns."""
+
+    def record(**properties: object) -> dict[str, Any]:
+        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+
+    text = {"type": "string"}
+    return record(
+        observations={"type": "array", "items": record(finding=text | {"enum": [*projection.findings]}, text=text)},
+        questions={"type": "array", "items": text},
+        verdict={"type": "null"} if projection.verdict_barred_by else text | {"enum": [*get_args(ReviewVerdict)]},
+    )
+
+
+def checked_reply(content: str, projection: Projection) -> Reply:
+    try:
+        reply = msgspec.json.decode(content, type=Reply)
+    except msgspec.DecodeError as error:
+        raise RejectedError(f"it is not JSON of the given schema ({str(error)[:200]})") from None
+    if problems := list(dict.fromkeys(_problems(reply, projection))):
+        raise RejectedError(f"it holds {'; '.join(problems[:8])}")
+    return reply
+
+
+def _problems(reply: Reply, projection: Projection) -> Iterator[str]:
+    may_judge = projection.verdict_barred_by is None
+    if reply.verdict and not may_judge:
+        yield "a verdict where none is allowed"
+    # What the findings quote from the site vouches for nothing.
+    trusted = [*map(own_words, projection.findings.values()), *projection.not_detected.values()]
+    known = _COMMON_NAMES.union(*map(words, [*trusted, *projection.stack_vendors]))
+    for text in [*(observation.text for observation in reply.observations), *reply.questions]:
+        if found := _NOT_PROSE.search(text):
+            yield f"markup, a link or a sign that is not plain prose ({found[0]!r})"
+        yield from forbidden_claims(text, projection.stack_vendors, may_judge=may_judge)
+        for name in _NAME_OR_NUMBER.findall(text):
+            if not known.issuperset(words(name)):
+                yield f'a name or number that is not in the findings ("{name}")'
+    for observation in reply.observations:
+        if observation.finding not in projection.findings:
+            yield "an observation that rests on no key of `findings`"
+        yield from _undetected_topics(observation.text, projection)
+    if not all(question.rstrip().endswith("?") for question in reply.questions):
+        yield "a question that does not end with a question mark"
+
+
+def _undetected_topics(text: str, projection: Projection) -> Iterator[str]:
+    folded = fold(text)
+    for names, pattern in _TOPICS.items():
+        if projection.findings.keys().isdisjoint(names) and (found := re.search(rf"\b(?:{pattern})\b", folded)):
+            yield f'an observation on something that is not in the findings ("{found[0]}"): ask about it instead'
+    if found := re.search(r"not detected|non detecte", folded):
+        yield f'an observation that says "{found[0]}": ask about it instead'
