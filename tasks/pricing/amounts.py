@@ -14,6 +14,7 @@ _CURRENCIES = {"€": "EUR", "eur": "EUR", "£": "GBP", "gbp": "GBP", "chf": "CH
 _SIGN = re.compile(r"[€£$]|(?<![a-z])(?:eur(?=(?:os?)?\b)|gbp\b|chf\b|usd\b)", re.IGNORECASE)
 _NUMBER = r"(?:[0-9]{1,3}(?:[ .,][0-9]{3}){1,3}|[0-9]{1,8})(?:[.,][0-9]{1,2})?"
 _NUMBER_BEFORE = re.compile(rf"(?<![\w.,])({_NUMBER})[ \n]?\Z")
+_RANGE_START = re.compile(rf"\b(?:[Dd]e|[Ee]ntre) ({_NUMBER}) (?:à|et) \Z")  # de 30 à 50 €
 _NUMBER_AFTER = re.compile(rf" ?({_NUMBER})(?![0-9])")
 _CENTS = re.compile(r"([0-9]{2})\b(?![.,][0-9]| ?[€%])")  # 12€50
 _SPELLED_OUT = re.compile(r"(?:os?)?", re.IGNORECASE)
@@ -106,7 +107,8 @@ def _number_beside(text: str, sign: re.Match[str]) -> tuple[int, int, str] | Non
     if before[1].isdigit() and (cents := _CENTS.match(text, sign.end())):
         return before.start(), cents.end(), f"{before[1]},{cents[1]}"
     ending = _SPELLED_OUT.match(text, sign.end())
-    return before.start(), ending.end() if ending else sign.end(), before[1]
+    lowest = _RANGE_START.search(text, max(0, before.start() - 30), before.start()) or before
+    return lowest.start(1), ending.end() if ending else sign.end(), lowest[1]
 
 
 def _objection(text: PageText, start: int, after: str) -> str | None:

@@ -61,7 +61,11 @@ def judged_profiles(pages: Sequence[Page], company: Company, *, by_name_only: bo
     candidates = _candidates(pages)
     if not candidates:
         return []
-    names = names_of(company) if by_name_only else [*names_of(company), words(site_label(pages[0].url))]
+    label = words(site_label(pages[0].url))
+    if by_name_only:
+        names = [name for name in names_of(company) if "".join(name) not in "".join(label)]
+    else:
+        names = [*names_of(company), label]
     town = set(words(company.ville or ""))
     ranked: dict[str, list[tuple[tuple[int, ...], Candidate]]] = {}
     for candidate in candidates:

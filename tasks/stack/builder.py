@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from itertools import islice
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ from siteproof.tasks.reading.topics import Topic, scores
 from siteproof.tasks.stack.credits import Credit, credits_on
 from siteproof.tasks.stack.loads import loads_of
 from siteproof.tasks.stack.not_builders import is_never_builders_host, is_never_builders_name
-from siteproof.tasks.text import fold, words
+from siteproof.tasks.text import words
 from siteproof.tasks.web.page import Page
 from siteproof.tasks.web.urls import host_of, path_of
 
@@ -129,10 +130,14 @@ def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bo
             return True
     if len(key) >= _SHORTEST_NAME and key in "".join(words(home.title)):
         return True
-    return any(_is_called_owner(fold(name), page) for page in pages)
+    return any(_is_called_owner(parts, page) for page in pages)
 
 
-def _is_called_owner(name: str, page: Page) -> bool:
+def _is_called_owner(name: set[str], page: Page) -> bool:
+    """In any order: "Jean Dupont" is "DUPONT Jean"."""
     text = page_text(page)
-    mentions = zip(range(20), re.finditer(re.escape(name), text.folded), strict=False)
-    return any(_OWNERS_ROLE.search(text.before(mention.start(), 70)) for _, mention in mentions)
+    for mention in islice(re.finditer(rf"{max(sorted(name), key=len)}\b", text.folded), 20):
+        around = text.folded[max(0, mention.start() - 40) : mention.end() + 40]
+        if name <= set(words(around)) and _OWNERS_ROLE.search(text.before(mention.start(), 70)):
+            return True
+    return False

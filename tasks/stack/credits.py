@@ -10,9 +10,11 @@ from siteproof.tasks.reading.links import Link, links
 from siteproof.tasks.reading.page_text import PageText, Zone, page_text, printable
 from siteproof.tasks.text import fold, words
 from siteproof.tasks.web.page import Page, once_per_page
+from siteproof.tasks.web.urls import host_of, web_url
 
 # In characters. Credits come in the first or last sections of legal text, and at the very end of other pages.
 _LEGAL_HEAD, _LEGAL_TAIL, _FOOTER_TAIL, _LAST_LINES = 6000, 3000, 1500, 300
+_SOURCE_TAIL = 100_000
 _MOST_CUES = 20
 
 _SITE = r"site(?: web| internet)?(?: vitrine| e-commerce)?"
@@ -56,7 +58,11 @@ _NOBODY = re.compile(
     r"|aucun|idem|identique|personnel(?:le)?|maison$|agence$|societe$|webmaster|article|propriete"
     r"|responsable|directeur)\b"
 )
-_NOT_THE_SITE = re.compile(r"(?:theme|template|logo|photo|icon|illustration|video|image)[^\n|·]{0,30}$")
+_NOT_THE_SITE = re.compile(r"(?:theme|template)[^\n]{0,40}$|(?:logo|photo|icon|illustration|video|image)[^\n|·]{0,30}$")
+_LOGO_AFTER = (
+    r"(?:\s{1,50}+|&nbsp;|</?(?:span|strong|b|br)\b[^<>]{0,100}>){0,6}+"
+    r"""<a\s[^<>]{0,200}?href=["']([^"'<>]{1,300})["'][^<>]{0,300}>\s{0,50}<(?:img|svg)"""
+)
 _A_DATE = re.compile(r" (?:en|in|depuis|since) (?:19|20)\d\d")
 
 
@@ -96,6 +102,8 @@ def _opens_sentence(text: PageText, at: int) -> bool:
 
 
 def _credit(cue: re.Match[str], text: PageText, page: Page) -> Credit | None:
+    if cue.lastgroup != "bare" and (logo := _logo_after(cue, page)):
+        return Credit(host_of(logo.url).removeprefix("www."), logo, printable(text.text[cue.start() : cue.end()]))
     lead_in = _LEAD_IN.match(text.folded, cue.end())
     start = lead_in.end() if lead_in else cue.end()
     said = _END_OF_NAME.split(text.text[start : start + 100], maxsplit=1)[0].strip()
@@ -114,6 +122,16 @@ def _credit(cue: re.Match[str], text: PageText, page: Page) -> Credit | None:
     elif cue.lastgroup == "opening" and not link and len(said) > len(name) + 30:
         return None  # a sentence about the business, which happens to start like a credit
     return Credit(printable(name), link, printable(text.text[cue.start() : start + len(said)]))
+
+
+def _logo_after(cue: re.Match[str], page: Page) -> Link | None:
+    """A credit that ends its line may go on with a linked logo, which the text does not show."""
+    if not cue.string[cue.end() : cue.end() + 4].lstrip(" :").startswith(("\n", "|", "-")):
+        return None
+    end_of_page = page.source[-_SOURCE_TAIL:]
+    said = re.escape(cue[0].rstrip(" :")[-2:])
+    logos = [web_url(href, page.url) for href in re.findall(rf"{said}(?: ?:)?{_LOGO_AFTER}", end_of_page)]
+    return next((link for link in links(page) if link.url in logos and site_key(link.url) != site_key(page.url)), None)
 
 
 def _proper_name(said: str) -> str:

@@ -94,8 +94,11 @@ def is_vendor_host(host: str) -> bool:
 
 
 def vendor_serving(url: str) -> Vendor | None:
-    entries = _entries("serves", host_of(url))
-    return next((vendor for _, start, vendor in entries if path_of(url).lower().startswith(start)), None)
+    for _, start, vendor in _entries("serves", host_of(url)):
+        path = path_of(url).lower()
+        if path.startswith(start) or _LANGUAGE.sub("", path).startswith(start):
+            return vendor
+    return None
 
 
 def vendor_linked(url: str) -> Vendor | None:
