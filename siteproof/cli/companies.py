@@ -54,7 +54,7 @@ def companies(
         naf=naf, departement=departement, code_postal=code_postal, headcount=headcount, created_from=created_from,
         created_to=created_to, limit=limit,
     )  # fmt: skip
-    check_output_path(output)
+    check_output_path(output, source=None, rows=0)
     with progress_bars():
         found = list_companies(wanted, settings)
     synced_on = source_dates(settings).get("sirene")

@@ -6,7 +6,7 @@ from siteproof.tasks.names.forms import strip_legal_form
 from siteproof.tasks.places import town_key
 from siteproof.tasks.text import fold, words
 
-_SEPARATOR = re.compile(r" [-–—/|:] ?|[-–—|:,] | ?[(\[]")
+_SEPARATOR = re.compile(r" [-–—/|:] ?|[-–—|:,;] | ?[(\[]")
 _BRANCH = "agence|antenne|site|etablissement|ets|succursale|bureau|depot|usine|magasin|delegation|direction|secteur"
 _QUALIFIER = re.compile(rf"(?:{_BRANCH}|siege|unite|point de vente|branch|head office)\b")
 # With no separator, only "<branch> de <the row's town>" is safe to drop: "Grande Agence de Voyages" is a name.

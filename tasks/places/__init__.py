@@ -44,11 +44,16 @@ def _named(town: str) -> list[Commune]:
     return [commune for commune in named if district and f"{district:02}" == commune.postcodes[0][3:]] or named
 
 
-def _cut_short(town: str) -> list[Commune]:
-    """ "Herblay" for Herblay-sur-Seine, or a name that a fixed-width field cut in mid-word."""
+def _within(department: str | None, found: list[Commune]) -> list[Commune]:
+    return [commune for commune in found if department in (None, department_of_commune(commune.code))]
+
+
+def _cut_short(town: str, department: str | None) -> list[Commune]:
+    """The one town that starts so: "Herblay" for Herblay-sur-Seine, or a name that a fixed-width field cut."""
     key = town_key(town)
     towns = towns_starting(key if len(key) >= _SHORTEST_FIELD else f"{key} ")
-    return _named(towns[0]) if len(towns) == 1 else []
+    found = _within(department, [commune for longer in towns for commune in _named(longer)])
+    return found if len({commune.code for commune in found}) == 1 else []
 
 
 @lru_cache(maxsize=65536)
@@ -57,21 +62,21 @@ def communes_for(postcode: str | None, town: str | None) -> tuple[str, ...]:
 
     A town that is not in the postcode's department is taken for a hamlet or a resort, and the postcode decides.
     """
-    named = (_named(town) or _cut_short(town)) if town else []
-    if postcode and (department := department_of(postcode)):
-        served = by_postcode().get(postcode, [])
-        named = (
-            [commune for commune in named if postcode in commune.postcodes]
-            or [commune for commune in named if department_of_commune(commune.code) == department]
-            or served
-        )
+    department = department_of(postcode)
+    served = by_postcode().get(postcode, []) if postcode else []
+    named = _named(town) if town else []
+    named = (
+        [commune for commune in named if postcode in commune.postcodes]
+        or _within(department, named)
+        or served
+        or (_cut_short(town, department) if town else [])
+    )
     return tuple(dict.fromkeys(commune.code for commune in named))
 
 
 def communes_in(department: str | None) -> list[str]:
     """The INSEE codes of a department, or of all France."""
-    codes = dict.fromkeys(commune.code for commune in communes())
-    return [code for code in codes if department in (None, department_of_commune(code))]
+    return list(dict.fromkeys(commune.code for commune in _within(department, communes())))
 
 
 def towns_of(postcode: str | None) -> tuple[str, ...]:

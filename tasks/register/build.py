@@ -9,8 +9,8 @@ import polars as pl
 from siteproof.tasks.places import city_of
 from siteproof.tasks.register import keys
 from siteproof.tasks.register.local import ALL_FRANCE, ESTABLISHMENTS, NAMES, PROSPECTS, WORDS
+from siteproof.tasks.register.namesakes import FORGOTTEN_BEFORE
 from siteproof.tasks.register.records import SOLE_TRADER, Establishment
-from siteproof.tasks.register.scorer import FORGOTTEN_BEFORE
 from siteproof.tasks.register.shelf import shelve
 from siteproof.tasks.register.speller import LONGEST_WORD, SHORTEST_WORD
 from siteproof.tasks.register.stock import slices

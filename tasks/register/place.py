@@ -38,6 +38,7 @@ class Street(NamedTuple):
     number: str
     way: str  # empty for a hamlet or an estate
     words: frozenset[str]
+    last_word: str  # what tells rue Jean Jaurès from rue Jean Moulin
 
     def is_named_like(self, other: "Street") -> bool:
         """Lists shorten names ("rue Hugo"), and add to them ("rue Victor Hugo, bâtiment C")."""
@@ -56,8 +57,10 @@ def street_of(address: str) -> Street:
     numbered = [at for at in ways if any(token.isdecimal() for token in tokens[max(at - 2, 0) : at])]
     at = (numbered or ways or [-1])[0]
     numbers = [token.lstrip("0") for token in tokens[max(at - 2, 0) : max(at, 1)] if token.isdecimal()]
-    words = frozenset(tokens[at + 1 :] if ways else filter(str.isalpha, tokens)) - _FILLERS - _WAYS.keys()
-    return Street(numbers[-1] if numbers else "", _WAYS[tokens[at]] if ways else "", words)
+    name = tokens[at + 1 :] if ways else filter(str.isalpha, tokens)
+    words = [word for word in name if word not in _FILLERS and word not in _WAYS]
+    way = _WAYS[tokens[at]] if ways else ""
+    return Street(numbers[-1] if numbers else "", way, frozenset(words), words[-1] if words else "")
 
 
 class Place:
@@ -84,9 +87,12 @@ class Place:
         if area is Fit.OTHER_TOWN or not (self.street and establishment.street):
             return area
         given, registered = self.street, street_of(establishment.street)
+        both_are_ways = given.way and registered.way
         if not given.is_named_like(registered):
-            return Fit.OTHER_ADDRESS if given.way and registered.way and not given.words & registered.words else area
+            overlap = given.last_word in registered.words or registered.last_word in given.words
+            return Fit.OTHER_ADDRESS if both_are_ways and given.words and registered.words and not overlap else area
+        if both_are_ways and given.way != registered.way:
+            return area
         if given.number and given.number == registered.number:
             return Fit.NUMBER
-        other_way = given.way and registered.way and given.way != registered.way
-        return area if area is Fit.OTHER_ADDRESS or other_way else Fit.STREET
+        return area if area is Fit.OTHER_ADDRESS else Fit.STREET

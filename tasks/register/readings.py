@@ -114,7 +114,8 @@ class Name:
     def search_terms(self) -> Iterator[str]:
         """For a search engine that wants every word: ever fewer of them."""
         yield strip_legal_form(self.text)
-        for words in (self.keys.words, keys_of(next(iter(name_parts(self.text)), "")).words):
+        parts = name_parts(self.text) or [""]
+        for words in (keys_of(text).words for text in (self.text, parts[0], parts[-1])):
             rest = words[_trade_length(words) :] or words
             yield " ".join(word for word in rest if word not in _SPELT_TWO_WAYS)
 

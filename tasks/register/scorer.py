@@ -1,20 +1,14 @@
 """Which establishment a row means. A pure function of the candidates, the same for the API and the local copy."""
 
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from siteproof.tasks.names import legal_forms
-from siteproof.tasks.register.keys import keys_of
+from siteproof.tasks.register.namesakes import Namesake, namesakes, objection_to
 from siteproof.tasks.register.place import Fit, Place
-from siteproof.tasks.register.readings import TRADES, Name, Rank, Reading
+from siteproof.tasks.register.readings import Name
 from siteproof.tasks.register.records import Candidates, Establishment
 
-# Past this, a name on a list more likely means whoever took the business over.
-FORGOTTEN_BEFORE = str(datetime.now(UTC).year - 15)
-_PROPERTY_FORMS = frozenset({"sci", "sccv", "gfa"})
-_PROPERTY_CATEGORIES = ("654", "6534")
 _CATEGORIES = {  # by prefix
     "ei": ("1000",), "snc": ("52",), "sarl": ("54",), "sa": ("55", "56"), "sas": ("57",), "gie": ("62",),
     "sel": ("5485", "5585", "5685", "5785"), "gaec": ("6533",), "earl": ("6598",), "scea": ("6597",),
@@ -47,78 +41,10 @@ class Match(NamedTuple):
     rejected: Sequence[tuple[Establishment, str]] = ()
 
 
-class _Named(NamedTuple):
-    """An establishment that bears the row's name."""
-
-    establishment: Establishment
-    fit: Fit
-    name: Name
-    reading: Reading
-    is_legal: bool  # its legal name, rather than a sign or an acronym
-    is_exact: bool
-
-    @property
-    def is_sure(self) -> bool:
-        """Enough to name the company with no help from the address."""
-        return self.is_legal and self.is_exact
-
-
-def _named(names: Sequence[Name], establishment: Establishment, fit: Fit) -> Iterator[_Named]:
-    legal = [establishment.legal_name, establishment.birth_name]
-    for position, registered in enumerate(legal + establishment.other_names):
-        if not registered:
-            continue
-        keys, is_legal = keys_of(registered), position < len(legal)
-        is_person = is_legal and establishment.is_person
-        for name in names:
-            for reading in name.readings:
-                same = reading.key in (keys.bare, keys.whole)
-                alike = same or (reading.key == keys.compact and not is_person)
-                if alike and (reading.for_people if is_person else reading.for_businesses):
-                    yield _Named(establishment, fit, name, reading, is_legal, same and reading.rank < Rank.NEAR)
-
-
-def _is_property(establishment: Establishment) -> bool:
-    return establishment.category.startswith(_PROPERTY_CATEGORIES)
-
-
-def _landlord_mixup(named: _Named) -> bool:
-    """The SCI that owns the walls often bears the name of the business inside them."""
-    name, establishment = named.name, named.establishment
-    if name.forms & _PROPERTY_FORMS:
-        written = legal_forms(establishment.legal_name)
-        return not (establishment.category.startswith("65") or written & _PROPERTY_FORMS)
-    if not (_is_property(establishment) and named.is_legal) or named.reading.rank is Rank.MISTYPED:
-        return False
-    if legal_forms(establishment.legal_name) & _PROPERTY_FORMS:
-        return named.reading.key != keys_of(establishment.legal_name).whole
-    return tuple(name.keys.words[:1]) in TRADES and name.keys.words[0] not in ("residence", "domaine")
-
-
-def _objection(named: _Named, place: Place) -> str | None:
-    establishment, reading = named.establishment, named.reading
-    if reading.activities and not establishment.naf.startswith(reading.activities):
-        return "autre activité"
-    if reading.needs_street and named.fit < Fit.STREET:
-        return "nom partiel, sans la rue pour le confirmer"
-    if _landlord_mixup(named):
-        return "société immobilière et exploitant sont deux entreprises"
-    if not establishment.is_open and not named.is_sure:
-        return "fermé, et pas sous ce nom légal"
-    if not establishment.is_open and "" < establishment.closed_on < FORGOTTEN_BEFORE:
-        return "fermé depuis trop longtemps"
-    is_common = establishment.is_person and (place.has_districts or not place.given)
-    if named.fit is Fit.OTHER_ADDRESS and (is_common or not named.is_sure):
-        return "autre adresse"
-    if not place.given and is_common:
-        return "nom de personne, sans lieu pour le confirmer"
-    return None
-
-
-def _score(named: _Named, cells_matched: int) -> tuple[int, ...]:
+def _score(named: Namesake, cells_matched: int) -> tuple[int, ...]:
     establishment = named.establishment
     has_form = any(establishment.category.startswith(_CATEGORIES.get(form, ())) for form in named.name.forms)
-    return (not _is_property(establishment), named.fit, cells_matched, -named.reading.rank, has_form)
+    return (not named.is_property, named.fit, cells_matched, -named.reading.rank, has_form)
 
 
 def by_name(names: Sequence[Name], place: Place, candidates: Candidates) -> Match:
@@ -126,10 +52,10 @@ def by_name(names: Sequence[Name], place: Place, candidates: Candidates) -> Matc
         found
         for establishment in candidates.establishments
         if (fit := place.fit(establishment)) is not Fit.OTHER_TOWN
-        for found in _named(names, establishment, fit)
+        for found in namesakes(names, establishment, fit)
     ]
     named = [found for found in named if found.establishment.is_open] or named
-    objections = [_objection(found, place) for found in named]
+    objections = [objection_to(found, place) for found in named]
     kept = [found for found, objection in zip(named, objections, strict=True) if not objection]
     cells: dict[str, set[Name]] = {}
     for found in kept:
@@ -150,7 +76,7 @@ def by_name(names: Sequence[Name], place: Place, candidates: Candidates) -> Matc
     return _among(branches, best[0].fit, place, _how(best, place))._replace(rejected=rejected)
 
 
-def _how(best: Sequence[_Named], place: Place) -> Found:
+def _how(best: Sequence[Namesake], place: Place) -> Found:
     if not place.given:
         return Found.ONLY_IN_FRANCE
     if best[0].fit >= Fit.STREET:
