@@ -12,7 +12,7 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 from rich.table import Column, Table
 
 from siteproof.schemas.errors import InputError
-from siteproof.schemas.settings import load_settings
+from siteproof.schemas.settings import Settings, load_settings
 from siteproof.tasks.sources import CATALOGUE, current_copy
 from siteproof.tasks.sources.progress import watching
 
@@ -58,13 +58,22 @@ def sync(
     chosen = sets_to_sync(settings, names, paths)  # refuses before Prefect's slow start
     if not chosen:
         raise InputError(f"No set is synced yet. Name one of {', '.join(CATALOGUE)}.")
-    with prefect_runtime(settings), progress_bars():
-        from siteproof.flows.sync import sync_sources
+    # Folders only: holding a copy would keep it on disk after the swap.
+    before = {name: _folder_of(settings, name) for name in chosen}
+    try:
+        with prefect_runtime(settings), progress_bars():
+            from siteproof.flows.sync import sync_sources
 
-        sync_sources(chosen, paths, force)
-    for name in chosen:
-        if copy := current_copy(settings, name):
-            print(f"{name}: {copy.rows:,} rows of {copy.date}, {decimal(copy.size_bytes)}")
+            sync_sources(chosen, paths, force)
+    finally:
+        for name in chosen:
+            if (copy := current_copy(settings, name)) and copy.folder != before[name]:
+                print(f"{name}: {copy.rows:,} rows of {copy.date}, {decimal(copy.size_bytes)}")
+
+
+def _folder_of(settings: Settings, name: str) -> Path | None:
+    copy = current_copy(settings, name)
+    return copy.folder if copy else None
 
 
 @contextmanager

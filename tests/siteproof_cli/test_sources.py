@@ -47,4 +47,5 @@ def test_with_no_name_every_synced_set_is_refreshed_despite_a_failure(made_up_we
     done = subprocess.run([sys.executable, "-m", "siteproof", "sources", "sync"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "siteproof: osm answered HTTP 404")
     assert "Traceback" not in done.stderr
+    assert done.stdout.startswith("afnic: 2 rows") and "osm" not in done.stdout
     assert [current_copy(settings, name).rows for name in ("osm", "afnic")] == [1, 2]
