@@ -39,11 +39,9 @@ _MANAGER_LABELS = (
     Label("publication", rf"{_OF_SITE}(?:{_COLON}| est\b)", r"(?:direct|responsable)\w* (?:de )?(?:la )?"),
 )
 _HOST_LABELS = (
-    Label(
-        "heberge",
-        rf"(?:ur{_OF_SITE}(?:{_COLON}| est\b)|ment{_OF_SITE}(?: web)?(?:{_COLON}| (?:est )?assure par\b)|e?s? (?:par"
-        rf"|chez)\b)",
-    ),
+    Label("hebergeur", rf"{_OF_SITE}(?:{_COLON}| est\b)"),
+    Label("hebergement", rf"{_OF_SITE}(?: web)?(?:{_COLON}| (?:est )?assure par\b)"),
+    Label("heberge", r"e?s? (?:par|chez|via|sur(?: les serveurs d[e'])?)\b"),
     Label("host", rf"(?:ed (?:by|with)\b|ing{_COLON})"),
 )
 
@@ -57,7 +55,7 @@ _FORMS = {
     "SA": "societe anonyme|sa(?= au capital| a conseil| a directoire|$)",
     "SCI": "sci|societe civile immobiliere",
     "SNC": "snc|societe en nom collectif",
-    "EI": "ei|entreprise individuelle|entrepreneure? individuel(?:le)?|(?:micro|auto)[ -]?entrepr(?:ise|eneure?|eneuse)",
+    "EI": "ei|entrepr(?:ise|eneure?) individuel(?:le)?|(?:micro|auto)[ -]?entrepr(?:ise|eneure?|eneuse)",
     "Association": "association(?= (?:loi|regie|declaree|a but)|$)",
     "Ltd": "ltd|limited",
     **{
@@ -72,7 +70,7 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _END_OF_NAME = re.compile(
-    r"[,;(|»\"”⟨·•] ?| [-–—/] |(?<=\w\w)\.(?: |$)| \d{1,4},? (?:rue|av|bd|boulevard|chemin|place|route)| (?:RCS"
+    r"[,;(|»\"”\x10·•] ?| [-–—/] |(?<=\w\w)\.(?: |$)| \d{1,4},? (?:rue|av|bd|boulevard|chemin|place|route)| (?:RCS"
     r"|SIRE[NT])\b"
     r"| (?:au capital|capital|dont|situ[ée]|sise?\b|immatricul|inscrit|domicili|ayant|en (?:sa )?qualité|et (?:est"
     r"|de ses|sont)|ou de"
@@ -88,8 +86,9 @@ _TITLE = re.compile(
 _AMOUNT = re.compile(r"(\d{1,3}(?:[ .]\d{3}){1,3}|\d{1,12})(?:[,.](\d\d?))? ?(?:€|eur|EUR|Eur|E\b)")
 # What follows a label whose value is missing.
 _OTHER_LABELS = frozenset({
-    "raison sociale", "denomination", "denomination sociale", "nom", "societe", "adresse", "siege social", "siret", "siren",
-    "forme juridique", "capital social", "contact", "hebergeur", "hebergement", "telephone", "email", "mentions legales",
+    "raison sociale", "denomination", "denomination sociale", "nom", "societe", "adresse", "siege social", "siret",
+    "siren", "forme juridique", "capital social", "contact", "hebergeur", "hebergement", "telephone", "email",
+    "mentions legales",
 })  # fmt: skip
 _LONGEST_NAME = 8  # in words
 

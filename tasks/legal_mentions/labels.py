@@ -10,7 +10,8 @@ from siteproof.tasks.reading.page_text import PageText, Zone
 from siteproof.tasks.reading.speakers import Speaker, speaker_at
 
 _MOST_TRIES = 8  # for each label
-_VALUE = re.compile(rf"[ :\n{HEADINGS}«\"“–-]{{0,8}}+([^\n]{{1,200}})")
+# Under a title, a table may put a label of its own before the value.
+_VALUE = re.compile(rf"[ :\n{HEADINGS}«\"“–-]{{0,8}}+(?:(?i:raison sociale|nom|société) ?[:\n] ?)?([^\n]{{1,200}})")
 _UNFILLED = re.compile(
     r"[\[{<_*(?]|\.\.\.|x{3}|a (?:completer|renseigner|definir|preciser|venir)|votre |vos |nom (?:de|du|et|prenom)\b"
     r"|prenom\b|non (?:renseigne|communique|applicable)|en cours|n/?[ac]\b|lorem|your "

@@ -26,7 +26,7 @@ _NOT_A_COURT = re.compile(
 
 
 def own_siren(pages: list[Page], expected: str | None) -> tuple[Page, Mention] | None:
-    """The row's own SIREN if the owner gives it; else the first that the owner gives in small print, or the only one."""
+    """The row's own SIREN if the owner gives it; else its first in small print, or the only one."""
     own = [(page, mention) for page in pages for mention in sirens(page) if mention.speaker is Speaker.OWNER]
     labelled = [(page, mention) for page, mention in own if mention.form != UNLABELLED]
     only_one = labelled if len({mention.value for _, mention in labelled}) == 1 else []

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from siteproof.tasks.places import town_key, towns_of
 from siteproof.tasks.reading.json_ld import organisations, texts_of
 from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_text, printable
 from siteproof.tasks.reading.speakers import Speaker, speaker_at
@@ -18,24 +19,24 @@ _NOT_A_TOWN = re.compile(
     r"(?:eur|euros?|km|m|m2|kg|ans|clients?|visiteurs|personnes|rcs|tva|ape|naf|usa?|ca|united|france|rue|avenue)\b"
 )
 _LETTERS = r"[^\W\d_]{0,30}+"
-_PARTICLE = "sur|sous|en|les?|lès|la|de|du|des|aux?|et"
-_JOINT = rf"(?:[-'’]|(?<=\b[Ss][Tt])\. ?| (?:(?:{_PARTICLE}) ){{1,2}}| [ld]['’]| (?=[A-ZÉÈÎ]))"
+_PARTICLE = "(?:sur|sous|en|les?|lès|la|de|du|des|aux?|et)"
+_JOINT = rf"(?:[-'’]|(?<=\b[Ss][Tt])\. ?| (?:{_PARTICLE} ){{1,2}}| [ld]['’]| (?=[A-ZÉÈÎ]))"
 _TOWN = re.compile(rf"[ ,\n–-]{{0,3}}([^\W\d_]{_LETTERS}(?:{_JOINT}[^\W\d_]{_LETTERS}){{0,6}})")
 _AFTER_TOWN = re.compile(
     r" (?:cedex|france|t[ée]l|t[ée]l[ée]phone|e-?mail|mail|siret|siren|rcs|et|au capital|contact|fax)\b.*", re.I
 )
 _TOWN_BEFORE = re.compile(rf"\b([A-ZÉÈÎ]{_LETTERS}(?:{_JOINT}[^\W\d_]{_LETTERS}){{0,6}}),? \(?$")
 _WAYS = (
-    "rue|avenue|av|ave|boulevard|bd|bld|blvd|chemin|ch|route|rte|place|pl|allee|allees|impasse|imp|quai|cours|square|passage"
-    "|traverse|trs|voie|lieu[- ]dit|hameau|za|zi|zac|zae|zone|parc|residence|domaine|esplanade|promenade|faubourg|montee"
-    "|rond[- ]point|lotissement|quartier|mail|sentier|ruelle|cite|clos|chaussee|parvis|centre commercial|rd|rn"
+    "rue|avenue|av|ave|boulevard|bd|bld|blvd|chemin|ch|route|rte|place|pl|allees?|impasse|imp|quai|cours|square|passage"
+    "|traverse|trs|voie|lieu[- ]dit|hameau|za|zi|zac|zae|zone|parc|residence|domaine|esplanade|promenade|faubourg"
+    "|montee|rond[- ]point|lotissement|quartier|sentier|ruelle|cite|clos|chaussee|parvis|centre commercial|rd|rn"
 )
 _STREET = re.compile(rf"\b(?:\d{{1,4}}(?:[-/]\d{{1,4}})? ?(?:bis|ter|[a-d])?,?\s?)?(?:{_WAYS})\b\.? ")
 _NUMBERED_LINE = re.compile(r"(?<=\n)\d{1,4},? (?!min|km|ans)[a-z' -]{4,40}[,\s-]{0,3}$")  # "4 Les Hauts Prés"
 _UK_STREET = re.compile(
     r"\b(?:unit \w{1,4}|\d{1,4}[a-d]?,? [a-z]{2}|(?:[a-z']{2,20} ){1,2}(?:road|street|lane|farm|house|park|estate)\b)"
 )
-_NOT_IN_A_STREET = re.compile(r".*(?:[:@⟩©€]|© ?\d{4}|\d{3} ?\d{3}|(?:\d\d[ .]){4}\d\d|[a-zé]{5}\.\s)", re.DOTALL)
+_NOT_IN_A_STREET = re.compile(r".*(?:[:@\x11©€]|© ?\d{4}|\d{3} ?\d{3}|(?:\d\d[ .]){4}\d\d|[a-zé]{5}\.\s)", re.DOTALL)
 
 
 class Address(NamedTuple):
@@ -88,7 +89,7 @@ def _french(text: PageText, code: re.Match[str]) -> Address | None:
             return None
         after = None
     # "plus de 12 000 visiteurs" is a quantity.
-    if " " in code[0] and not (street and after and after[1][0].isupper()):
+    if " " in code[0] and not (after and after[1][0].isupper() and (street or _is_town_of(after[1], code[0]))):
         return None
     if after and (street or after[1][0].isupper()) and not (named_before and "\n" in after[0]):
         town = _AFTER_TOWN.sub("", after[1])
@@ -102,6 +103,10 @@ def _french(text: PageText, code: re.Match[str]) -> Address | None:
     else:
         return None
     return _address(text, code, code[0].replace(" ", ""), town, street)
+
+
+def _is_town_of(town: str, spaced_code: str) -> bool:
+    return town_key(town) in towns_of(spaced_code.replace(" ", ""))
 
 
 def _street(text: PageText, code_start: int, opening: re.Pattern[str], lines: int) -> str | None:

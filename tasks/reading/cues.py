@@ -1,10 +1,14 @@
-"""The words with which a page hands the floor to someone. Patterns match folded text, from the start of a word."""
+"""The words with which a page hands the floor to someone. Patterns match folded text, from the start of a word.
+
+Each pattern starts with a plain letter or digit and has no capturing group.
+"""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
+from siteproof.tasks.reading.page_text import Zone
 from siteproof.tasks.reading.parties import PARTIES, Speaker
 
 _SITE = r"(?:du |de ce |de notre )?site(?: web| internet)?"
@@ -14,6 +18,9 @@ _AND_MORE = r"(?:,? (?:et |& )?[a-z]{4,12}){0,2}"
 _LABEL = (
     rf"(?:(?:,| et| &| ?/| -) [a-z]{{4,15}}){{0,2}}(?: {_SITE}| web| internet| graphiques?| techniques?)?(?= ?(?::|\n))"
 )
+# What may come before such a word on its line. It is not a label in "Martin Création" or "date de création :".
+_BEFORE_LABEL = re.compile(r"(?:^|[^a-z :]|\b(?:l[ea]|et|notre|votre|site|web|[ivx]{1,4}|article \w{1,3} ?:)) ?$")
+_BEFORE_NOUN = ("de ", "d'", "en ")
 
 _ANYWHERE = {
     Speaker.OWNER: (
@@ -30,7 +37,8 @@ _ANYWHERE = {
         "our registered", "trading (?:name|as)",
     ),
     Speaker.HOST: (
-        "hebergeur", f"hebergee?s?{_AND_MORE} (?:par|chez)", f"hebergement (?:{_SITE}|web|internet)",
+        "hebergeur", f"hebergee?{_AND_MORE} (?:par|chez)(?! l'habitant| nos| vos)",
+        f"hebergement (?:{_SITE}|web|internet)",
         "hosted (?:by|with)",
         "web ?host(?:ing)?(?= ?[:\n])", "hosting (?:provider|company|by)", "2,? rue kellermann",
     ),
@@ -55,15 +63,19 @@ _IN_SMALL_PRINT = {
     Speaker.AGENCY: (
         *(f"{word}{_AND_MORE} par" for word in ("realisee?", "concue?", "creee?",
         "developpee?")), "une? (?:realisation|creation) ",
-        *(f"{word}{_LABEL}(?= ?:)" for word in ("realisation", "conception", "creation", "design")),
+        *(f"{word}(?=[^\\n:]{{0,40}}:){_LABEL}" for word in ("realisation", "conception", "creation", "design")),
         "built by", "made by", "created by", "design by",
     ),
 }  # fmt: skip
 _IN_LEGAL_TEXT = {
-    Speaker.OWNER: ("edition(?= ?[:\n])", "coordonnees(?= ?\n)", "presentation du site", "le vendeur",
-    "gerante?(?= ?:)"),
+    Speaker.OWNER: (
+        f"edition{_LABEL}", "coordonnees(?= ?\n)", "presentation du site", "le vendeur",
+        # These take in the regulator's name, which would otherwise be a cue.
+        "inscrite? (?:a|au|aupres) [^\n,]{0,45}?ordre", "declar[a-z]{1,5} (?:a la |aupres de la )?cnil",
+    ),
     Speaker.HOST: (
-        f"hebergement{_LABEL}", "hebergement (?:est |sont )?(?:assure|fourni|realise)", "hebergee?s? (?:sur|en|aupres)",
+        f"hebergement{_LABEL}", "hebergement (?:est |sont )?(?:assure|fourni|realise)",
+        "hebergee?s? (?:sur|en|via|aupres)",
         "prestataire d'hebergement", "stockage direct", f"hosting{_LABEL}", "nom de domaine(?= ?[:\n])", "registrar",
     ),
     Speaker.AGENCY: (
@@ -74,25 +86,32 @@ _IN_LEGAL_TEXT = {
             "prestataire", "credits?", "integration",
         )),
         *(f"{word}{_AND_MORE} {_SITE}" for word in ("realisation", "conception", "creation", "developpement")),
-        "agence (?:web|digitale|de communication)", "responsable technique", "prestataire technique",
+        "agence (?:web|digitale|de communication)(?= ?:)", "responsable technique", "prestataire technique",
     ),
-    Speaker.MEDIATOR: ("mediateur", "mediatrice", "mediation(?! numerique| culturelle| animale)", "dispute resolution"),
+    Speaker.MEDIATOR: ("mediateur", "mediatrice", f"mediation{_LABEL}", "mediation (?:des litiges|propose|suivant)",
+    "dispute resolution"),
     Speaker.REGULATOR: (
         "autorite (?:de controle|de tutelle|des marches|competente)",
         "conseil (?:national |departemental |regional )?de l'ordre",
         "ordre (?:national )?des", "agence regionale de sante", "supervisory authority", "regulated by",
     ),
     Speaker.OTHER: (
-        "assureur", "assurances?(?: [a-z]{2,15}){0,3}(?= ?[:\n])", "assuree? (?:par|aupres)", "souscrite? aupres",
+        "assureur", f"assurances?(?: [a-z]{{2,15}}){{0,3}}{_LABEL}", "assuree? (?:par|aupres)", "souscrite? aupres",
         "garantie financiere", "garant(?= ?:)", "photograph(?:e|ies?)(?= ?:)", "photos?(?= ?:)",
         "sous-traitants?(?= ?[:\n])",
         "generateur de", "insurer", "insured (?:by|with)",
     ),
 }  # fmt: skip
 _NAMED = {
-    speaker: tuple(p.spelling.replace("|", r"\b|") + r"\b" for p in PARTIES if p.speaker is speaker)
+    speaker: tuple(rf"{name}\b" for party in PARTIES if party.speaker is speaker for name in party.spellings)
     for speaker in Speaker
 }
+_TABLES = {
+    Zone.BODY: (_ANYWHERE,),
+    Zone.FOOTER: (_ANYWHERE, _IN_SMALL_PRINT),
+    Zone.LEGAL: (_ANYWHERE, _IN_SMALL_PRINT, _IN_LEGAL_TEXT, _NAMED),
+}
+_LONGEST_REMEMBERED_LINE = 300
 
 
 class Cue(NamedTuple):
@@ -101,16 +120,37 @@ class Cue(NamedTuple):
     speaker: Speaker
 
 
-@lru_cache
-def _patterns(small_print: bool, legal: bool) -> tuple[re.Pattern[str], list[tuple[Speaker, re.Pattern[str]]]]:
-    tables = [_ANYWHERE, *([_IN_SMALL_PRINT] if small_print else []), *([_IN_LEGAL_TEXT, _NAMED] if legal else [])]
-    each = {speaker: "|".join(cue for table in tables for cue in table.get(speaker, ())) for speaker in Speaker}
-    # Named groups would tell the speaker at once, but stop the engine from skipping alternatives on their first letter.
-    return re.compile(rf"\b(?:{'|'.join(each.values())})"), [(who, re.compile(cues)) for who, cues in each.items()]
+def cues_in(line: str, zone: Zone) -> tuple[Cue, ...]:
+    # Menus and footers repeat from page to page, and each reader asks about the same lines.
+    return _remembered(line, zone) if len(line) <= _LONGEST_REMEMBERED_LINE else _cues_in(line, zone)
 
 
-def cues_in(folded: str, start: int, end: int, *, small_print: bool, legal: bool) -> Iterator[Cue]:
-    """`small_print` is a footer or legal text."""
-    any_cue, by_speaker = _patterns(small_print, legal)
-    for cue in any_cue.finditer(folded, start, end):
-        yield Cue(*cue.span(), next(who for who, cues in by_speaker if cues.match(folded, cue.start(), end)))
+def _cues_in(line: str, zone: Zone) -> tuple[Cue, ...]:
+    any_cue, meanings = _pattern(zone)
+    found = ((match, *meanings[(match.lastindex or 1) - 1]) for match in any_cue.finditer(line))
+    return tuple(
+        Cue(*match.span(), speaker) for match, cue, speaker in found if not cue.endswith(_LABEL) or _is_label(match)
+    )
+
+
+def _is_label(word: re.Match[str]) -> bool:
+    before = word.string[max(0, word.start() - 16) : word.start()]
+    has_colon = word.string.startswith((":", " :"), word.end())
+    return not before.endswith(_BEFORE_NOUN) if has_colon else bool(_BEFORE_LABEL.search(before))
+
+
+_remembered = lru_cache(maxsize=4096)(_cues_in)
+
+
+@cache
+def _pattern(zone: Zone) -> tuple[re.Pattern[str], list[tuple[str, Speaker]]]:
+    """Sorted by first letter, so that the engine tries few cues a word. An empty group ends each, to tell which won."""
+    cues = sorted(
+        ((cue, speaker) for table in _TABLES[zone] for speaker, cues in table.items() for cue in cues),
+        key=lambda pair: pair[0][0],
+    )
+    branches = (
+        f"{letter}(?:{'|'.join(f'{cue[1:]}()' for cue, _ in group)})"
+        for letter, group in groupby(cues, key=lambda pair: pair[0][0])
+    )
+    return re.compile(rf"\b(?:{'|'.join(branches)})"), cues

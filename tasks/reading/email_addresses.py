@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from siteproof.tasks.hosts import is_webmail, site_key
 from siteproof.tasks.reading.json_ld import organisations, texts_of
 from siteproof.tasks.reading.markup import TARGET_START
 from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_text
-from siteproof.tasks.reading.parties import Speaker, party_with
+from siteproof.tasks.reading.parties import Speaker, known_speaker
 from siteproof.tasks.reading.speakers import Mention, speaker_at
 from siteproof.tasks.web.page import Page, once_per_page
 from siteproof.tasks.web.urls import domain_of, has_known_suffix
@@ -24,32 +25,58 @@ _AT_SIGNS = {
     "robas": re.compile(r" ar?robase? "),
     " at ": re.compile(" at "),
 }
+# A page with none of these holds no address, and its text is not even extracted.
+_SIGNS_IN_MARKUP = [
+    (key, re.compile(pattern))
+    for key, pattern in (
+        ("@", r'@(?!(?:media|font-face|keyframes|import|supports|charset)\s|(?:context|type|id|graph)"|\dx\.)'),
+        ("#", r"#(?:0*64|[xX]0*40)"),
+        ("%", "%40"),
+        ("\\", r"\\u0040"),
+        ("&", "&commat;"),
+        *((opening, rf"\{opening} ?(?i:{_SPELLED_AT}|à) ?[\])}}]") for opening in "[({"),
+        ("-", "-(?:cfemail|protection#|hidden-mail)"),
+        ("robas", ""),
+        (" dot ", " at "),
+    )
+]
 _DOT = re.compile(_SPELLED_DOT)
+_DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}[a-z]{2,24}+")
+_SPELLED_DOMAIN = re.compile(rf" ?(?:[a-z0-9][a-z0-9-]{{0,62}}+(?:\.|{_SPELLED_DOT})){{1,6}}[a-z]{{2,24}}+")
 # Matched on the reversed text, so that the scan starts from the sign.
-_LOCAL_BACKWARDS = re.compile(r" ?([a-z0-9_+-][a-z0-9._+-]{0,63})(?![\w.+-])")
-_DOMAIN = re.compile(r" ?((?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}[a-z]{2,24}+)")
+_LOCAL_BACKWARDS = re.compile(r"[a-z0-9._+-]{1,64}+(?![\w.+-])")
+_SPELLED_LOCAL_BACKWARDS = re.compile(
+    r" ?[a-z0-9._+-]{1,64}+(?:(?: ?[\])}] ?(?:tod|tniop|\.) ?[\[({] ?| (?:tod|tniop) )[a-z0-9._+-]{1,64}+){0,3}"
+)
+# What a missing space glues on: an ellipsis, a dash, the end of a telephone number.
+_NOT_THE_NAME = re.compile(r".*\.\.|(?:(?<=\d[ .])\d\d|\d\d(?:[.-]?\d\d){4})[.-]?(?=[a-z])|[.+-]+")
+_ENCODED_SIGN = re.compile(r"&(?:#0*64|#[xX]0*40|#0*46|#1[01]\d;|commat)")
 _WHOLE = re.compile(r"[a-z0-9_+-]{1,64}(?:\.[a-z0-9_+-]{1,64}){0,8}@(?:[a-z0-9][a-z0-9-]{0,62}\.){1,6}[a-z]{2,24}")
 _USUAL_ENDING = re.compile(r"\.(?:fr|com|net|org|eu|co\.uk|org\.uk)(?=\.?[A-Z][a-zé])")
 _FILE_TYPES = ("zip", "mov", "md", "py", "sh", "map")  # also top-level domains
-_FORMS = {f"{TARGET_START}mailto:": "mailto", f"{TARGET_START}cloudflare:": "encodage Cloudflare"}
+_FORMS = {
+    f"{TARGET_START}mailto:": "mailto",
+    f"{TARGET_START}cloudflare:": "encodage Cloudflare",
+    f"{TARGET_START}script:": "assemblé par un script",
+}
 SPELLED_OUT = "écriture déguisée"
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    address: str
+    spelled: bool
 
 
 @once_per_page
 def email_addresses(page: Page) -> list[Mention]:
     """Lower-case, repeats included. Placeholders and no-reply boxes are for the caller to weed out."""
+    if not any(key in page.source and sign.search(page.source) for key, sign in _SIGNS_IN_MARKUP):
+        return []
     text, found = page_text(page), []
     for start, end, address, spelled in sorted(_hits(text)):
-        lead = text.text[max(0, start - 14) : start].rstrip()
-        form = next((form for mark, form in _FORMS.items() if lead.endswith(mark)), SPELLED_OUT if spelled else "texte")
-        if form == "texte":
-            form = "données embarquées" if text.from_scripts and address not in page.source else form
-        if (
-            form == "texte"
-            and text.text[start:end] not in page.source
-            and ("&#" in page.source or "&commat;" in page.source)
-        ):
-            form = "entités HTML"
+        form = SPELLED_OUT if spelled else _form(page, start, end)
         speaker = _speaker_by_domain(address, page) or speaker_at(text, start)
         found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form))
     for thing in organisations(page)[:MAX_HITS]:
@@ -78,12 +105,10 @@ def is_on_site_domain(address: str, page: Page) -> bool:
 def _speaker_by_domain(address: str, page: Page) -> Speaker | None:
     if is_on_site_domain(address, page):
         return Speaker.OWNER
-    party = party_with(domain_of(address.rpartition("@")[2]))
-    return party.speaker if party else None
+    return known_speaker(domain_of(address.rpartition("@")[2]), page.host)
 
 
-def _hits(text: PageText) -> Iterator[tuple[int, int, str, bool]]:
-    """The span of each address, the address, and whether it was spelled out."""
+def _hits(text: PageText) -> Iterator[Hit]:
     for key, pattern in _AT_SIGNS.items():
         if key in text.folded:
             for sign in islice(pattern.finditer(text.folded), MAX_HITS):
@@ -91,29 +116,47 @@ def _hits(text: PageText) -> Iterator[tuple[int, int, str, bool]]:
                     yield hit
 
 
-def _around(text: PageText, at: int, after: int) -> tuple[int, int, str, bool] | None:
-    sign, left, right = text.folded[at:after], text.before(at, 90), text.folded[after : after + 120]
-    is_spaced = left.endswith(" ") or right.startswith(" ")
-    spelled = sign != "@" or is_spaced
-    plain_right = _DOT.sub(".", right)
-    # "Visit us at martin.fr" and "Suivez-nous @martin.paris" are not addresses.
-    if sign == " at " and not _DOT.search(right.partition("\n")[0][:50]):
+def _form(page: Page, start: int, end: int) -> str:
+    text = page_text(page)
+    lead = text.text[max(0, start - 14) : start].rstrip()
+    if hidden := next((form for mark, form in _FORMS.items() if lead.endswith(mark)), None):
+        return hidden
+    if text.scripts_from is not None and start >= text.scripts_from:
+        return "données embarquées"
+    return "entités HTML" if _has_encoded_sign(page) and text.text[start:end] not in page.source else "texte"
+
+
+@once_per_page
+def _has_encoded_sign(page: Page) -> bool:
+    return "&" in page.source and bool(_ENCODED_SIGN.search(page.source))
+
+
+def _around(text: PageText, at: int, after: int) -> Hit | None:
+    """The address around an at sign, if there is one."""
+    sign, left, right = text.folded[at:after], text.before(at, 90), text.folded[after : after + 120].partition("\n")[0]
+    is_plain = sign == "@" and not left.endswith(" ") and not right.startswith(" ")
+    domain = (_DOMAIN.match(right) if is_plain else None) or _SPELLED_DOMAIN.match(right)
+    local = (_LOCAL_BACKWARDS if is_plain else _SPELLED_LOCAL_BACKWARDS).match(left[::-1])
+    if not (domain and local):
         return None
-    if not (domain := _DOMAIN.match(right if not spelled and _DOMAIN.match(right) else plain_right)):
+    start, end = at - local.end(), after + domain.end()
+    if glued := _USUAL_ENDING.search(text.text, after, end + 1):  # "a@b.fr.Horaires"
+        end = glued.end()
+    if lead := _NOT_THE_NAME.match(text.folded, start, at):
+        start = lead.end()
+    name, host = (_DOT.sub(".", part).strip() for part in (text.folded[start:at], text.folded[after:end]))
+    # "Visit us at martin.fr", "Suivez-nous @martin.paris" and "book @ martin.fr" are not addresses.
+    if sign == " at " and not _DOT.search(domain[0]):
         return None
-    if sign == "@" and is_spaced and not (left.endswith(" ") and right.startswith(" ")) and not is_webmail(domain[1]):
-        return None
-    plain_left = _DOT.sub(".", left) if spelled else left
-    if not (local := _LOCAL_BACKWARDS.match(plain_left[::-1])) or domain[1].startswith("www."):
-        return None
-    name, host = local[1][::-1].rpartition("..")[2].lstrip(".-+"), domain[1]
-    start, end = at - local.end() + len(local[1]) - len(name), after + domain.end()
-    if domain.string is not right and domain.string != right:
-        spelled, end = True, min(end + len(right) - len(plain_right), after + len(right))
-    elif glued := _USUAL_ENDING.search(text.text, after, end + 1):  # "a@b.fr.Horaires"
-        host, end = text.folded[after : glued.end()].strip(), glued.end()
+    if sign == "@" and not is_plain and not is_webmail(host):
+        is_a_name = "." in name or name in ("contact", "info") or text.before(start, 2).endswith(("\n", ": "))
+        if not (is_a_name and left.endswith(" ") and right.startswith(" ")):
+            return None
     # Folding turned "é" into "e", which would be another mailbox; and "//key@host" is a URL.
-    is_odd = (sign == "@" and not text.text[start:at].isascii()) or text.folded[start - 1 : start] in ("?", "%", "*")
-    if is_odd or text.before(start, 2) == "//" or not is_address(address := f"{name}@{host}"):
+    if not text.text[start : at - left.endswith(" ")].isascii() or text.before(start, 2).endswith(
+        ("?", "%", "*", "//")
+    ):
         return None
-    return start, end, address, spelled
+    if host.startswith("www.") or not is_address(address := f"{name}@{host}"):
+        return None
+    return Hit(start, end, address, spelled=address != text.folded[start:end])

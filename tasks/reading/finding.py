@@ -6,7 +6,7 @@ from itertools import islice
 
 from siteproof.schemas.records import Company, Evidence, Verdict
 from siteproof.tasks.hosts import site_key, site_root
-from siteproof.tasks.reading.links import links
+from siteproof.tasks.reading.links import doors, links
 from siteproof.tasks.reading.markup import decode_entities
 from siteproof.tasks.reading.page_kind import PageKind, page_kind
 from siteproof.tasks.reading.page_text import page_text
@@ -17,13 +17,13 @@ from siteproof.tasks.web.page import Page, once_per_page
 from siteproof.tasks.web.site import Site
 from siteproof.tasks.web.urls import host_of, origin_of, path_of, web_url
 
-__all__ = ["NEEDS_BROWSER", "PAGES_UNREAD", "Pages", "Topic"]
+__all__ = ["NEEDS_BROWSER", "PAGES_UNREAD", "Pages", "Topic", "on_this_site", "sitemap_locations", "spelling_of"]
 
 NEEDS_BROWSER = "page illisible sans navigateur"
 PAGES_UNREAD = "lecture incomplète (pages inaccessibles)"
 
 MAX_REQUESTS = 6  # for one reader, sitemaps included
-_TRIES_PER_TOPIC, _MAX_SITEMAPS, _MAX_SITEMAP_URLS = 2, 2, 2000
+_TRIES_PER_TOPIC, _MAX_DOORS, _MAX_SITEMAPS, _MAX_SITEMAP_URLS = 2, 2, 2, 2000
 _WORTH_A_SITEMAP = (Topic.CONTACT, Topic.LEGAL, Topic.PRICING)
 _LARGEST_CHALLENGE = 20_000  # in bytes; a longer 2xx reply is not parsed to see whether it is one
 _LOCATION = re.compile(r"<loc>\s*+(?:<!\[CDATA\[)?([^<\]\s]{1,2048})")
@@ -53,7 +53,7 @@ class Pages:
     async def __aiter__(self) -> AsyncIterator[Page]:
         if (home := self.site.home) is None:
             return
-        self._tried.add(_spelling(home.url))
+        self._tried.add(spelling_of(home.url))
         self.read.append(home)
         if self.establishment:
             await self._look_at_chain(home)
@@ -61,6 +61,10 @@ class Pages:
         is_inner = inner_path(home.url) and inner_path(self.site.attempts[-1].url)
         if is_inner and not self.establishment and (root := await self._open(site_root(home.url))):
             yield root
+        if self._topics and not _leads(home):
+            for door in islice(filter(self.is_own, doors(home)), _MAX_DOORS):
+                if page := await self._open(door):
+                    yield page
         missing = list(self._topics)
         for _ in range(2):  # a later page may link to what the home page does not
             for topic in list(missing):
@@ -69,7 +73,7 @@ class Pages:
                     yield page
         missing = [topic for topic in missing if topic in _WORTH_A_SITEMAP]
         if missing and not self.establishment:
-            leads = await self._sitemap_leads(home)
+            leads = await self._sitemap_leads()
             for topic in missing:
                 if page := await self._best(topic, leads):
                     yield page
@@ -94,20 +98,20 @@ class Pages:
     async def _look_at_chain(self, home: Page) -> None:
         fetch = await self.site.fetch(site_root(home.url))
         if fetch.ok and fetch.page:
-            if _spelling(fetch.final_url) == _spelling(home.url) or is_company_home(fetch.page, self._company):
+            if spelling_of(fetch.final_url) == spelling_of(home.url) or is_company_home(fetch.page, self._company):
                 self.establishment = None
             else:
                 self.chain = fetch.page
 
     async def _best(self, topic: Topic, leads: Iterable[tuple[str, dict[Topic, int]]]) -> Page | None:
-        rated = [(-score[topic], url.count("/"), url) for url, score in leads if topic in score and self._is_own(url)]
+        rated = [(-score[topic], url.count("/"), url) for url, score in leads if topic in score and self.is_own(url)]
         ranked = dict.fromkeys(url for *_, url in sorted(rated, key=lambda lead: lead[:2]))
         for url in islice(ranked, _TRIES_PER_TOPIC):
             if page := await self._open(url):
                 return page
         return None
 
-    def _is_own(self, url: str) -> bool:
+    def is_own(self, url: str) -> bool:
         home = self.read[0].url
         if self.establishment:
             rest = path_of(url).removeprefix(self.establishment)
@@ -118,11 +122,11 @@ class Pages:
         return (host == own_host or host.endswith(f".{own_host}")) and path_of(url).startswith(path_of(root))
 
     async def _open(self, url: str) -> Page | None:
-        if _spelling(url) in self._tried or (fetch := await self._fetch(url)) is None:
+        if spelling_of(url) in self._tried or (fetch := await self._fetch(url)) is None:
             return None
-        page, is_new = fetch.page, _spelling(fetch.final_url) not in self._tried
-        self._tried.update((_spelling(url), _spelling(fetch.final_url)))
-        if not self._is_own(fetch.final_url) or fetch.status in (404, 410):
+        page, is_new = fetch.page, spelling_of(fetch.final_url) not in self._tried
+        self._tried.update((spelling_of(url), spelling_of(fetch.final_url)))
+        if not self.is_own(fetch.final_url) or fetch.status in (404, 410):
             return None
         if not (page and fetch.ok) or (len(page.body) < _LARGEST_CHALLENGE and page_kind(page) is PageKind.CHALLENGE):
             self.unread.append(fetch)
@@ -137,9 +141,14 @@ class Pages:
         self._requests += 1
         return await self.site.fetch(url) if self._requests <= MAX_REQUESTS else None
 
-    async def _sitemap_leads(self, home: Page) -> Leads:
-        declared = [url for text in (await self.site.web.robots(home.url)).sitemaps if (url := web_url(text, home.url))]
-        urls = [url for url in declared if self._is_own(url)] or [f"{site_root(home.url).rstrip('/')}/sitemap.xml"]
+    async def declared_sitemaps(self) -> list[str]:
+        """Those of robots.txt, else the usual one."""
+        home = self.read[0].url
+        declared = (web_url(text, home) for text in (await self.site.web.robots(home)).sitemaps[:50])
+        return [url for url in declared if url and self.is_own(url)] or [f"{site_root(home).rstrip('/')}/sitemap.xml"]
+
+    async def _sitemap_leads(self) -> Leads:
+        urls = await self.declared_sitemaps()
         for _ in range(_MAX_SITEMAPS):
             # An index lists the sitemaps of posts and products too.
             fetch = await self._fetch(min(urls, key=lambda url: "page" not in path_of(url)))
@@ -147,20 +156,24 @@ class Pages:
                 self.unread.append(fetch)
             if not (fetch and fetch.ok and fetch.page):
                 break
-            listed = islice(_LOCATION.finditer(fetch.page.source), _MAX_SITEMAP_URLS)
-            urls = [url for loc in listed if (url := web_url(decode_entities(loc[1]))) and self._is_own(url)]
+            urls = list(filter(self.is_own, sitemap_locations(fetch.page)))
             if not urls or "<sitemapindex" not in fetch.page.source[:2000]:
                 return [(url, score) for url in urls if (score := scores("", path_of(url)))]
         return []
 
 
+def sitemap_locations(sitemap: Page) -> list[str]:
+    listed = islice(_LOCATION.finditer(sitemap.source), _MAX_SITEMAP_URLS)
+    return [url for location in listed if (url := web_url(decode_entities(location[1])))]
+
+
 @once_per_page
 def _leads(page: Page) -> Leads:
     rated = ((link.url, scores(link.text, path_of(link.url))) for link in dict.fromkeys(links(page)))
-    return [(_on_this_site(url, page), score) for url, score in rated if score]
+    return [(on_this_site(url, page), score) for url, score in rated if score]
 
 
-def _on_this_site(url: str, page: Page) -> str:
+def on_this_site(url: str, page: Page) -> str:
     """A site that moved often keeps links to its former address, which it still calls canonical."""
     if origin_of(url) == origin_of(page.url) or not (link := page.tree.css_first("link[rel=canonical]")):
         return url
@@ -170,5 +183,6 @@ def _on_this_site(url: str, page: Page) -> str:
     return url
 
 
-def _spelling(url: str) -> str:
+def spelling_of(url: str) -> str:
+    """The same for the usual spellings of one page's address."""
     return url.partition("//")[2].removeprefix("www.").removesuffix("index.html").rstrip("/")

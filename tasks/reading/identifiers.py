@@ -2,14 +2,13 @@
 
 import re
 
-from stdnum.fr import siren, tva
+from stdnum.fr import siren, siret, tva
 
 from siteproof.tasks.reading.json_ld import organisations, texts_of
 from siteproof.tasks.reading.page_text import MAX_HITS, Zone, page_text, printable
-from siteproof.tasks.reading.parties import Speaker, party_with
+from siteproof.tasks.reading.parties import Speaker, known_speaker
 from siteproof.tasks.reading.speakers import Mention, speaker_at
 from siteproof.tasks.web.page import Page, once_per_page
-from siteproof.tasks.web.urls import domain_of
 
 _DIGITS = re.compile(r"(?<!\d)(\d(?:[ .-]?\d){8})(?:(?:[ .-]?\d){5})?(?!\d)")
 _VAT = re.compile(r"\bfr[ .-]{0,2}([\da-z] ?[\da-z](?:[ .-]{0,2}\d){9})(?!\d)")
@@ -42,14 +41,14 @@ def sirens(page: Page) -> list[Mention]:
             readings = [(number, _digits(number[1]), "") for number in _DIGITS.finditer(text.folded, start, end)]
         for hit, number, known_form in readings:
             if _is_siren(number) and (form := known_form or _form(text.folded, hit)):
-                speaker = _known_speaker(number, page) or speaker_at(text, hit.start())
+                speaker = known_speaker(number, page.host) or speaker_at(text, hit.start())
                 found.append(Mention(number, speaker, text.zone_at(start), text.excerpt(*hit.span()), form))
     for thing in organisations(page)[:MAX_HITS]:
         for key in thing.keys() & ("siret", "siren", "taxID", "vatID"):
             for value in texts_of(thing, key):
                 digits = _digits(value)
                 if len(digits) in (9, 11, 14) and _is_siren(number := digits[2:] if len(digits) == 11 else digits[:9]):
-                    speaker = _known_speaker(number, page) or Speaker.OWNER
+                    speaker = known_speaker(number, page.host) or Speaker.OWNER
                     found.append(Mention(number, speaker, Zone.DATA, printable(f"{key}: {value[:60]}"), "JSON-LD"))
     return found
 
@@ -70,13 +69,10 @@ def _form(folded: str, number: re.Match[str]) -> str | None:
         return "RCS" if "RCS" in named[-2:] and named[-1] != "SIRET" else named[-1]
     if folded[number.end() : number.end() + 9].replace(".", "").lstrip(" (,-").startswith("rcs"):
         return "RCS"
+    if siret.is_valid(_digits(number[0])):  # two check digits agree
+        return "SIRET"
     is_phone = before.endswith(("+", "+33 ", "(0)", "(0) "))
     return None if is_phone or (labels and "\n" not in labels[-1].string[labels[-1].end() :]) else UNLABELLED
-
-
-def _known_speaker(number: str, page: Page) -> Speaker | None:
-    party = party_with(number)
-    return party and (Speaker.OWNER if domain_of(page.host) in party.domains else party.speaker)
 
 
 def _is_siren(number: str) -> bool:

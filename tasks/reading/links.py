@@ -6,7 +6,7 @@ from siteproof.tasks.web.page import Page, once_per_page
 from siteproof.tasks.web.urls import web_url
 
 MAX_LINKS = 3000  # past this, the first and last halves are kept: menus and footers
-_MAX_FOOTERS = 20
+_MAX_FOOTERS, _MOST_DOORS = 20, 4
 _FOOTERS = "footer, [role=contentinfo], [id*=footer i], [class*=footer i], #colophon"
 
 
@@ -40,6 +40,16 @@ def links(page: Page) -> list[Link]:
             text = image.attrs.get("alt")
         found.append(Link(url, " ".join((text or "")[:400].split()), anchor.mem_id in in_footer))
     return found
+
+
+def doors(page: Page) -> list[str]:
+    """Where a page that is only a way in leads: its refresh, its frames, or the few links of a splash screen."""
+    refresh = page.tree.css_first("meta[http-equiv=refresh i]")
+    targets = [(refresh.attrs.get("content") or "").partition("=")[2].strip("'\" ")] if refresh else []
+    targets += [frame.attrs.get("src") or "" for frame in page.tree.css("frame[src]")[:_MOST_DOORS]]
+    urls = [url for target in targets if target and (url := web_url(target, base_url(page)))]
+    linked = list(dict.fromkeys(link.url for link in links(page) if link.url != page.url))
+    return urls + (linked if len(linked) <= _MOST_DOORS else [])
 
 
 def _footer_anchors(page: Page) -> set[int]:

@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import islice
 
 from siteproof.tasks.reading.embedded import embedded_markup
-from siteproof.tasks.reading.markup import FOOTER_END, FOOTER_START, flatten
+from siteproof.tasks.reading.markup import FOOTER_END, FOOTER_START, HEADINGS, flatten
 from siteproof.tasks.text import fold
 from siteproof.tasks.web.page import Page, once_per_page
 from siteproof.tasks.web.urls import path_of
 
 MAX_TEXT_LENGTH = 400_000  # past this, the start and the end are kept
 MAX_HITS = 300  # of one kind on a page: more is a directory or an attack, and the rest are not looked at
-_SHELL_TEXT_LENGTH = 150
+_SHELL_TEXT_LENGTH = 200
 
 _LATIN_1 = {letter: fold(chr(letter))[:1] for letter in range(256) if chr(letter).isalpha()}
 _FOLD = bytes(ord(_LATIN_1.get(code) or chr(code)) for code in range(256))
@@ -46,7 +46,12 @@ class Zone(StrEnum):
 class PageText:
     text: str  # one line a block, with the marks that `markup` describes
     url: str
-    from_scripts: bool = False  # the page shows next to nothing until scripts run, so this is the data they carry
+    # Set when the page shows next to nothing until scripts run: the data they carry follows, from this position.
+    scripts_from: int | None = None
+
+    @property
+    def from_scripts(self) -> bool:
+        return self.scripts_from is not None
 
     @cached_property
     def _folded_bytes(self) -> bytes:
@@ -69,9 +74,10 @@ class PageText:
     @cached_property
     def legal_from(self) -> int:
         """Where legal text starts; the text's length if there is none."""
-        if _LEGAL_PATH.search(path_of(self.url).lower()):
-            return 0
         title = _LEGAL_TITLE.search(self.folded)
+        if _LEGAL_PATH.search(path_of(self.url).lower()):
+            # The menu above the page's title is not legal text.
+            return title.start() if title and title[0][1] == HEADINGS[0] else 0
         return title.start() if title else len(self.text)
 
     @property
@@ -102,9 +108,10 @@ def printable(text: str) -> str:
 @once_per_page
 def page_text(page: Page) -> PageText:
     text = flatten(page.source) if page.is_html else "\n"
-    from_scripts = len(text) < _SHELL_TEXT_LENGTH and page.is_html and "<script" in page.source
-    if from_scripts:
+    scripts_from = None
+    if len(text) < _SHELL_TEXT_LENGTH and page.is_html and "<script" in page.source:
+        scripts_from = len(text)
         text += flatten(embedded_markup(page))[1:]
     if len(text) > MAX_TEXT_LENGTH:
         text = f"{text[: MAX_TEXT_LENGTH // 2]}\n{text[-MAX_TEXT_LENGTH // 2 :]}"
-    return PageText(text, page.url, from_scripts)
+    return PageText(text, page.url, scripts_from)

@@ -3,6 +3,7 @@
 import csv
 import re
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,25 +22,36 @@ class Speaker(StrEnum):
 class Party(NamedTuple):
     name: str
     speaker: Speaker
-    spelling: str  # a pattern for its name in folded text
-    domains: list[str]
-    sirens: list[str]
+    spellings: list[str]  # patterns for its name in folded text
+    identifiers: list[str]  # its domains, SIRENs and telephone numbers
+
+
+def _party(row: dict[str, str]) -> Party:
+    identifiers = f"{row['domains']} {row['sirens']} {row['phones']}".split()
+    return Party(row["name"], Speaker[row["speaker"]], row["spellings"].split(";"), identifiers)
 
 
 with Path(__file__).with_name("third_parties.csv").open(encoding="utf-8", newline="") as _file:
-    PARTIES = [
-        Party(row["name"], Speaker[row["speaker"]], row["spelling"], row["domains"].split(), row["sirens"].split())
-        for row in csv.DictReader(_file)
-    ]
-_BY_KEY = {key: party for party in PARTIES for key in (*party.domains, *party.sirens)}
-_NAME = re.compile(rf"\b(?:{'|'.join(party.spelling for party in PARTIES)})\b")
+    PARTIES = list(map(_party, csv.DictReader(_file)))
+_BY_IDENTIFIER = {identifier: party for party in PARTIES for identifier in party.identifiers}
 
 
-def party_with(domain_or_siren: str) -> Party | None:
-    return _BY_KEY.get(domain_or_siren)
+def party_with(identifier: str) -> Party | None:
+    return _BY_IDENTIFIER.get(identifier)
+
+
+def known_speaker(identifier: str, host: str) -> Speaker | None:
+    """Whose a domain, SIREN or telephone number is, if a well-known party's. On its own site, it is the owner."""
+    party = party_with(identifier)
+    return party and (Speaker.OWNER if host.removeprefix("www.") in party.identifiers else party.speaker)
 
 
 def party_named_in(folded: str) -> Party | None:
     """The first one named."""
-    name = _NAME.search(folded)
-    return next(party for party in PARTIES if re.fullmatch(party.spelling, name[0])) if name else None
+    name = _any_name().search(folded)
+    return next(party for party in PARTIES if re.fullmatch("|".join(party.spellings), name[0])) if name else None
+
+
+@cache
+def _any_name() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(spelling for party in PARTIES for spelling in party.spellings)})\b")

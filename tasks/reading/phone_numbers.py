@@ -7,8 +7,9 @@ from functools import lru_cache
 import phonenumbers
 
 from siteproof.tasks.reading.json_ld import organisations, texts_of
-from siteproof.tasks.reading.markup import TARGET_START
+from siteproof.tasks.reading.markup import TARGET_END, TARGET_START
 from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_text, printable
+from siteproof.tasks.reading.parties import known_speaker
 from siteproof.tasks.reading.speakers import Mention, Speaker, speaker_at
 from siteproof.tasks.web.page import Page
 
@@ -27,6 +28,7 @@ _LABEL = re.compile(
     r"|company (?:no|number)"
     r"|placeholder|exemple|example|ex\b|format))"
 )
+_LINK_TARGET = re.compile(f"{TARGET_START}tel:[^{TARGET_END}]*{TARGET_END}")
 _FAX_AFTER = re.compile(r" ?\((?:fax|telecopie)\)")
 _DATE_OR_HOURS = re.compile(r"\d\d[./-]\d\d[./-](?:19|20)\d\d\b|\d\d\.\d\d ?- ?\d\d\.\d\d|.*/.* ")
 
@@ -34,7 +36,8 @@ _DATE_OR_HOURS = re.compile(r"\d\d[./-]\d\d[./-](?:19|20)\d\d\b|\d\d\.\d\d ?- ?\
 def phone_numbers(page: Page, country: str = "FR") -> list[Mention]:
     """Valid numbers, repeats included. A fax has the form `FAX`; placeholders are for the caller to weed out."""
     if (key := (phone_numbers, country)) not in page.derived:
-        page.derived[key] = [*_in_text(page_text(page), country), *_declared(page, country)]
+        mentions = (*_in_text(page_text(page), country), *_declared(page, country))
+        page.derived[key] = [m._replace(speaker=known_speaker(m.value, page.host) or m.speaker) for m in mentions]
     found: list[Mention] = page.derived[key]
     return found
 
@@ -73,7 +76,9 @@ def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[in
         if left < taken_to or not may_start or (folded[left - 1].isalpha() and folded[left - 3 : left] != "tel"):
             continue
         if not plus and folded[left] != "0":
-            if not folded.startswith(("33", "44"), left) or not folded.endswith("tel:", 0, left):
+            if not folded.startswith(("33", "44"), left) or not (
+                folded.endswith("tel:", 0, left) or "(0)" in folded[left : left + 6]
+            ):
                 continue
             plus = "+"
         for _, right in reversed(groups[first : first + 10]):
@@ -94,8 +99,8 @@ def _form(text: PageText, start: int, end: int) -> str | None:
     is_link = text.text.endswith(f"{TARGET_START}tel:", 0, start)
     lines = text.before(start - 5 * is_link, 70).split("\n")
     # The label is on the number's line, or alone on the line above; one that already has its number is spent.
-    lead = re.sub(r"\?tel:[^?]*\?", "", lines[-1])
-    if len(lines) > 1 and not lead.strip(" :(+") and len(lines[-2]) < 25:
+    lead = _LINK_TARGET.sub("", lines[-1])
+    if len(lines) > 1 and not lead.strip(f" :(+{TARGET_START}") and len(lines[-2]) < 25:
         lead = lines[-2]
     labels = list(_LABEL.finditer(re.split(r"\d\d", lead)[-1]))
     kind = labels[-1].lastgroup if labels else None

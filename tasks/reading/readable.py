@@ -4,7 +4,7 @@ from siteproof.schemas.records import Company, Evidence, Verdict
 from siteproof.tasks.hosts import listing_kind, site_label
 from siteproof.tasks.reading.finding import NEEDS_BROWSER
 from siteproof.tasks.reading.json_ld import json_ld
-from siteproof.tasks.reading.links import links
+from siteproof.tasks.reading.links import doors, links
 from siteproof.tasks.reading.moves import has_left
 from siteproof.tasks.reading.page_kind import PageKind, page_kind
 from siteproof.tasks.reading.page_text import page_text, printable
@@ -48,12 +48,8 @@ async def readable_site(visit: Visit, *, needs_text: bool = True) -> Site | Verd
 
 async def _obstacle(site: Site, company: Company) -> tuple[str | None, bool]:
     """Why the site cannot be read, and whether that will still hold next time."""
-    last = site.attempts[-1]
-    if (
-        last.final_url != last.url
-        and last.outcome is not Outcome.BAD_URL
-        and (reason := _listing_reason(last.final_url, company))
-    ):
+    landings = (fetch.final_url for fetch in site.attempts if fetch.final_url != fetch.url)
+    if reason := next(filter(None, (_listing_reason(url, company) for url in landings)), None):
         return reason, True
     if (home := site.home) is None:
         return await _why_unopened(site)
@@ -88,7 +84,7 @@ def _listing_reason(url: str, company: Company) -> str | None:
 
 
 def _is_empty_shell(home: Page) -> bool:
-    if links(home):
+    if links(home) or doors(home):
         return False
     text = page_text(home)
     return (

@@ -5,7 +5,7 @@ holds for its section; one within a line holds for that line and the contact det
 """
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -84,7 +84,11 @@ class _Floor:
             return False
         if self.awaits_name or self.is_section:
             return True
-        if self.speaker in _PASSING or (zone is not Zone.LEGAL and self.speaker is Speaker.AGENCY):
+        if (
+            line.strip() == "contact"
+            or self.speaker in _PASSING
+            or (zone is not Zone.LEGAL and self.speaker is Speaker.AGENCY)
+        ):
             return False
         return len(line) <= _DETAIL_LENGTH or bool(_DETAIL.match(line))
 
@@ -93,6 +97,7 @@ def speaker_at(text: PageText, position: int) -> Speaker:
     """Reads only the few lines that lead up to the position."""
     reach = _SECTION_REACH if position >= text.legal_from else _REACH_OUTSIDE_LEGAL_TEXT
     start = max(0, position - reach - _TITLE_LENGTH)
+    start = max(start, text.text.rfind(FOOTER_START, start, position))
     line_end = text.folded.find("\n", position, position + _TITLE_LENGTH)
     end = line_end + 1 if line_end >= 0 else position + _TITLE_LENGTH
     return next((turn.speaker for turn in turns(text, start, end) if turn.end > position), Speaker.OWNER)
@@ -119,8 +124,8 @@ def turns(text: PageText, start: int, end: int) -> Iterator[Turn]:
         if floor.speaker is not Speaker.OWNER and not floor.survives(line, start, zone):
             floor = _Floor()
         floor.awaits_name = False
-        cues = list(cues_in(text.folded, start, line_end, small_print=zone is not Zone.BODY, legal=zone is Zone.LEGAL))
-        if cues and _is_title(line, cues, start):
+        cues = cues_in(line, zone)
+        if cues and _is_title(line, cues):
             floor = _floor_of_title(line, cues, line_end, zone)
             yield Turn(start, line_end, floor.speaker)
         elif cues or floor.speaker is not Speaker.OWNER:
@@ -130,28 +135,32 @@ def turns(text: PageText, start: int, end: int) -> Iterator[Turn]:
         start = line_end
 
 
-def _is_title(line: str, cues: list[Cue], start: int) -> bool:
+def _is_title(line: str, cues: Sequence[Cue]) -> bool:
     """A heading, or a short line that is little more than its cue."""
     if len(line) > _TITLE_LENGTH:
         return False
-    return line[0] in HEADINGS or (not line[cues[-1].end - start :].strip(" :\n") and cues[0].start - start < 25)
+    return line[0] in HEADINGS or (not line[cues[-1].end :].strip(" :\n") and cues[0].start < 25)
 
 
-def _floor_of_title(line: str, cues: list[Cue], end: int, zone: Zone) -> _Floor:
+def _floor_of_title(line: str, cues: Sequence[Cue], end: int, zone: Zone) -> _Floor:
     # Under "Éditeur et hébergeur", the owner comes first.
     if any(cue.speaker is Speaker.OWNER for cue in cues):
         return _Floor()
     is_legal = zone is Zone.LEGAL
     heading = line[0] if line[0] in HEADINGS else ""
     reach = (_SECTION_REACH if heading else _LINE_REACH) if is_legal else _REACH_OUTSIDE_LEGAL_TEXT
+    if not (is_legal or heading) and cues[0].speaker is Speaker.OTHER and ":" not in line:
+        return _Floor()  # an entry of a menu
     is_section = is_legal or (bool(heading) and cues[0].speaker is not Speaker.AGENCY)
     return _Floor(cues[0].speaker, end + reach, is_section, heading, awaits_name=True)
 
 
-def _split_line(folded: str, line: Turn, cues: list[Cue], floor: _Floor, zone: Zone) -> Generator[Turn, None, _Floor]:
+def _split_line(
+    folded: str, line: Turn, cues: Sequence[Cue], floor: _Floor, zone: Zone
+) -> Generator[Turn, None, _Floor]:
     start = line.start
     for cue in [*cues, None]:
-        end = cue.start if cue else line.end
+        end = line.start + cue.start if cue else line.end
         if floor.speaker is not Speaker.OWNER and (stop := _end_of_turn(folded, start, end, floor, zone)) < end:
             yield Turn(start, stop, floor.speaker)
             start, floor = stop, _Floor()
@@ -161,10 +170,12 @@ def _split_line(folded: str, line: Turn, cues: list[Cue], floor: _Floor, zone: Z
             reach = _LINE_REACH if zone is Zone.LEGAL else _REACH_OUTSIDE_LEGAL_TEXT
             start, floor = (
                 end,
-                _Floor(cue.speaker, cue.end + reach, floor.is_section and cue.speaker is not Speaker.OWNER),
+                _Floor(
+                    cue.speaker, line.start + cue.end + reach, floor.is_section and cue.speaker is not Speaker.OWNER
+                ),
             )
         elif cue:
-            floor.until = max(floor.until, cue.end + _REACH_OUTSIDE_LEGAL_TEXT)
+            floor.until = max(floor.until, line.start + cue.end + _REACH_OUTSIDE_LEGAL_TEXT)
     yield Turn(start, line.end, floor.speaker)
     if cues and folded[start : line.end].rstrip().endswith(":"):
         floor.is_section = floor.awaits_name = zone is Zone.LEGAL

@@ -51,12 +51,12 @@ _EXTENSION = re.compile(r"(?:/index)?\.(?:s?html?|php\d?|aspx?|jsp|cfm)\b")
 _NOT_A_PAGE = re.compile(
     r"\.(?:pdf|jpe?g|png|gif|webp|svg|zip|docx?|xlsx?|mp[34]|vcf|ics|css|js|xml)(?:$|\?)|/cdn-cgi/|/wp-json/"
 )
-_LONGEST_LABEL = 6  # in words; a longer one is an article's title
+_LONGEST_TEXT, _LONGEST_SLUG = 10, 7  # in words; a longer one is an article's title
 
 
 def scores(text: str, path: str) -> dict[Topic, int]:
     """How surely a link leads to each topic it may lead to. The higher the surer."""
-    found = dict(_scores_of(text[:100]))
+    found = dict(_scores_of(text[:100], _LONGEST_TEXT))
     for topic, score in _scores_of_path(path.lower()).items():
         found[topic] = found.get(topic, 0) + score
     return found if found and not _NOT_A_PAGE.search(path.lower()) else {}
@@ -70,10 +70,10 @@ def _scores_of_path(path: str) -> dict[Topic, int]:
 
 
 @lru_cache(maxsize=4096)
-def _scores_of(label: str) -> dict[Topic, int]:
+def _scores_of(label: str, most_words: int = _LONGEST_SLUG) -> dict[Topic, int]:
     parts = words(label)
     label = " ".join(parts)
-    if len(parts) > _LONGEST_LABEL or not _ANY_TOPIC.search(label):
+    if len(parts) > most_words or not _ANY_TOPIC.search(label):
         return {}
     rated = {
         topic: 3 if named.fullmatch(label) else bool(hint.search(label)) for topic, (named, hint) in _PATTERNS.items()
