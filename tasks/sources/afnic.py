@@ -83,23 +83,27 @@ def open_index(settings: Settings) -> AfnicIndex | None:
     return _index_of(copy) if copy else None
 
 
+def list_urls(settings: Settings) -> list[str]:
+    """Where the list may be, newest first: it is published some weeks late."""
+    url = settings.afnic_url.rstrip("/")
+    if url.endswith((".zip", ".csv", ".gz")):
+        return [url]
+    today = datetime.now(UTC)
+    months = (divmod(today.year * 12 + today.month - 1 - back, 12) for back in range(_MONTHS_BACK + 1))
+    return [f"{url}/{year}{month + 1:02}_OPENDATA_A-NomsDeDomaineEnPointFr.zip" for year, month in months]
+
+
 async def _fetch(download: "Downloader") -> list[Path]:
     from siteproof.tasks.sources.download import StatusError
 
-    url = download.settings.afnic_url.rstrip("/")
-    if url.endswith((".zip", ".csv", ".gz")):
-        return [await download.file(url, url.rpartition("/")[2])]
-    today = datetime.now(UTC)
-    for months_back in range(_MONTHS_BACK + 1):
-        year, month = divmod(today.year * 12 + today.month - 1 - months_back, 12)
-        filename = f"{year}{month + 1:02}_OPENDATA_A-NomsDeDomaineEnPointFr.zip"
+    for url in list_urls(download.settings):
         try:
-            return [await download.file(f"{url}/{filename}", filename)]
+            return [await download.file(url, url.rpartition("/")[2])]
         except StatusError as error:
             if error.status != 404:
                 raise
     raise ServiceError(
-        f"afnic has no list of the last {_MONTHS_BACK} months at that address. Download it from Afnic's open data "
+        "afnic has no recent list at that address. Download it from Afnic's open data "
         "page and pass it with --from, or set SITEPROOF_AFNIC_URL"
     )
 

@@ -7,7 +7,6 @@ from typing import TypeVar
 from msgspec import Struct
 
 from siteproof.tasks.hosts import is_webmail, listing_kind, site_key
-from siteproof.tasks.lists.sites import first_site
 from siteproof.tasks.places import communes_for
 from siteproof.tasks.reading.email_addresses import is_address
 from siteproof.tasks.reading.phone_numbers import e164
@@ -74,6 +73,8 @@ def _all(read: Callable[[str], Iterable[T]], cells: Sequence[str | None]) -> tup
 
 
 def _sites_in(cell: str) -> Iterator[tuple[str, str]]:
+    from siteproof.tasks.lists.sites import first_site  # slow to load, and only a sync needs it
+
     for url in filter(None, map(first_site, cell.split(";"))):
         host = host_of(url)
         # "http://martin@orange.fr", an e-mail typed in the wrong box, would otherwise be Orange's site.
