@@ -13,7 +13,8 @@ _LONGEST_HEADER = 100
 
 
 def _key(header: str) -> str:
-    return "".join(word for word in words(header[:_LONGEST_HEADER]) if word not in _SMALL_WORDS)
+    unmarked = header[:_LONGEST_HEADER].partition("[column ")[0]
+    return "".join(word for word in words(unmarked) if word not in _SMALL_WORDS)
 
 
 _ALIASES = tomllib.loads(Path(__file__).with_name("headers.toml").read_text(encoding="utf-8"))
