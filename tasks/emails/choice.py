@@ -12,7 +12,7 @@ from siteproof.tasks.web.page import Page
 
 _MOST_STRANGERS = 2  # a page with addresses on more unrelated domains is listing other people
 _MOST_REJECTIONS = 20
-_SHORTEST_NAME = 4
+_SHORTEST_NAME, _SHORTEST_BRAND = 4, 7  # in letters; a short brand may be a surname, which a relative shares
 _PREFERENCE = {kind: rank for rank, kind in enumerate(MailboxType)}
 
 
@@ -38,9 +38,11 @@ class Choice:
     rejected: dict[str, Evidence] = field(default_factory=dict)
 
     def add(self, page: Page) -> None:
-        if not (mentions := email_addresses(page)):
+        if not (shown := email_addresses(page)):
             return
         brand = site_label(page.url).replace("-", "")
+        # Owners are often their own webmaster.
+        mentions = [m._replace(speaker=Speaker.OWNER) if _is_brands_webmail(m.value, brand) else m for m in shown]
         related = {m.value: is_on_site_domain(m.value, page) or self._is_named(m.value, brand) for m in mentions}
         own = [m.value for m in mentions if m.speaker is Speaker.OWNER]
         strangers = {
@@ -74,6 +76,11 @@ class Choice:
         label = "".join(filter(str.isalnum, name if is_webmail(domain) else domain.partition(".")[0]))
         names = [brand, *map("".join, names_of(self.company))]
         return any(min(len(label), len(n)) >= _SHORTEST_NAME and (n in label or label in n) for n in names)
+
+
+def _is_brands_webmail(address: str, brand: str) -> bool:
+    name, _, domain = address.partition("@")
+    return is_webmail(domain) and len(brand) >= _SHORTEST_BRAND and brand in "".join(filter(str.isalnum, name))
 
 
 def _doubt_on_stranger(mention: Mention, strangers: int, in_legal_text: list[str]) -> str | None:

@@ -29,7 +29,11 @@ async def read_legal_mentions(visit: Visit) -> Verdict:
     expected = company.siren or (company.siret or "")[:9] or None
     pages = Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT)
     async for page in pages:
-        if page is not site.home and (company.pays != "FR" or own_siren(pages.read, expected)):
+        if (
+            page is not site.home
+            and page_text(page).has_legal_text
+            and (company.pays != "FR" or own_siren(pages.read, expected))
+        ):
             break
     # The legal notice is surer than a footer.
     read = sorted(pages.read, key=lambda page: not page_text(page).has_legal_text)

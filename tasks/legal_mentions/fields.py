@@ -22,6 +22,7 @@ _NAME_LABELS = (
     Label("societe", _COLON, _LINE_START),
     Label("entreprise", _COLON, _LINE_START),
     Label("propriete", r"(?: exclusive)? d(?:e\b|')", r"site[^\n]{0,20}|est la "),
+    Label("la societe ", before=r"\n"),
     Label("company name", _COLON),
     Label("operated by"),
     Label("trading ", r"(?:name|style) of\b"),
@@ -35,6 +36,7 @@ _MANAGER_LABELS = (
     Label("gerant", rf"e?s?(?:{_COLON}| est\b)"),
     Label("president", rf"e?(?:{_COLON}| est\b)"),
     Label("dirigeant", rf"e?(?:{_COLON}| est\b)"),
+    Label("dirige", r"e? par\b"),
     Label("represent", rf"(?:ee?(?: legalement)? par\b|ante? legale?{_COLON})"),
     Label("publication", rf"{_OF_SITE}(?:{_COLON}| est\b)", r"(?:direct|responsable)\w* (?:de )?(?:la )?"),
 )

@@ -11,7 +11,7 @@ from siteproof.tasks.reading.speakers import Speaker, speaker_at
 from siteproof.tasks.text import fold
 from siteproof.tasks.web.page import Page, once_per_page
 
-_FRENCH_CODE = re.compile(r"(?:(?<![\w.,/+])|(?<=[a-z],))(?:0[1-9]|[1-8]\d|9[0-8]) ?\d{3}(?![\d/]|[ .]\d)")
+_FRENCH_CODE = re.compile(r"(?:(?<![\w.,/+])|(?<=[a-z],))(?:0[1-9]|[1-8]\d|9[0-8]) ?\d{3}(?![\d/]|[ .][1-9]|[ .]00)")
 _UK_CODE = re.compile(r"\b[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}\b")
 _UK_ENDING = re.compile(r"\d[A-Z][A-Z]\b")
 _NOT_A_POSTCODE = re.compile(r"\b(?:b\.? ?p|c\.? ?s|tsa|n°|no|capital(?: social)?(?: de)?|iso|ref|\d{3})[ .:]{0,3}$")
@@ -56,7 +56,7 @@ class Address(NamedTuple):
 def addresses(page: Page) -> list[Address]:
     """French addresses, whoever's they are, then those of the structured data."""
     text = page_text(page)
-    codes = (code for start, end in text.numbers for code in _FRENCH_CODE.finditer(text.folded, start, end + 2))
+    codes = (code for start, end in text.numbers for code in _FRENCH_CODE.finditer(text.folded, start, end + 3))
     return [address for code in islice(codes, MAX_HITS) if (address := _french(text, code))] + _declared(
         page, _FRENCH_CODE
     )
@@ -94,7 +94,9 @@ def _french(text: PageText, code: re.Match[str]) -> Address | None:
     if after and (street or after[1][0].isupper()) and not (named_before and "\n" in after[0]):
         town = _AFTER_TOWN.sub("", after[1])
     elif named_before:
-        town = named_before[1]
+        parts = named_before[1].split(" ")  # "avenue Daumesnil Paris 75012"
+        endings = (" ".join(parts[first:]) for first in range(len(parts)))
+        town = next((ending for ending in endings if _is_town_of(ending, code[0])), named_before[1])
         if _STREET.match(f"{fold(town)} ") or len(town) < 3:
             return None
         street = street and street.removesuffix(town).removesuffix(" à ").strip(" ,")
@@ -105,8 +107,8 @@ def _french(text: PageText, code: re.Match[str]) -> Address | None:
     return _address(text, code, code[0].replace(" ", ""), town, street)
 
 
-def _is_town_of(town: str, spaced_code: str) -> bool:
-    return town_key(town) in towns_of(spaced_code.replace(" ", ""))
+def _is_town_of(town: str, code: str) -> bool:
+    return town_key(town) in towns_of(code.replace(" ", ""))
 
 
 def _street(text: PageText, code_start: int, opening: re.Pattern[str], lines: int) -> str | None:

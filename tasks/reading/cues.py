@@ -99,7 +99,9 @@ _IN_LEGAL_TEXT = {
         "assureur", f"assurances?(?: [a-z]{{2,15}}){{0,3}}{_LABEL}", "assuree? (?:par|aupres)", "souscrite? aupres",
         "garantie financiere", "garant(?= ?:)", "photograph(?:e|ies?)(?= ?:)", "photos?(?= ?:)",
         "sous-traitants?(?= ?[:\n])",
-        "generateur de", "insurer", "insured (?:by|with)",
+        "generateur de",
+        *(f"{thing}[^\\n.]{{0,25}}? (?:editee?|exploitee?) par" for thing in ("service ", "plateforme", "solution")),
+        "insurer", "insured (?:by|with)",
     ),
 }  # fmt: skip
 _NAMED = {

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from siteproof.tasks.hosts import is_webmail, site_key
 from siteproof.tasks.reading.json_ld import organisations, texts_of
+from siteproof.tasks.reading.limits import both_ends
 from siteproof.tasks.reading.markup import TARGET_START
 from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_text
 from siteproof.tasks.reading.parties import Speaker, known_speaker
@@ -111,7 +111,7 @@ def _speaker_by_domain(address: str, page: Page) -> Speaker | None:
 def _hits(text: PageText) -> Iterator[Hit]:
     for key, pattern in _AT_SIGNS.items():
         if key in text.folded:
-            for sign in islice(pattern.finditer(text.folded), MAX_HITS):
+            for sign in both_ends(list(pattern.finditer(text.folded)), MAX_HITS):
                 if hit := _around(text, *sign.span()):
                     yield hit
 

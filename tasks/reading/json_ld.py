@@ -40,7 +40,8 @@ def texts_of(thing: Thing, key: str) -> list[str]:
     """A property's plain values, whether it holds one or a list."""
     value = thing.get(key)
     values = value[:50] if isinstance(value, list) else [value]
-    return [text for item in values if isinstance(item, str | int | float) and (text := str(item)[:2048].strip())]
+    texts = (str(item)[:2048].strip() for item in values if isinstance(item, str | int | float))
+    return [text.encode(errors="replace").decode() for text in texts if text]  # JSON can spell a lone surrogate
 
 
 @once_per_page

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from siteproof.tasks.reading.limits import both_ends
 from siteproof.tasks.web.page import Page, once_per_page
 from siteproof.tasks.web.urls import web_url
 
-MAX_LINKS = 3000  # past this, the first and last halves are kept: menus and footers
-_MAX_FOOTERS, _MOST_DOORS = 20, 4
+MAX_LINKS = 3000
+_MAX_FOOTERS, _MOST_DOORS = 40, 4
 _FOOTERS = "footer, [role=contentinfo], [id*=footer i], [class*=footer i], #colophon"
 
 
@@ -26,9 +27,7 @@ def base_url(page: Page) -> str:
 @once_per_page
 def links(page: Page) -> list[Link]:
     """In page order, repeats included. Leaves out `mailto:`, `tel:`, scripts and jumps within the page."""
-    anchors = page.tree.css("a[href], area[href]")
-    if len(anchors) > MAX_LINKS:
-        anchors = anchors[: MAX_LINKS // 2] + anchors[-MAX_LINKS // 2 :]
+    anchors = both_ends(page.tree.css("a[href], area[href]"), MAX_LINKS)
     base, in_footer, found = base_url(page), _footer_anchors(page), []
     for anchor in anchors:
         attributes = anchor.attrs
@@ -55,7 +54,7 @@ def doors(page: Page) -> list[str]:
 def _footer_anchors(page: Page) -> set[int]:
     inside = set[int]()
     footers = [node for node in page.tree.css(_FOOTERS) if node.tag not in ("html", "body")]
-    for footer in footers[:_MAX_FOOTERS] + footers[_MAX_FOOTERS:][-_MAX_FOOTERS:]:
+    for footer in both_ends(footers, _MAX_FOOTERS):
         # Themes put classes such as `has-sticky-footer` on what wraps the whole page.
         if footer.tag == "footer" or not footer.css_first("main, h1, footer"):
             inside.update(anchor.mem_id for anchor in footer.css("a[href]"))

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import islice
 
 from siteproof.tasks.reading.embedded import embedded_markup
+from siteproof.tasks.reading.limits import both_ends
 from siteproof.tasks.reading.markup import FOOTER_END, FOOTER_START, HEADINGS, flatten
 from siteproof.tasks.text import fold
 from siteproof.tasks.web.page import Page, once_per_page
@@ -69,7 +69,7 @@ class PageText:
     def numbers(self) -> list[tuple[int, int]]:
         """The span of each run of five digits or more, which spaces, dots, dashes or brackets may part."""
         runs = _NUMBER.finditer(self._folded_bytes.translate(_DIGITS_AS_ZERO))
-        return [run.span() for run in islice(runs, 5 * MAX_HITS)]
+        return both_ends([run.span() for run in runs], 5 * MAX_HITS)
 
     @cached_property
     def legal_from(self) -> int:

@@ -7,6 +7,7 @@ from functools import lru_cache
 import phonenumbers
 
 from siteproof.tasks.reading.json_ld import organisations, texts_of
+from siteproof.tasks.reading.limits import both_ends
 from siteproof.tasks.reading.markup import TARGET_END, TARGET_START
 from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_text, printable
 from siteproof.tasks.reading.parties import known_speaker
@@ -60,7 +61,7 @@ def e164(written: str, country: str = "FR") -> str | None:
 
 def _in_text(text: PageText, country: str) -> Iterator[Mention]:
     runs = [(start, end) for start, end in text.numbers if end - start >= 10]
-    for run in runs if len(runs) <= MAX_HITS else runs[: MAX_HITS // 2] + runs[-MAX_HITS // 2 :]:
+    for run in both_ends(runs, MAX_HITS):
         for start, end, number in _split(text.folded, *run, country):
             if form := _form(text, start, end):
                 yield Mention(number, speaker_at(text, start), text.zone_at(start), text.excerpt(start, end), form)

@@ -37,6 +37,11 @@ def test_nobodys_or_somebody_elses_address(address):
     assert chosen(page_of(f"<p>{address}")) == []
 
 
+def test_an_owner_may_be_their_own_webmaster():
+    page = page_of("<p>Webmaster : atelier.roux40@gmail.com, pixel@gmail.com", "/legal", "atelier-roux.fr")
+    assert chosen(page) == [("atelier.roux40@gmail.com", "webmail")]
+
+
 def test_an_unknown_domain_counts_only_where_the_owner_would_write():
     assert chosen(notice("<p>Roux, mail@mrx.fr</p><h2>Paiement</h2><p>aide@payzo.fr")) == [("mail@mrx.fr", "generic")]
     listing = "<p>a@alpha.fr b@beta.fr c@gamma.fr info@menuiserie-roux.com"

@@ -17,15 +17,16 @@ from siteproof.tasks.reading.topics import scores
 # Each is an opening, then a piece to repeat.
 FLOODS = [
     *(("<p>", piece) for piece in (
-        "1", "0 ", "@", "a@", "a@b.", "a@roux.fr ", "(at)", " at a dot ", "[", "&#64;", "&#1", "&", " ", "<", "é", "\x0e",
-        "04 78 45 12 90 ", "Fax 0478451290<br>", "75001 Paris ", "3 rue A 75001 B<br>", "SIREN 732829320 ", "FR44732829320 ",
-        "LS21 1AB ", "hébergeur éditeur ", "Hébergeur<br>", "hébergé par a@roux.fr 0478451290 ", "capital ", "rcs ", "Aa-",
+        "1", "0 ", "@", "a@", "a@b.", "a@roux.fr ", "(at)", " at a dot ", "[", "&#64;", "&#1", "&", " ", "<",
+        "é", "\x0e", "04 78 45 12 90 ", "Fax 0478451290<br>", "75001 Paris ",
+        "3 rue A 75001 B<br>", "SIREN 732829320 ", "FR44732829320 ", "LS21 1AB ", "hébergeur éditeur ",
+        "Hébergeur<br>", "hébergé par a@roux.fr 0478451290 ", "capital ", "rcs ", "Aa-",
     )),
     *(("", piece) for piece in (
         "<div>", "<a ", '<a b="', "<!--", "<script>", "<h1>", "<footer>", "<svg ", '<a href="/contact">Contact</a>',
         '<a href="mailto:', '<a href="mailto:a@roux.fr">', ' href=&#', '<i data-cfemail="5a3b1a38743c28">', "<loc>",
-        "<script>a='@'+a+a;a=a+a+a+a+a</script>", "<joomla-hidden-mail first=\"A===\">", '<div class="footer"><a href=a>',
-        "/ld+json>", "<b>x</b>",
+        "<script>a='@'+a+a;a=a+a+a+a+a</script>", "<joomla-hidden-mail first=\"A===\">",
+        '<div class="footer"><a href=a>', "/ld+json>", "<b>x</b>",
     )),
     ("<p>&#", "9"),
     ('<script type="application/ld+json">', '{"a":'),

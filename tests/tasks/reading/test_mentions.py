@@ -188,6 +188,7 @@ def test_a_well_known_host_is_known_by_its_numbers_except_at_home():
         ("<p>4 Les Hauts Prés</p><p>34 250 Palavas-les-Flots</p>", "4 Les Hauts Prés, 34250 Palavas-les-Flots"),
         ("Martin<br>33 000 Bordeaux", "33000 Bordeaux"),
         ("41 rue Pasteur à Mondeville (14120) depuis 2017", "41 rue Pasteur, 14120 Mondeville"),
+        ("266, avenue Daumesnil Paris 75012 06 71 45 12 90", "266, avenue Daumesnil, 75012 Paris"),
         ("Nous allons à Clichy (92110)", "92110 Clichy"),
         (linked_data('{"address": {"postalCode": 40220, "addressLocality": "Tarnos"}}'), "40220 Tarnos"),
         ("Capital de 10000 Euros, plus de 12 000 Visiteurs, SIRET 732 829 320 10074 Lyon", None),

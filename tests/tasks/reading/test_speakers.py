@@ -46,6 +46,7 @@ NOTICES = [
     "<h2>Martin Création</h2><p>SIRET =OWNER</p><p>Roux Assurances</p><p>=OWNER</p>",
     "<h2>Édition et hébergement</h2><p>Martin =OWNER</p><h2>Article 2 : Hébergement</h2><p>=HOST</p>",
     "<li>Hébergement</li><li>=OWNER</li><h1>Mentions légales</h1><h2>À propos de l'hébergement</h2><p>=HOST</p>",
+    "<h2>Hébergeur</h2><p>Nuagix, service exploité par Cumulus SAS, =OTHER</p>",
     "<p>Camping Martin</p><p>Activité : hébergement</p><p>SIRET =OWNER</p>",
     "<p>Dr Martin, inscrit à l'Ordre des médecins sous le n° 12, SIRET =OWNER</p>",
     "<h2>Who we are</h2><p>=OWNER</p><p>You may complain to the Information Commissioner's Office on =REGULATOR</p>",
