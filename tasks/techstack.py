@@ -14,7 +14,6 @@ NOT_DETECTED = "non détecté sur les pages lues"
 PARTLY_READ = "détecté, lecture incomplète (pages inaccessibles)"
 SOMEONE_ELSES_SITE = "page sur le site d'un réseau, dont les outils ne sont pas ceux de l'entreprise"
 
-_MOST_PAGES = 3
 _COLUMNS = {
     Category.CMS: "tech_cms",
     Category.BOOKING: "tech_booking",
@@ -30,14 +29,16 @@ async def read_stack(visit: Visit) -> Verdict:
     site = await readable_site(visit, needs_text=False)
     if isinstance(site, Verdict):
         return site
-    pages = Pages(site, visit.company, Topic.CONTACT, Topic.LEGAL, Topic.TERMS)
-    if pages.establishment:
-        return Verdict(SOMEONE_ELSES_SITE, evidence=[Evidence("site", url=site.url, accepted=False)])
-    read = pages.read
+    pages = Pages(site, visit.company, Topic.LEGAL, Topic.TERMS)
     async for page in pages:
-        # Terms are read only in place of a legal notice.
-        if len(read) == _MOST_PAGES or (len(read) > 1 and page_text(page).legal_from == 0):
-            break
+        if pages.establishment:
+            return Verdict(SOMEONE_ELSES_SITE, evidence=[Evidence("site", url=page.url, accepted=False)])
+        if page is not site.home and page_text(page).has_legal_text:
+            break  # terms are read only in place of a legal notice
+    contact = Pages(site, visit.company, Topic.CONTACT)
+    pages.read += [page async for page in contact if page not in pages.read]
+    pages.unread += [fetch for fetch in contact.unread if fetch not in pages.unread]
+    read = pages.read
     tools = tools_on(read)
     evidence = [_evidence(tool, len(read)) for tool in tools]
     values = {

@@ -6,9 +6,9 @@ from siteproof.tasks.audit.crawl import Crawler
 from siteproof.tasks.audit.dump import Crawl, site_name
 from siteproof.tasks.audit.observing import facts_of, workflows_on
 from siteproof.tasks.audit.saved import SavedWeb
+from siteproof.tasks.reading.finding import Pages
 from siteproof.tasks.reading.page_text import page_text
 from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.reading.scope import establishment_path
 from siteproof.tasks.stack.builder import builder_of
 from siteproof.tasks.stack.loads import Way
 from siteproof.tasks.stack.tools import tools_on
@@ -28,17 +28,18 @@ async def collect(web: Web, url: str, company: Company) -> Crawl:
     if isinstance(site, Verdict):
         error = InputError if site.reason in _REFUSALS else SiteproofError
         raise error(f"No brief on {name}: {site.reason}.")
-    assert site.home
-    if establishment_path(site, company):
-        raise SiteproofError(f"No brief on {name}: the address is one page of a chain's or a platform's site.")
+    scope = Pages(site, company)
+    async for _ in scope:
+        if scope.establishment:
+            raise SiteproofError(f"No brief on {name}: the address is one page of a chain's or a platform's site.")
     contacts = await _contacts(visit)
-    crawler = Crawler(site, site.home, company)
+    crawler = Crawler(scope)
     await crawler.crawl()
     pages = crawler.pages
     tools = tools_on(pages)
     embedded = [tool for tool in tools if tool.category is Category.FORMS and Way.FRAME in tool.ways]
     # A one-page site has its legal notice on the home page.
-    inline_legal = next((p.url for p in pages[:1] if page_text(p).legal_from < len(page_text(p).text)), None)
+    inline_legal = pages[0].url if page_text(pages[0]).has_legal_text else None
     return Crawl(
         site=name,
         pages=[facts_of(page, embeds_form=any(page.url in tool.pages for tool in embedded)) for page in pages],

@@ -4,19 +4,16 @@ import asyncio
 import re
 from collections import Counter
 
-from siteproof.schemas.records import Company
 from siteproof.tasks.audit.observing import workflows_offered
 from siteproof.tasks.hosts import site_root
-from siteproof.tasks.reading.finding import _LOCATION, Pages, on_this_site, spelling_of
+from siteproof.tasks.reading.finding import Pages, on_this_site, sitemap_locations, spelling_of
 from siteproof.tasks.reading.links import links
-from siteproof.tasks.reading.markup import decode_entities
 from siteproof.tasks.reading.page_kind import PageKind, page_kind
 from siteproof.tasks.reading.topics import Topic, scores
 from siteproof.tasks.web.fetcher import IN_FLIGHT_PER_HOST
 from siteproof.tasks.web.outcomes import Fetch
 from siteproof.tasks.web.page import Page
-from siteproof.tasks.web.site import Site
-from siteproof.tasks.web.urls import host_of, path_of, web_url
+from siteproof.tasks.web.urls import host_of, path_of
 
 MAX_PAGES = 60  # asked for, whether or not they answer
 _MAX_SITEMAPS, _MAX_DISCOVERED = 6, 5000
@@ -32,9 +29,10 @@ _TRACKING = re.compile(r"\?(?:utm_|fbclid=|gclid=).*")
 
 
 class Crawler:
-    def __init__(self, site: Site, home: Page, company: Company) -> None:
-        self._site, self._scope = site, Pages(site, company)
-        self._scope.read.append(home)
+    def __init__(self, scope: Pages) -> None:
+        """`scope` has read the home page, and tells which addresses are the site's own."""
+        site, home = scope.site, scope.read[0]
+        self._site, self._scope = site, scope
         self.pages = [home]
         self.failed: dict[str, str] = {}
         self.sitemap: str | None = None
@@ -59,7 +57,7 @@ class Crawler:
         for url in (site_root(home.url), *self._site.fetches):
             self._discover(url, "", _ALREADY_FETCHED)
         self._follow_links(home, _LINKED_FROM_HOME)
-        await self._read_sitemaps(home)
+        await self._read_sitemaps()
         asked, failures_in_a_row = 1, 0
         while self._waiting and asked < MAX_PAGES and failures_in_a_row < _MOST_FAILURES_IN_A_ROW:
             urls = [self._take_best() for _ in range(min(IN_FLIGHT_PER_HOST, MAX_PAGES - asked, len(self._waiting)))]
@@ -118,10 +116,8 @@ class Crawler:
         before, first_url = self._waiting.get(spelling, (0, url))
         self._waiting[spelling] = max(usefulness, before), first_url
 
-    async def _read_sitemaps(self, home: Page) -> None:
-        declared = (web_url(text, home.url) for text in (await self._site.web.robots(home.url)).sitemaps)
-        waiting = [url for url in declared if url and self._scope.is_own(url)]
-        waiting = waiting or [f"{site_root(home.url).rstrip('/')}/sitemap.xml"]
+    async def _read_sitemaps(self) -> None:
+        waiting = await self._scope.declared_sitemaps()
         for _ in range(_MAX_SITEMAPS):
             if not waiting:
                 return
@@ -129,11 +125,7 @@ class Crawler:
             fetch = await self._site.fetch(waiting.pop(0))
             if not (fetch.ok and fetch.page):
                 continue
-            listed = [
-                url
-                for loc in _LOCATION.findall(fetch.page.source)[:_MAX_DISCOVERED]
-                if (url := web_url(decode_entities(loc)))
-            ]
+            listed = sitemap_locations(fetch.page)
             self.sitemap = self.sitemap or (fetch.url if listed else None)
             if "<sitemapindex" in fetch.page.source[:2000]:
                 waiting += filter(self._scope.is_own, listed)

@@ -18,7 +18,15 @@ Sentence = Annotated[str, Meta(min_length=15, max_length=300)]
 _NOT_PROSE = re.compile(r"[^A-Za-zÀ-ÖØ-öø-ÿŒœ0-9 \u00a0\u202f.,;:?!'’\"«»“”()/–—-]|://|\bwww\.")
 # What a model could have made up: a capitalised word inside a sentence, a domain, a number.
 _NAME_OR_NUMBER = re.compile(r"(?<![.?!] )(?<!^)\b[A-ZÀ-Þ]\w+|\b\w+\.[a-z]{2,}\b|\b[a-z]+[A-Z]\w*|\d+")
-_COMMON_NAMES = frozenset({"crm", "seo", "sms", "https", "url", "cms", "faq", "gdpr", "rgpd", "internet", "web"})
+_NUMBER_WORD = re.compile(
+    r"\b(?:\w{3,5}teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|ten|dozens?|hundreds?|half|double|twice"
+    r"|dix|dizaines?|douze|quinze|vingt|trente|quarante|cinquante|soixante|cents?|centaines?|mille|moitie)\b"
+)
+_FIRST_WORD = re.compile(r"(?:^|[.?!] )([A-ZÀ-Þ]\w{3,})")
+_LATER_CAPITAL = re.compile(r"(?<=\w )[A-ZÀ-Þ]\w{3,}")
+_COMMON_NAMES = frozenset(
+    {"crm", "seo", "sms", "https", "url", "cms", "faq", "gdpr", "rgpd", "internet", "web", "google"}
+)
 # An observation that speaks of one of these, when it was not detected, says more than the evidence does.
 _TOPICS = {
     ("booking", "book"): r"book\w*|appointments?|reserv\w*|rendez-vous",
@@ -78,11 +86,15 @@ def _problems(reply: Reply, projection: Projection) -> Iterator[str]:
     # What the findings quote from the site vouches for nothing.
     trusted = [*map(own_words, projection.findings.values()), *projection.not_detected.values()]
     known = _COMMON_NAMES.union(*map(words, [*trusted, *projection.stack_vendors]))
+    # At the start of a sentence a capital tells nothing, so names that the site put forward are looked for there.
+    outlines = [text for page in projection.untrusted_pages for text in (page.title, *page.headings)]
+    planted = set(_LATER_CAPITAL.findall("\n".join(outlines)))
     for text in [*(observation.text for observation in reply.observations), *reply.questions]:
         if found := _NOT_PROSE.search(text):
             yield f"markup, a link or a sign that is not plain prose ({found[0]!r})"
         yield from forbidden_claims(text, projection.stack_vendors, may_judge=may_judge)
-        for name in _NAME_OR_NUMBER.findall(text):
+        planted_names = [word for word in _FIRST_WORD.findall(text) if word in planted]
+        for name in (*_NAME_OR_NUMBER.findall(text), *_NUMBER_WORD.findall(fold(text)), *planted_names):
             if not known.issuperset(words(name)):
                 yield f'a name or number that is not in the findings ("{name}")'
     for observation in reply.observations:

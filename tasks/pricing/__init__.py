@@ -8,6 +8,7 @@ from siteproof.tasks.pricing.amounts import written_offers
 from siteproof.tasks.pricing.offers import Offer, declared_offers
 from siteproof.tasks.reading.finding import Pages, Topic
 from siteproof.tasks.reading.readable import readable_site
+from siteproof.tasks.reading.scope import inner_path
 from siteproof.tasks.stage import SiteStage, Visit
 from siteproof.tasks.web.page import Page
 
@@ -33,8 +34,8 @@ async def read_pricing(visit: Visit) -> Verdict:
     seen: dict[Source, list[tuple[Offer, Page]]] = {STRUCTURED: [], PRICING_PAGE: [], HOME_PAGE: []}
     async for page in pages:
         seen[STRUCTURED] += [(offer, page) for offer in declared_offers(page)]
-        source = HOME_PAGE if page is site.home or page.url.endswith(f"//{page.host}/") else PRICING_PAGE
-        seen[source] += [(offer, page) for offer in written_offers(page)]
+        is_front = page is site.home or not (inner_path(page.url) or "?" in page.url)
+        seen[HOME_PAGE if is_front else PRICING_PAGE] += [(offer, page) for offer in written_offers(page)]
     rejected = [_evidence(offer, page) for found in seen.values() for offer, page in found if offer.rejected_as]
     for source, found in seen.items():
         if real := [(offer, page) for offer, page in found if not offer.rejected_as]:

@@ -41,6 +41,7 @@ _COMMON_WORDS = frozenset({
     "services", "societe", "studio",
 })  # fmt: skip
 _SHORTEST_NAME, _SHORTEST_WORD = 4, 5
+_NAMES_A_NETWORK = re.compile(r"\.com(?i:(?<=(?:book|gram|edin|tter|ktok|tube)\.com)|(?<=[/.]x\.com)|(?<=fb\.com))")
 _DATA_URL = re.compile(
     r'"(https://(?:www\.)?(?:facebook|instagram|linkedin|twitter|x|tiktok|youtube)\.com/[^"\\\s]{1,200})\\?"'
 )
@@ -103,6 +104,8 @@ def _candidates(pages: Sequence[Page]) -> list[Candidate]:
 
 
 def _addresses(page: Page) -> Iterator[tuple[str, Link | None]]:
+    if not _NAMES_A_NETWORK.search(page.source):  # spares parsing a page that no other reader parsed
+        return
     yield from ((link.url, link) for link in links(page))
     for thing in organisations(page):
         if "Person" not in types_of(thing):
@@ -150,7 +153,7 @@ def _objection(candidate: Candidate, pages: Sequence[Page], *, is_alike: bool) -
         return None
     if all(_is_in_others_words(page, link) for page, link in candidate.links[:5]):
         return THIRD_PARTY
-    if is_alike or any(_is_offered_as_own(page, link, key) for page, link in candidate.links):
+    if is_alike or any(_is_offered_as_own(link, key) for _, link in candidate.links):
         return None
     return UNCLAIMED
 
@@ -161,10 +164,8 @@ def _is_in_others_words(page: Page, link: Link) -> bool:
     return at >= 0 and text.text.find(link.text) == at and speaker_at(text, at) is not Speaker.OWNER
 
 
-def _is_offered_as_own(page: Page, link: Link, key: str) -> bool:
+def _is_offered_as_own(link: Link, key: str) -> bool:
     """An icon, a network's name or "follow us". A link that shows another name is a recommendation."""
-    if page_text(page).legal_from == 0 and not link.in_footer:
-        return False  # privacy policies link to the networks and to suppliers
     shown = _key(link.text)
     return len(shown) < 3 or bool(_INVITATION.search(fold(link.text))) or (link.text[0] == "@" and shown == key)
 

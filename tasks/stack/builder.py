@@ -22,11 +22,12 @@ from siteproof.tasks.web.urls import host_of, path_of
 
 _THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
 _THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
-_OWNERS_ROLE = re.compile(
-    r"(?:proprietaire|editeur|editrice|edite par|gerante?|president|direct(?:eur|rice)|representee? par|publication"
-    r"|owner|owned by|copyright|©)(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b|made|built|site par).){0,45}$",
-    re.DOTALL,
-)
+_OWNS = "proprietaire|gerante?|president|fondat(?:eur|rice)|representee? par|owner|owned by|founder"
+_PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication|copyright|©"
+_NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b|made|built|site par).){0,45}\Z"
+# Agencies also sign as the publisher or in the copyright line, so those roles do not count against a linked credit.
+_OWNER = re.compile(rf"(?:{_OWNS}){_NO_CREDIT_BETWEEN}", re.DOTALL)
+_OWNER_OR_PUBLISHER = re.compile(rf"(?:{_OWNS}|{_PUBLISHES}){_NO_CREDIT_BETWEEN}", re.DOTALL)
 _SHORTEST_NAME = 4  # in letters; shorter ones turn up inside others by chance
 
 
@@ -130,14 +131,15 @@ def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bo
             return True
     if len(key) >= _SHORTEST_NAME and key in "".join(words(home.title)):
         return True
-    return any(_is_called_owner(parts, page) for page in pages)
+    role = _OWNER if builder.domain else _OWNER_OR_PUBLISHER
+    return any(_is_called(role, parts, page) for page in pages)
 
 
-def _is_called_owner(name: set[str], page: Page) -> bool:
+def _is_called(role: re.Pattern[str], name: set[str], page: Page) -> bool:
     """In any order: "Jean Dupont" is "DUPONT Jean"."""
     text = page_text(page)
     for mention in islice(re.finditer(rf"{max(sorted(name), key=len)}\b", text.folded), 20):
         around = text.folded[max(0, mention.start() - 40) : mention.end() + 40]
-        if name <= set(words(around)) and _OWNERS_ROLE.search(text.before(mention.start(), 70)):
+        if name <= set(words(around)) and role.search(text.before(mention.start(), 70)):
             return True
     return False

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from siteproof.tasks.hosts import site_key, site_label
 from siteproof.tasks.reading.links import Link, links
+from siteproof.tasks.reading.markup import FOOTER_START
 from siteproof.tasks.reading.page_text import PageText, Zone, page_text, printable
 from siteproof.tasks.text import fold, words
 from siteproof.tasks.web.page import Page, once_per_page
@@ -45,11 +46,12 @@ _LEAD_IN = re.compile(
     r"(?<!\nagence )(?<! agence )|(?:nom|raison sociale|societe|agence) ?:\s{1,2}|(?:m\.|mme"
     r"|monsieur|madame) |[«\"] ?)?"
 )
-_END_OF_NAME = re.compile(r"[\n|·•©⟨(,;:»\"\x0e\x0f]| [-–—/] |(?<=\w\w)\.(?: |$)")
+_END_OF_NAME = re.compile(r"[\n|·•©⟨(,;:»\"\x0e\x0f]| [-–—/] |(?<=\w\w)\.(?!\w)")
 _PARTICLES = frozenset({"de", "du", "des", "la", "le", "et", "and", "of", "the", "en", "&", "+"})
 # What follows a cue when no outsider is credited.
 _NOBODY = re.compile(
-    r"(?:(?:l|le|la|les|en|un|une|the|a) )?(?:interne|equipe|editeur|editrice|proprietaire|gerante?"
+    r"(?:(?:l|le|la|les|en|un|une|the|a) )?(?:utilisat\w+|client|internaute|visiteur|tiers|user"
+    r"|interne|equipe|editeur|editrice|proprietaire|gerante?"
     r"|nous|nos|notre|moi|soi"
     r"|ses|vos|votre|your|our|us|me|ce|cette|site|developpement|conception|creation|realisation"
     r"|design|hebergement|hebergeur"
@@ -63,6 +65,8 @@ _LOGO_AFTER = (
     r"(?:\s{1,50}+|&nbsp;|</?(?:span|strong|b|br)\b[^<>]{0,100}>){0,6}+"
     r"""<a\s[^<>]{0,200}?href=["']([^"'<>]{1,300})["'][^<>]{0,300}>\s{0,50}<(?:img|svg)"""
 )
+_DETERMINER = re.compile(r"\b(?:le|la|du|de|des|ce|au|un|notre|votre|son|present|the|this|our|of|est|ete|is|was) $")
+_LOOKS_ONLY = re.compile(r"(?:design(?:ed?)?|(?:conception|creation) graphique)(?: by| par| ?:)?")
 _A_DATE = re.compile(r" (?:en|in|depuis|since) (?:19|20)\d\d")
 
 
@@ -74,16 +78,18 @@ class Credit(NamedTuple):
 
 @once_per_page
 def credits_on(page: Page) -> list[Credit]:
-    """Those that name the site come first. Whether the one credited can be a builder is for the caller to judge."""
+    """Surest first, and a designer last. Whether the one credited can be a builder is for the caller to judge."""
     text = page_text(page)
-    cues = sorted(islice(_cues(text), _MOST_CUES), key=lambda cue: cue.lastgroup != "explicit")
+    cues = list(islice(_cues(text), _MOST_CUES))
+    cues.sort(key=lambda cue: (bool(_LOOKS_ONLY.fullmatch(cue[0])), cue.lastgroup != "explicit"))
     return [credit for cue in cues if (credit := _credit(cue, text, page))]
 
 
 def _cues(text: PageText) -> Iterator[re.Match[str]]:
     folded, end, legal = text.folded, len(text.folded), text.legal_from
     head_end = min(end, legal + _LEGAL_HEAD) if legal < end else 0
-    tail = max(head_end, end - (_LEGAL_TAIL if legal < end else _FOOTER_TAIL))
+    footer = min(end - _LAST_LINES, at if (at := folded.find(FOOTER_START)) >= 0 else end)
+    tail = max(head_end, end - _LEGAL_TAIL) if legal < end else max(0, footer, end - _FOOTER_TAIL)
     reached = 0
     for start, stop in ((legal, head_end), (tail, end)):
         for stem in _STEM.finditer(folded, start, stop):
@@ -98,7 +104,9 @@ def _cues(text: PageText) -> Iterator[re.Match[str]]:
 
 
 def _opens_sentence(text: PageText, at: int) -> bool:
-    return text.text[at].isupper() or not text.before(at, 4).rstrip(" ")[-1:].isalpha()
+    """Footers often run their items together, so a capital will do. Not so in legal text, which writes "le Site"."""
+    follows_word = text.before(at, 4).rstrip(" ")[-1:].isalpha()
+    return not follows_word or (text.text[at].isupper() and not _DETERMINER.search(text.before(at, 12)))
 
 
 def _credit(cue: re.Match[str], text: PageText, page: Page) -> Credit | None:

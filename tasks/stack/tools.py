@@ -21,6 +21,7 @@ from siteproof.tasks.stack.vendors import (
 from siteproof.tasks.web.page import Page, once_per_page
 from siteproof.tasks.web.urls import host_of, path_of
 
+_SIGNS = (b"//", b".js", b".css", b"enerator")  # a page with none of these has nothing to show
 _CODE = (Way.SCRIPT, Way.STYLESHEET)
 
 
@@ -63,6 +64,8 @@ def tools_on(pages: Sequence[Page]) -> list[Tool]:
 
 @once_per_page
 def _sightings(page: Page) -> list[Sighting]:
+    if not any(sign in page.body for sign in _SIGNS):  # spares parsing a page that no other reader parsed
+        return []
     found = list(_generators(page))
     for load in loads_of(page):
         found += _loaded(load, page)
