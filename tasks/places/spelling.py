@@ -28,9 +28,10 @@ def _town_words(town: str) -> list[str]:
 def town_and_district(town: str) -> tuple[str, int | None]:
     """The town's key, and the number of its arrondissement if one is given."""
     found = _town_words(town)
-    if city := _DISTRICT.fullmatch(" ".join(found)):
+    key = " ".join(word for word in found if not word.isdecimal())
+    if city := _DISTRICT.fullmatch(" ".join(found)) or _DISTRICT.fullmatch(key):
         return city[1], int(city[2]) if city[2] else None
-    return " ".join(word for word in found if not word.isdecimal()), None
+    return key, None
 
 
 def town_key(town: str) -> str:

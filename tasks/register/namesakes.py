@@ -68,18 +68,32 @@ def _is_landlord_mixup(namesake: Namesake) -> bool:
     return namesake.is_property and namesake.is_legal and (is_trading or not establishment.is_open)
 
 
+def _has_other_articles(namesake: Namesake) -> bool:
+    """An article may be left out, but "Le Port" is not "Du Port"."""
+    asked, registered = namesake.name.keys, namesake.keys
+    if asked.compact != registered.compact or len({asked.bare, registered.bare, asked.compact}) < 3:
+        return False
+    return bool(set(asked.words) - set(registered.words) and set(registered.words) - set(asked.words))
+
+
+def _is_in_a_city(establishment: Establishment) -> bool:
+    return len(postcodes_of(establishment.town)) > 1
+
+
 def _may_have_moved(namesake: Namesake, place: Place) -> bool:
     """In a small town, the same legal name at another address is the same company. In a city it is another."""
     establishment = namesake.establishment
-    is_city = place.has_districts or (place.street is not None and len(postcodes_of(establishment.town)) > 1)
+    is_city = place.has_districts or (place.street is not None and _is_in_a_city(establishment))
     return namesake.is_sure and establishment.is_open and not is_city
 
 
 def _may_be_called_closed(namesake: Namesake, place: Place) -> bool:
     """This verdict stops every later stage, and closed namesakes outnumber open ones."""
-    is_whole_city = place.has_districts and len(place.communes) > 1 and namesake.fit < Fit.STREET
-    is_long_ago = "" < namesake.establishment.closed_on < FORGOTTEN_BEFORE
-    return namesake.is_sure and place.given and not (is_whole_city or is_long_ago)
+    establishment = namesake.establishment
+    is_whole_city = place.has_districts and len(place.communes) > 1
+    is_common = is_whole_city or (establishment.is_person and _is_in_a_city(establishment))
+    is_long_ago = "" < establishment.closed_on < FORGOTTEN_BEFORE
+    return namesake.is_sure and place.given and not is_long_ago and (namesake.fit >= Fit.STREET or not is_common)
 
 
 def objection_to(namesake: Namesake, place: Place) -> str | None:
@@ -87,8 +101,8 @@ def objection_to(namesake: Namesake, place: Place) -> str | None:
     establishment, reading = namesake.establishment, namesake.reading
     if reading.activities and not establishment.naf.startswith(reading.activities):
         return "autre activité"
-    if reading.needs_street and namesake.fit < Fit.STREET:
-        return "nom partiel, sans la rue pour le confirmer"
+    if namesake.fit < Fit.STREET and (reading.needs_street or _has_other_articles(namesake)):
+        return "nom voisin, sans la rue pour le confirmer"
     if _is_landlord_mixup(namesake):
         return "société immobilière et exploitant sont deux entreprises"
     if not (establishment.is_open or _may_be_called_closed(namesake, place)):

@@ -101,7 +101,7 @@ class Name:
         cell = " ".join(cell.split())[:LONGEST_NAME]
         self.text = strip_qualifier(cell, town)
         self.keys = keys_of(self.text)
-        self.forms = legal_forms(self.text) if self.keys.whole != self.keys.bare else frozenset()
+        self.forms = legal_forms(self.keys.text) if self.keys.whole != self.keys.bare else frozenset()
         qualified = self.text != cell
         readings = [
             *([Reading(keys_of(cell).bare, Rank.WHOLE)] if qualified else ()),

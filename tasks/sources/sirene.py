@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from siteproof.schemas.settings import Settings
 from siteproof.tasks.register.build import build_copy
 from siteproof.tasks.sources.download import Downloader
 from siteproof.tasks.sources.source import Built, Source
@@ -14,9 +15,14 @@ _RESOURCES = {
 }
 
 
+def stock_urls(settings: Settings) -> dict[str, str]:
+    """By file name."""
+    root = settings.datagouv_url.rstrip("/")
+    return {filename: f"{root}/api/1/datasets/r/{resource}" for filename, resource in _RESOURCES.items()}
+
+
 async def _fetch(download: Downloader) -> list[Path]:
-    root = download.settings.datagouv_url.rstrip("/")
-    return [await download.file(f"{root}/api/1/datasets/r/{id_}", filename) for filename, id_ in _RESOURCES.items()]
+    return [await download.file(url, filename) for filename, url in stock_urls(download.settings).items()]
 
 
 def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:

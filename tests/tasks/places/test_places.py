@@ -9,6 +9,7 @@ from siteproof.tasks.places import city_of, communes_for, department_of, postcod
         ("St-Étienne CEDEX 2", "saint etienne"),
         ("PARIS 9E ARRONDISSEMENT", "paris"),
         ("Lyon 3ème", "lyon"),
+        ("00 Paris 20e Arrondissement", "paris"),
         ("Mans (Le)", "le mans"),
         ("40220 Tarnos", "tarnos"),
         ("Neuilly s/ Seine", "neuilly sur seine"),

@@ -68,7 +68,8 @@ def stock_tables(firms):
             "codePostalEtablissement": s["place"][0], "libelleCommuneEtablissement": s["place"][1],
             "codeCommuneEtablissement": s["place"][2], "enseigne1Etablissement": s["sign"],
             "dateDebut": s["closed_on"] or firm.born, "activitePrincipaleEtablissement": s["naf"],
-            "nomenclatureActivitePrincipaleEtablissement": "NAFRev2", "activitePrincipaleNAF25Etablissement": s["naf25"],
+            "nomenclatureActivitePrincipaleEtablissement": "NAFRev2",
+            "activitePrincipaleNAF25Etablissement": s["naf25"],
         } for s in firm.sites]  # fmt: skip
     return pl.DataFrame(sites, infer_schema_length=None), pl.DataFrame(units, infer_schema_length=None)
 

@@ -8,19 +8,29 @@ from siteproof.tasks.register import lookup
 from siteproof.tasks.register.scorer import Found
 from siteproof.tasks.sources.sync import refresh
 from tests.tasks.register.made_up import (
-    BAYONNE, PARIS_8, PARIS_15, RENNES, RENNES_NORTH, TARNOS, Firm, MadeUpApi, decide, site, write_stock,
+    BAYONNE,
+    PARIS_8,
+    PARIS_15,
+    RENNES,
+    RENNES_NORTH,
+    TARNOS,
+    Firm,
+    MadeUpApi,
+    decide,
+    site,
+    write_stock,
 )  # fmt: skip
 
-RECENTLY, LONG_AGO = "2026-03-01", "1994-03-01"
+LATELY, LONG_AGO = "2026-03-01", "1994-03-01"
 FIRMS = {
-    "naldeo": Firm("NALDEO", site(PARIS_8), site(TARNOS, closed_on=RECENTLY), site(TARNOS, "4 AV DU PORT", "NALDEO SUD")),
+    "naldeo": Firm("NALDEO", site(PARIS_8), site(TARNOS, closed_on=LATELY), site(TARNOS, "4 AV DU LAC", "NALDEO SUD")),
     "lablaude": Firm("SAS LABLAUDE ET FILS", category=5710),
     "saint": Firm("MENUISERIE ST MARTIN"),
     "acronym": Firm("COMITE DES FETES LANDAISES", acronym="CFL"),
     "person": Firm(("CHRISTIAN", "LARRIEU")),
     "married": Firm(("ANNE", "DUCASSE", "ETCHEGARAY")),
     "sign": Firm("GDH", site(sign="LES PRATEAUX", naf="55.10Z")),
-    "branches": Firm("CHRONOPAIN", site(RENNES, "2 RUE VICTOR HUGO"), site(RENNES, "80 BD DE METZ"), site(RENNES_NORTH)),
+    "branches": Firm("CHRONOPAIN", site(RENNES, "2 RUE HUGO"), site(RENNES, "80 BD DE METZ"), site(RENNES_NORTH)),
     "twin 1": Firm("LE BALTO", site(PARIS_8, "3 RUE DE ROME")),
     "twin 2": Firm("BALTO EXPLOITATION", site(PARIS_15, "9 RUE DUTOT", "LE BALTO")),
     "sas": Firm("ORMEAU", site(BAYONNE), category=5710),
@@ -28,17 +38,18 @@ FIRMS = {
     "landlord": Firm("SCI DU LION D'OR", category=6540),
     "quiet landlord": Firm("LA PALOMBIERE", category=6540),
     "tenant": Firm("JPB", site(sign="LA PALOMBIERE", naf="56.10A")),
-    "closed": Firm("TISSAGES DARRIGADE", site(sign="AU FIL D'OR", closed_on=RECENTLY), state="C"),
+    "closed": Firm("TISSAGES DARRIGADE", site(sign="AU FIL D'OR", closed_on=LATELY), state="C"),
     "forgotten": Firm("HOTEL DU LAC", site(closed_on=LONG_AGO), state="C"),
-    "seller": Firm("GARAGE OCEAN", site(closed_on=RECENTLY), state="C"),
+    "seller": Firm("GARAGE OCEAN", site(closed_on=LATELY), state="C"),
     "buyer": Firm("GARAGE OCEAN"),
-    "moved": Firm("VOILERIE ADOUR", site(BAYONNE), site(TARNOS, closed_on=RECENTLY)),
+    "moved": Firm("VOILERIE ADOUR", site(BAYONNE), site(TARNOS, closed_on=LATELY)),
     "hidden person": Firm(("PAUL", "SECRET"), status="P"),
     "hidden branch": Firm("DISCRETIS", site(BAYONNE), site(status="P")),
     "long": Firm("CHARPENTES CAZENAVE"),
     "gauthier": Firm(("MARIE", "GAUTHIER")),
     "gautier": Firm(("LUC", "GAUTIER"), site(BAYONNE)),
     "order": Firm("AUTO LANDES"),
+    "retired": Firm(("JEAN", "PETIT"), site(RENNES, closed_on=LATELY), state="C"),
     "merged": Firm("ALPINA BOIS", site(("73500", "TERMIGNON", "73290"))),
 }  # fmt: skip
 CROWD = [Firm(("JEAN", "MARTIN"), site(PARIS_15, f"{number} RUE LECOURBE")) for number in range(1, 46)]
@@ -77,6 +88,7 @@ def test_names_as_people_write_them(ask):
         "Ducasse Anne": "married", "Les Prateaux": "sign", "Hôtel Les Prateaux": "sign",
         "Chez Nous (LARRIEU Christian)": "person", "SCI du Lion d'Or": "landlord", "La Palombière": "tenant",
         "SCI La Palombière": "quiet landlord", "Garage Océan": "buyer",
+        "La Palombière/SCI": "quiet landlord",
     }  # fmt: skip
     assert dict(zip(expected, firms_of(ask(*map(in_tarnos, expected))), strict=True)) == expected
 
@@ -85,7 +97,7 @@ def test_near_names_that_are_someone_else(ask):
     names = [
         "Christiane Larrieu", "Paul Larrieu", "Larrieu", "Etchegaray", "Landes Auto", "Pharmacie Les Prateaux",
         "Le Lion d'Or", "SCI Lablaude et Fils", "Au Fil d'Or", "Hôtel du Lac", "Marie Gautier", "Naldeo 2", "Ormeau",
-        "Grand Prix - Auto Landes", "Paul Secret",
+        "Grand Prix - Auto Landes", "Aux Prateaux", "Paul Secret",
     ]  # fmt: skip
     verdicts = ask(*map(in_tarnos, names))
     assert {name: verdict.values for name, verdict in zip(names, verdicts, strict=True) if verdict.values} == {}
@@ -108,7 +120,7 @@ def test_the_open_establishment_in_the_place_is_written_not_the_head_office(ask)
     assert verdict.reason == Found.NAME_AND_TOWN
     assert verdict.values == {
         "siren": firm.siren, "siret": firm.sirets[2], "nom_legal": "NALDEO", "enseigne": "NALDEO SUD", "naf": "43.21A",
-        "effectif": "3 à 5 salariés", "date_creation": "2011-04-01", "etat": "actif", "adresse": "4 AV DU PORT",
+        "effectif": "3 à 5 salariés", "date_creation": "2011-04-01", "etat": "actif", "adresse": "4 AV DU LAC",
         "code_postal": "40220", "ville": "TARNOS", "code_commune": "40312", "other_names": "NALDEO SUD",
     }  # fmt: skip
 
@@ -177,6 +189,12 @@ def test_closed_companies_and_closed_branches(ask):
     assert (by_name.reason, by_siren.reason, by_name.values["etat"]) == (reasons.CLOSED, reasons.CLOSED, "fermé")
     assert (moved.reason, moved.values["siren"]) == (Found.BRANCH_CLOSED, FIRMS["moved"].siren)
     assert "adresse" not in moved.values
+
+
+def test_a_person_in_a_city_is_called_closed_only_at_their_address(ask):
+    row = {"nom": "Jean Petit", "ville": "Rennes"}
+    verdicts = ask(row, row | {"adresse": "1 rue Haute"})
+    assert [verdict.reason for verdict in verdicts] == [Found.NAMESAKES_ONLY, reasons.CLOSED]
 
 
 def test_masked_values_are_null_and_the_status_is_tested_on_both_levels(ask):
