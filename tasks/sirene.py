@@ -18,6 +18,7 @@ from siteproof.tasks.web.gateway import Web
 UNAVAILABLE = "registre indisponible"
 QUERY_REFUSED = "requête refusée par le registre"
 _IN_FLIGHT = 6
+_ROWS_A_TURN = 100
 _LONG_WAIT_S = 120  # worth a notice
 
 
@@ -49,6 +50,8 @@ async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple
         with closing(LocalRegister(copy)) as register:
             for position, company in enumerate(companies):
                 yield position, await look_up(company, register)
+                if position % _ROWS_A_TURN == 0:
+                    await asyncio.sleep(0)  # nothing above waits, and finished rows are saved from this same loop
     else:
         async for decided in _from_api(companies, Api(web)):
             yield decided
