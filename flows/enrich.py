@@ -55,7 +55,9 @@ def enrich_list(
         if (run := opened_run.get()) is None:
             settings = load_settings()
             source = source_of(list_path, companies, settings)
-            run = stack.enter_context(open_enrichment(settings, source, output_path, stages, fresh=fresh, name=name))
+            run = stack.enter_context(
+                open_enrichment(settings, source, output_path, stages, fresh=fresh, name=name, run_id=flow_run.get_id())
+            )
         with watched(run):
             last_stages: list[PrefectFuture[pl.DataFrame]] = []
             for batch, first_frame in enumerate(run.batches(), 1):

@@ -124,7 +124,8 @@ class LocalCrew:
         try:
             report = msgspec.msgpack.decode(worker.link.recv_bytes(), type=Report)
         except (EOFError, OSError):
-            return self._bury(worker)
+            self._bury(worker)
+            return
         worker.ready, worker.heard_at = True, time.monotonic()
         if report.findings or report.traffic:
             self._assignment.deliver(report)

@@ -46,9 +46,10 @@ def finding_of(job: Job, verdicts: dict[str, Verdict]) -> Finding:
     for stage, verdict in verdicts.items():
         cells = {name: v for name, v in verdict.values.items() if v} | {match_column(stage): verdict.reason} | cells
     evidence = {stage: verdict.evidence for stage, verdict in verdicts.items() if verdict.evidence}
-    conclusive = all(verdict.conclusive for verdict in verdicts.values())
+    if inconclusive := " ".join(stage for stage, verdict in verdicts.items() if not verdict.conclusive):
+        cells["inconclusive"] = inconclusive
     encode = msgspec.json.encode
-    return Finding(job.key, job.company_id, conclusive, encode(cells).decode(), encode(evidence).decode())
+    return Finding(job.key, job.company_id, not inconclusive, encode(cells).decode(), encode(evidence).decode())
 
 
 async def visit_sites(company: Company, stages: Sequence[str], web: Web) -> dict[str, Verdict]:

@@ -32,8 +32,10 @@ def open_enrichment(
     *,
     fresh: bool = False,
     name: str | None = None,
+    run_id: str | None = None,
 ) -> Iterator[Enrichment]:
     manifest = Manifest(kind="enrich", name=name or "list", stages=stage_names(stages))
+    manifest.run_id = run_id or manifest.run_id
     listing = source if isinstance(source, CompanyList) else read_list(source)
     path = source if isinstance(source, Path) else None
     manifest.rows, manifest.notices = listing.table.height, list(listing.notices)

@@ -45,7 +45,8 @@ class Questions:
             self._open.update(job.key for job in jobs)
             if not isinstance(stage := leg.stages[0], TableStage):
                 self._crew = self._crew or self.hire(self._assignment(leg))
-                return self._crew.submit(jobs)
+                self._crew.submit(jobs)
+                return
             turn = self._table_turns[leg.name]
         if jobs:
             with turn:

@@ -42,16 +42,17 @@ def run_batch(journal: Journal, manifest: Manifest, listing: CompanyList, number
     # In this order, because a batch that finishes is written before its waiting file is removed.
     if files.batch(number).exists():
         return pl.read_parquet(files.batch(number).read_bytes())
-    legs = frames.legs_of(manifest.stages)
-    if frame is None:
-        frame = input_batch(manifest, listing, number)
-    else:
-        leg = next(leg for leg in legs if leg.name == frame["leg"][0])
-        own_findings = journal.known_cells(frames.open_keys(frame), manifest.number, since=math.inf)
-        frame = frames.with_findings(frame, leg, own_findings).drop("key", "leg")
-    for leg in legs:
+    frame = input_batch(manifest, listing, number) if frame is None else up_to_date(journal, manifest, frame)
+    for leg in frames.legs_of(manifest.stages):
         frame = frames.with_fallbacks(frame, leg)
     return frame
+
+
+def up_to_date(journal: Journal, manifest: Manifest, waiting: pl.DataFrame) -> pl.DataFrame:
+    """Rows of a waiting batch, with what the run has found since it was written."""
+    leg = next(leg for leg in frames.legs_of(manifest.stages) if leg.name == waiting["leg"][0])
+    own_findings = journal.known_cells(frames.open_keys(waiting), manifest.number, since=math.inf)
+    return frames.with_findings(waiting, leg, own_findings).drop("key", "leg")
 
 
 def run_state(journal: Journal, manifest: Manifest, listing: CompanyList) -> pl.DataFrame:

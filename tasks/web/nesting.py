@@ -1,10 +1,20 @@
-"""Spotting markup on which HTML parsing, quadratic in depth, would take minutes."""
+"""Spotting markup on which the HTML parsing algorithm takes minutes or gigabytes.
+
+It is quadratic in the depth of nesting and in the attributes of one tag, and it copies each formatting element left
+open into every block that follows. Ordinary pages are cleared by a few counts; only the others are walked.
+"""
 
 import re
+from collections import Counter, defaultdict
 
-_HARMLESS_TAG_COUNT = 8_000  # even all nested, these parse in a fraction of a second
-_MAX_DEPTH = 2_000
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]{0,30})")
+_HARMLESS_LENGTH = 100_000  # cannot hold enough tags or attributes to take much over a second
+_HARMLESS_TAG_COUNT = 8_000
+_MAX_DEPTH, _MAX_ATTRIBUTES, _MAX_COPIES = 2_000, 2_000, 500_000
+_FORMATTING = ("b", "i", "u", "s", "em", "tt", "big", "code", "font", "nobr", "small", "strike", "strong")
+_FORMATTING_TAG = re.compile(rf"<(?=[bBiIuUsSeEtTcCfFnN])(?i:{'|'.join(_FORMATTING)})[\s/>]")
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]{0,30})[^<>]{0,200}")
+_LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * _MAX_ATTRIBUTES},}}+")
+_ATTRIBUTE = re.compile(r"""[^\s="'/]++(?:=(?:"[^"]*+"?|'[^']*+'?|\S*+))?""")
 _CLOSE_THEMSELVES = frozenset({
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr",
     "p", "li", "td", "th", "tr", "option", "dd", "dt",
@@ -13,15 +23,40 @@ _CLOSE_THEMSELVES = frozenset({
 
 
 def parses_in_time(html: str) -> bool:
-    if len(html) < 3 * _HARMLESS_TAG_COUNT or html.count("<") <= _HARMLESS_TAG_COUNT:
+    tag_count = html.count("<")
+    if len(html) > _HARMLESS_LENGTH and any(map(_has_too_many_attributes, _LONG_TAG.finditer(html))):
+        return False
+    if tag_count <= _HARMLESS_TAG_COUNT and len(_FORMATTING_TAG.findall(html)) * tag_count <= _MAX_COPIES:
         return True
-    depth, open_count = 0, dict[str, int]()
+    return _nests_sanely(html, tag_count)
+
+
+def _has_too_many_attributes(tag: re.Match[str]) -> bool:
+    if len(_ATTRIBUTE.findall(tag[0])) <= _MAX_ATTRIBUTES:
+        return False
+    html, at = tag.string, tag.start()
+    return html.rfind("<script", 0, at) <= html.rfind("</script", 0, at)  # `a<b` in a script opens no tag
+
+
+def _nests_sanely(html: str, tag_count: int) -> bool:
+    depth = 0
+    still_open: defaultdict[str, list[str]] = defaultdict(list)
+    formatting: Counter[str] = Counter()  # the parser keeps at most three of those written alike
     for tag in _TAG.finditer(html):
         name = tag[2].lower()
         if name in _CLOSE_THEMSELVES:
             continue
-        step = 1 if not tag[1] else -1 if open_count.get(name) else 0
-        open_count[name] = open_count.get(name, 0) + step
-        if (depth := depth + step) > _MAX_DEPTH:
-            return False
+        if not tag[1]:
+            depth += 1
+            still_open[name].append(tag[0])
+            if name in _FORMATTING:
+                formatting[tag[0]] += 1
+            if depth > _MAX_DEPTH or len(formatting) * tag_count > _MAX_COPIES:
+                return False
+        elif still_open[name]:
+            depth -= 1
+            if formatting[opening := still_open[name].pop()] > 1:
+                formatting[opening] -= 1
+            else:
+                del formatting[opening]
     return True

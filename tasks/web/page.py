@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from siteproof.tasks.web.nesting import parses_in_time
@@ -46,7 +46,7 @@ class Page:
     @cached_property
     def tree(self) -> LexborHTMLParser:
         """Empty unless `is_html`. Shared, so never modified."""
-        return LexborHTMLParser(self.source if self.is_html else "")
+        return LexborHTMLParser(self.source if self.is_html else "", options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def title(self) -> str:

@@ -1,0 +1,1 @@
+"""Badly behaved servers and proxies, all on loopback."""
