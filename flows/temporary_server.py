@@ -27,9 +27,10 @@ def migrate(prefect_home: Path) -> None:
         if not stamp.exists():  # a first migration that was killed halfway cannot be resumed
             for leftover in prefect_home.glob("prefect.db*"):
                 leftover.unlink()
+        from anyio import run, to_thread
         from prefect.server.database.alembic_commands import alembic_upgrade
 
-        alembic_upgrade()
+        run(to_thread.run_sync, alembic_upgrade)  # it calls back into the event loop
         stamp.write_text(version("prefect"))
 
 

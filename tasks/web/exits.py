@@ -1,5 +1,6 @@
 """The pool of exits. With none configured, the one exit is a direct connection."""
 
+import asyncio
 import itertools
 import ssl
 import time
@@ -9,6 +10,7 @@ from contextvars import ContextVar
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import aiohttp
 import certifi
@@ -20,6 +22,7 @@ from siteproof.tasks.web.tunnel import TunnelConnector
 T = TypeVar("T")
 
 _FIRST_REST_S, _LONGEST_REST_S = 15, 300
+_CONNECT_S = 5
 _KEEP_ALIVE_S = 2  # long enough for a site's next page; longer only piles up sockets
 
 _lane: ContextVar[int] = ContextVar("lane", default=0)
@@ -64,6 +67,15 @@ class Exit:
     @property
     def resting(self) -> bool:
         return time.monotonic() < self._resting_until
+
+    async def accepts_connections(self) -> bool:
+        proxy = urlsplit(str(self.proxy_url))
+        try:
+            _, writer = await asyncio.wait_for(asyncio.open_connection(proxy.hostname, proxy.port), _CONNECT_S)
+        except OSError:
+            return False
+        writer.close()
+        return True
 
     def rest(self) -> None:
         if self.proxy_url and not self.resting:

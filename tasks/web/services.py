@@ -99,7 +99,8 @@ class Services:
                     request = client.build_request(method, url, timeout=timeout_s, **options)
                     reply = await client.send(request, stream=True, follow_redirects=follow_redirects)
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-                if through.proxy_url and _is_exits_fault(error):
+                # httpx reports a dead proxy and a dead destination alike, so the proxy is tried on its own.
+                if through.proxy_url and (_is_refused_login(error) or not await through.accepts_connections()):
                     through.rest()
                     raise ExitDownError from None
                 raise
@@ -134,12 +135,9 @@ class Services:
             await client.aclose()
 
 
-def _is_exits_fault(error: Exception) -> bool:
-    """A proxy that reports the destination as unreachable is itself working, and so is one that reached its TLS."""
+def _is_refused_login(error: Exception) -> bool:
     message = str(error).lower()
-    if type(error).__name__ == "ProxyError":
-        return message.startswith("407") or "password" in message or "authentication" in message
-    return "ssl" not in message
+    return message.startswith("407") or "password" in message or "authentication" in message
 
 
 @contextmanager

@@ -60,6 +60,15 @@ def test_with_every_exit_dead_nothing_goes_direct(made_up_web, on_web):
     assert (fetch.outcome, made_up_web.requests) == (Outcome.NO_EXIT, [])
 
 
+def test_a_dead_service_does_not_cost_its_exit(on_web):
+    async def call(web):
+        with pytest.raises(ServiceError):
+            await web.services.request("api", "GET", "https://absent.fr/")
+        return await web.is_online()
+
+    assert on_web(call)
+
+
 def test_a_refusal_is_not_taken_to_another_exit(made_up_web, on_web):
     made_up_web.hosts["a.fr"] = Host(handler=handlers.answers(403))
     proxies = f"http://127.0.0.1:{made_up_web.exit_port},http://localhost:{made_up_web.exit_port}"
