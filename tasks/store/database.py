@@ -53,6 +53,8 @@ def publish(home: Path) -> str | None:
 def reading(home: Path) -> Iterator[DuckDBPyConnection]:
     """The database as it stands, through a connection that can write nothing and open no other file."""
     path = database_path(home)
+    if not path.exists():
+        raise SiteproofError(f"There is no database in {home} yet.")
     with closing(_engine()) as database:
         try:
             _attach(database, path, "READ_ONLY")

@@ -14,7 +14,7 @@ from siteproof.schemas.errors import SiteproofError
 from siteproof.schemas.manifest import Manifest
 from siteproof.tasks.store.journal import Journal
 from siteproof.tasks.store.layout import quoted
-from siteproof.tasks.store.layout.views import ROW_COLUMNS
+from siteproof.tasks.store.layout.terms import ROW_COLUMNS
 from siteproof.tasks.store.run_files import RunFiles
 
 _FINDINGS_AT_ONCE, _ROWS_AT_ONCE = 50_000, 200_000
@@ -35,27 +35,30 @@ class Pending:
 
 
 def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
-    known = database.execute("SELECT run_number, status FROM runs").fetchall()
-    [(loaded,)] = database.execute("SELECT last_finding FROM store.state").fetchall()
+    known = database.execute("SELECT run_number, status FROM store.attempts").fetchall()
     with journal.transaction(write=False) as sql:
         numbers = {number for (number,) in sql.execute("SELECT number FROM runs WHERE run_id NOT NULL")}
     if not numbers.issuperset(number for number, _ in known):
         raise SiteproofError(f"results.duckdb has runs that the journal in {journal.home} lacks. Move it aside.")
     unsettled = numbers - {number for number, status in known if status != "running"}
-    latest = journal.manifests(sum(number >= min(unsettled) for number in numbers)) if unsettled else []
-    if len(latest) and latest[-1].number > min(unsettled):  # a run began meanwhile
-        latest = journal.manifests()
-    # Read after the manifests, so that a run seen to be over has all its findings.
+    oldest = min(unsettled, default=0)
+    latest = journal.manifests(sum(number >= oldest for number in numbers)) if unsettled else []
+    manifests = [manifest for manifest in reversed(latest) if manifest.number in unsettled]
+    return Pending(manifests, _new_findings(database, journal))
+
+
+def _new_findings(database: DuckDBPyConnection, journal: Journal) -> range:
+    [(loaded,)] = database.execute("SELECT last_finding FROM store.state").fetchall()
     with journal.transaction(write=False) as sql:
         (last,) = sql.execute("SELECT coalesce(max(id), 0) FROM findings").fetchone()
-    return Pending([m for m in reversed(latest) if m.number in unsettled], range(loaded + 1, last + 1))
+    return range(loaded + 1, last + 1)
 
 
 def load(database: DuckDBPyConnection, journal: Journal, scratch: Path) -> None:
     manifests = pending(database, journal).manifests
     # Listed before the findings are read, so that no row lands without its own.
     batches = {manifest.number: _new_batches(database, journal, manifest, scratch) for manifest in manifests}
-    findings = pending(database, journal).findings
+    findings = _new_findings(database, journal)
     for start in findings[::_FINDINGS_AT_ONCE]:
         _load_findings(database, journal, start, min(start + _FINDINGS_AT_ONCE, findings.stop) - 1, scratch)
     for manifest in manifests:
@@ -130,11 +133,11 @@ def _load_rows(database: DuckDBPyConnection, run: int, batches: dict[int, Path])
 def _load_manifests(database: DuckDBPyConnection, manifests: list[Manifest], scratch: Path) -> None:
     path = scratch / "runs.jsonl"
     path.write_bytes(msgspec.json.Encoder().encode_lines([_run_row(manifest) for manifest in manifests]))
-    types = {name: kind for name, kind, *_ in database.execute("DESCRIBE runs").fetchall()}
+    types = {name: kind for name, kind, *_ in database.execute("DESCRIBE store.attempts").fetchall()}
     with _transaction(database):
         database.execute(f"""
-            DELETE FROM runs WHERE run_number IN {[manifest.number for manifest in manifests]};
-            INSERT INTO runs FROM {_json_lines(path, str(types))}""")
+            DELETE FROM store.attempts WHERE run_number IN {[manifest.number for manifest in manifests]};
+            INSERT INTO store.attempts FROM {_json_lines(path, str(types))}""")
 
 
 def _run_row(manifest: Manifest) -> dict[str, object]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from siteproof.schemas.errors import InputError
-from siteproof.tasks.store.layout.views import ROW_COLUMNS, VIEWS
+from siteproof.tasks.store.layout.terms import ROW_COLUMNS
+from siteproof.tasks.store.layout.views import VIEWS
 
 _HERE = Path(__file__).parent
 # Append only: step N brings a database of version N - 1 to version N.
@@ -59,7 +60,7 @@ def _comment(database: DuckDBPyConnection) -> None:
     statements = []
     for table, about in comments["tables"].items():
         statements.append(f"COMMENT ON {'VIEW' if table in VIEWS else 'TABLE'} {table} IS {quoted(about)}")
-        known = comments["columns"] | comments.get(table, {})
+        known = comments["columns"] | comments.get(table.removeprefix("store."), {})
         for name in _columns_of(database, table):
             if comment := known.get(name) or _generic_comment(name):
                 statements.append(f'COMMENT ON COLUMN {table}."{name}" IS {quoted(comment)}')

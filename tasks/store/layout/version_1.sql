@@ -18,7 +18,8 @@ CREATE TABLE store.facts (
     url VARCHAR, http_status INTEGER, matched_text VARCHAR, observed_at TIMESTAMP
 );
 
-CREATE TABLE runs (
+-- A job that is resumed has several attempts under one run ID.
+CREATE TABLE store.attempts (
     run_id VARCHAR, run_number INTEGER, kind VARCHAR, name VARCHAR, status VARCHAR, error VARCHAR,
     started_at TIMESTAMP, finished_at TIMESTAMP, code_version VARCHAR, stages VARCHAR[],
     row_count BIGINT, rows_finished BIGINT,
