@@ -1,10 +1,11 @@
 """Searching the synced copy of the register."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Sequence
 from functools import lru_cache
 
 from siteproof.schemas.errors import SiteproofError
+from siteproof.tasks.places import city_of
 from siteproof.tasks.register.place import Place
 from siteproof.tasks.register.readings import Name
 from siteproof.tasks.register.records import Candidates, Establishment
@@ -35,6 +36,7 @@ class LocalRegister:
         self._shelves = [Shelf(copy.folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
         self._establishments, self._names, words = self._shelves
         self._corrections = lru_cache(maxsize=None)(Speller(words).corrections)
+        self._by_city = lru_cache(maxsize=16)(self._read_by_city)  # a list may hold every branch of a chain
 
     def close(self) -> None:
         for shelf in self._shelves:
@@ -46,8 +48,18 @@ class LocalRegister:
     async def establishment(self, siret: str) -> Establishment | None:
         return next(iter(self._read(siret)), None)
 
-    async def branches(self, siren: str, _: Place) -> Candidates:
-        return Candidates(self._read(siren))
+    def _read_by_city(self, siren: str) -> dict[str, list[Establishment]]:
+        """`ALL_FRANCE` has the head office, and enough open establishments to stand for the rest."""
+        branches, by_city = self._read(siren), defaultdict(list)
+        for branch in branches:
+            by_city[city_of(branch.commune)].append(branch)
+        branches.sort(key=lambda branch: (not branch.head_office, not branch.is_open))
+        return by_city | {ALL_FRANCE: branches[:_BRANCHES_READ]}
+
+    async def branches(self, siren: str, place: Place) -> Candidates:
+        by_city = self._by_city(siren)
+        found = (branch for city in (ALL_FRANCE, *place.cities) for branch in by_city.get(city, ()))
+        return Candidates(list(dict.fromkeys(found)))
 
     async def search(self, names: Sequence[Name], place: Place) -> AsyncIterator[Candidates]:
         """Open namesakes, then closed ones, then the open ones that are one typo away."""

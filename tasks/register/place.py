@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from siteproof.schemas.records import Company
-from siteproof.tasks.places import SAINT, city_of, communes_for, towns_of
+from siteproof.tasks.places import SAINT, city_of, communes_for, department_of, towns_of
 from siteproof.tasks.register.records import Establishment
 from siteproof.tasks.text import fold
 
@@ -67,6 +67,7 @@ class Place:
     def __init__(self, company: Company) -> None:
         self.given = bool(company.code_postal or company.ville)
         self.communes = communes_for(company.code_postal, company.ville)
+        self.department = department_of(company.code_postal)
         self.cities = tuple(dict.fromkeys(map(city_of, self.communes)))
         self.has_districts = self.cities != self.communes
         # No establishment has a CEDEX code for its postcode.

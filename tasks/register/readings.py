@@ -87,7 +87,9 @@ def _of_parts(name: str, town: str | None) -> Iterator[Reading]:
     parts = name_parts(name)
     for position, part in enumerate(parts[:_MOST_PARTS] if len(parts) > 1 else ()):
         keys = keys_of(part)
-        is_a_name = bool(legal_forms(part)) or (position == 0 and len(keys.bare) >= _SHORTEST_REST)
+        is_common = tuple(keys.words) in TRADES or town_key(part) == town_key(town or "")
+        leads = position == 0 and not name.startswith(f"{part},")  # "Dupont, Martin et associés" is one name
+        is_a_name = bool(legal_forms(part)) or (leads and not is_common and len(keys.bare) >= _SHORTEST_REST)
         for reading in (*_as_written(keys, Rank.NEAR), *_loosely(keys, town)):
             yield reading._replace(needs_street=reading.needs_street or not is_a_name)
             if reading.for_people and not is_a_name:

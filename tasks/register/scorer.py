@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from siteproof.tasks.places import department_of_commune
 from siteproof.tasks.register.namesakes import Namesake, namesakes, objection_to
 from siteproof.tasks.register.place import Fit, Place
 from siteproof.tasks.register.readings import Name
@@ -110,6 +111,8 @@ def by_siret(place: Place, establishment: Establishment) -> Match:
     """The identifier is trusted, but an address in another town or district than the row's is not written."""
     if not establishment.is_open:
         return Match(Found.BRANCH_CLOSED, [establishment])
-    fit = place.area_fit(establishment.commune, establishment.postcode)
-    is_there = not place.communes or max(fit, place.fit(establishment)) >= Fit.TOWN
+    fit = max(place.area_fit(establishment.commune, establishment.postcode), place.fit(establishment))
+    is_there = fit >= Fit.TOWN or (
+        not place.communes and place.department == department_of_commune(establishment.commune)
+    )
     return Match(Found.SIRET, [establishment], True) if is_there else Match(Found.ELSEWHERE, [establishment])

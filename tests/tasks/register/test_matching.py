@@ -97,7 +97,7 @@ def test_near_names_that_are_someone_else(ask):
     names = [
         "Christiane Larrieu", "Paul Larrieu", "Larrieu", "Etchegaray", "Landes Auto", "Pharmacie Les Prateaux",
         "Le Lion d'Or", "SCI Lablaude et Fils", "Au Fil d'Or", "Hôtel du Lac", "Marie Gautier", "Naldeo 2", "Ormeau",
-        "Grand Prix - Auto Landes", "Aux Prateaux", "Paul Secret",
+        "Grand Prix - Auto Landes", "Aux Prateaux", "Naldeo, Martin et associés", "Paul Secret",
     ]  # fmt: skip
     verdicts = ask(*map(in_tarnos, names))
     assert {name: verdict.values for name, verdict in zip(names, verdicts, strict=True) if verdict.values} == {}
@@ -180,6 +180,12 @@ def test_identifiers(ask):
         (Found.BRANCH_CLOSED, None), (Found.UNKNOWN_SIRET, None), (Found.NOTHING, None), (lookup.BAD_IDENTIFIER, None),
         (lookup.IDENTIFIERS_DISAGREE, None), (lookup.BAD_IDENTIFIER, None),
     ]  # fmt: skip
+
+
+def test_a_cedex_code_alone_is_checked_by_its_department(ask):
+    siret = FIRMS["naldeo"].sirets[0]
+    verdicts = ask({"siret": siret, "code_postal": "75381"}, {"siret": siret, "code_postal": "21078"})
+    assert [verdict.reason for verdict in verdicts] == [Found.SIRET, Found.ELSEWHERE]
 
 
 def test_closed_companies_and_closed_branches(ask):
