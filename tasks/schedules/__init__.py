@@ -1,0 +1,1 @@
+"""What the scheduled flows have to do when they wake."""

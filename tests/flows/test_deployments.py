@@ -1,0 +1,29 @@
+import pytest
+
+from siteproof.flows.deployments import JOBS_DEPLOYMENT, served_deployments, timetable
+from siteproof.schemas.errors import InputError
+
+
+def test_schedules_follow_the_settings_and_never_overlap(monkeypatch):
+    monkeypatch.setenv("SITEPROOF_INBOX_CRON", "30 3 * * *")
+    monkeypatch.setenv("SITEPROOF_TIMEZONE", "Indian/Reunion")
+    deployments = {deployment.full_name: deployment for deployment in served_deployments()}
+    scheduled = {name: deployment for name, deployment in deployments.items() if deployment.schedules}
+    assert deployments.keys() - scheduled.keys() == {JOBS_DEPLOYMENT, "audit-site/on-demand"}
+    assert {
+        name: (d.schedules[0].schedule.cron, d.schedules[0].schedule.timezone) for name, d in scheduled.items()
+    } == {
+        "inbox/nightly": ("30 3 * * *", "Indian/Reunion"),
+        "recheck/weekly": ("0 4 * * 0", "Indian/Reunion"),
+        "sync-sources/monthly": ("0 1 5 * *", "Indian/Reunion"),
+    }
+    for deployment in scheduled.values():
+        assert (deployment.concurrency_limit, deployment.concurrency_options.collision_strategy) == (1, "CANCEL_NEW")
+    assert deployments[JOBS_DEPLOYMENT].entrypoint == "siteproof.flows.enrich.enrich_list"
+
+
+@pytest.mark.parametrize(("name", "value"), [("SITEPROOF_SYNC_CRON", "monthly"), ("SITEPROOF_TIMEZONE", "Paris")])
+def test_a_bad_schedule_is_refused_by_name(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(InputError, match=f"{name}='{value}'"):
+        timetable()

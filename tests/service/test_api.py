@@ -1,0 +1,89 @@
+"""What needs no Prefect server. Queueing, cancelling and resuming are in test_serve.py."""
+
+import io
+import uuid
+
+import polars as pl
+import pytest
+
+from siteproof.schemas.manifest import Manifest
+from siteproof.tasks.store.journal import Journal
+
+
+def test_a_finished_job_is_read_from_the_journal_alone(client, demo_run):
+    job = client.get(f"/api/jobs/{demo_run.run_id}").json()
+    assert (job["status"], job["name"], job["total"], job["processed"]) == ("completed", "sociétés.csv", 13, 13)
+    assert 0 < job["found"]["site_web"] < 13
+    assert job["started_at"] < job["finished_at"]
+    assert job in client.get("/api/jobs").json()
+
+
+def test_a_job_whose_process_died_is_failed_and_listed_once_for_all_its_attempts(client_for, tmp_path):
+    job_id = str(uuid.uuid4())
+    with Journal(tmp_path) as journal:
+        for status in ("cancelled", "running"):
+            journal.save(
+                Manifest(number=journal.next_run_number(), run_id=job_id, kind="enrich", name="a", status=status)
+            )
+        journal.save(Manifest(number=journal.next_run_number(), kind="audit", name="b", status="completed"))
+    [job] = client_for(home=tmp_path).get("/api/jobs").json()
+    assert (job["id"], job["status"]) == (job_id, "failed")
+    assert job["error"]
+
+
+@pytest.mark.parametrize(("format", "read"), [("csv", pl.read_csv), ("xlsx", pl.read_excel), ("json", pl.read_json)])
+def test_download(client, demo_run, format, read):
+    reply = client.get(f"/api/jobs/{demo_run.run_id}/download", params={"format": format})
+    rows = read(io.BytesIO(reply.content))
+    assert rows.height == 13
+    assert rows["email"][0] == "contact@le-fournil-des-remparts.fr"
+    assert reply.headers["content-disposition"].endswith(f".enriched.{format}")
+
+
+@pytest.mark.parametrize(
+    ("kind", "request_", "status", "says"),
+    [
+        ("site-finder", {"json": {"items": [{"couleur": "bleu", "taille": 3}]}}, 400, "'couleur', 'taille'"),
+        ("emails", {"files": {"file": ("a.csv", "prix;stock\n1;2")}}, 400, "'prix', 'stock'"),
+        ("emails", {"files": {"file": ("../../notes.pdf", "x")}}, 400, "Cannot read notes.pdf"),
+        ("emails", {"json": {}}, 400, "exactly one"),
+        ("emails", {"json": {"items": [{"nom": "A"}], "source_job_id": str(uuid.uuid4())}}, 400, "exactly one"),
+        ("emails", {"json": {"list_path": "list.csv"}}, 400, "unknown field"),
+        ("emails", {"data": {"file": "list.csv"}}, 400, "unknown field"),
+        ("emails", {"json": {"source_job_id": "../runs/1"}}, 400, "UUID"),
+        ("emails", {"json": {"items": [{"nom": "A"}], "stages": ["phones"]}}, 400, "enrich only"),
+        ("enrich", {"json": {"items": [{"nom": "A"}], "stages": ["fax"]}}, 400, "Unknown stage: fax"),
+        ("enrich", {"content": "{", "headers": {"content-type": "application/json"}}, 400, "Cannot read the request"),
+        ("enrich", {"content": "nom\nA"}, 415, "application/json"),
+        ("fax", {"json": {"items": [{"nom": "A"}]}}, 404, "site-finder"),
+        ("enrich", {"files": {"file": ("a.csv", "nom\nA")}}, 503, "Prefect"),
+    ],
+)
+def test_a_refused_job_says_why_and_leaves_nothing(client_for, tmp_path, kind, request_, status, says):
+    reply = client_for(home=tmp_path).post(f"/api/jobs/{kind}", **request_)
+    assert reply.status_code == status
+    assert says in reply.json()["detail"]
+    assert str(tmp_path) not in reply.text
+    assert not list(tmp_path.glob("jobs/*"))
+
+
+def test_an_upload_past_the_limit_is_refused_declared_or_not(client_for):
+    client, too_much = client_for(max_upload_mb=1), b"nom\n" + b"A\n" * 500_000
+    assert client.post("/api/jobs/enrich", files={"file": ("a.csv", too_much)}).status_code == 413
+    chunked = client.post("/api/jobs/enrich", content=iter([too_much]), headers={"content-type": "application/json"})
+    assert chunked.status_code == 413
+
+
+def test_a_completed_job_is_left_alone(client, demo_run):
+    job = f"/api/jobs/{demo_run.run_id}"
+    assert client.post(f"{job}/cancel").json()["status"] == "completed"
+    assert client.post(f"{job}/resume").status_code == 409
+    assert client.get(f"{job}/download?format=exe").status_code == 400
+    assert client.get(job[:-4]).status_code == 404
+
+
+def test_openapi_describes_both_bodies(client):
+    start = client.get("/openapi.json").json()["paths"]["/api/jobs/{kind}"]["post"]
+    assert set(start["requestBody"]["content"]) == {"application/json", "multipart/form-data"}
+    assert {"enrich", "site-finder", "legal-mentions"} <= set(start["parameters"][0]["schema"]["enum"])
+    assert "source_job_id" in client.get("/docs").text
