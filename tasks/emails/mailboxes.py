@@ -44,7 +44,7 @@ def flaw(address: str, *, on_site_domain: bool) -> str | None:
     letters = "".join(_WORD.findall(name))
     if _TELEMETRY_KEY.fullmatch(name):
         return "identifiant technique"
-    if letters.startswith(tuple(_WORDS["unread"])) or letters.endswith("noreply"):
+    if letters in _WORDS["unread"] or "noreply" in letters:
         return "boîte sans réponse"
     is_placeholder = (
         letters in _WORDS["placeholder_names"]

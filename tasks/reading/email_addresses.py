@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from siteproof.tasks.hosts import is_webmail, site_key
@@ -12,9 +13,9 @@ from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_tex
 from siteproof.tasks.reading.parties import Speaker, known_speaker
 from siteproof.tasks.reading.speakers import Mention, speaker_at
 from siteproof.tasks.web.page import Page, once_per_page
-from siteproof.tasks.web.urls import domain_of, has_known_suffix
+from siteproof.tasks.web.urls import domain_of, has_known_suffix, is_within
 
-_SPELLED_AT = r"(?:at|arobase?|arrobase|a|chez|@)"
+_SPELLED_AT = r"(?:at|ar?robase?|a|chez|@)"
 _SPELLED_DOT = r" ?[\[({] ?(?:dot|point|\.) ?[\])}] ?| (?:dot|point) "
 # Each starts with a literal, which the engine finds at C speed. The key is a cheaper test still.
 _AT_SIGNS = {
@@ -59,7 +60,6 @@ _FORMS = {
     f"{TARGET_START}cloudflare:": "encodage Cloudflare",
     f"{TARGET_START}script:": "assemblé par un script",
 }
-SPELLED_OUT = "écriture déguisée"
 
 
 class Hit(NamedTuple):
@@ -75,8 +75,8 @@ def email_addresses(page: Page) -> list[Mention]:
     if not any(key in page.source and sign.search(page.source) for key, sign in _SIGNS_IN_MARKUP):
         return []
     text, found = page_text(page), []
-    for start, end, address, spelled in sorted(_hits(text)):
-        form = SPELLED_OUT if spelled else _form(page, start, end)
+    for start, end, address, spelled in _without_fragments(sorted(_hits(text))):
+        form = "écriture déguisée" if spelled else _form(page, start, end)
         speaker = _speaker_by_domain(address, page) or speaker_at(text, start)
         found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form))
     for thing in organisations(page)[:MAX_HITS]:
@@ -103,7 +103,8 @@ def is_on_site_domain(address: str, page: Page) -> bool:
 
 
 def _speaker_by_domain(address: str, page: Page) -> Speaker | None:
-    if is_on_site_domain(address, page):
+    # On `martin.agency.fr`, an address at `agency.fr` may be the agency's.
+    if is_on_site_domain(address, page) and is_within(address.rpartition("@")[2], page.host.removeprefix("www.")):
         return Speaker.OWNER
     return known_speaker(domain_of(address.rpartition("@")[2]), page.host)
 
@@ -114,6 +115,15 @@ def _hits(text: PageText) -> Iterator[Hit]:
             for sign in both_ends(list(pattern.finditer(text.folded)), MAX_HITS):
                 if hit := _around(text, *sign.span()):
                     yield hit
+
+
+def _without_fragments(hits: list[Hit]) -> list[Hit]:
+    """Editors split words across elements: a link to `contact@a.fr` may show `con` then `tact@a.fr`."""
+    return hits[:1] + [
+        hit
+        for link, hit in pairwise(hits)
+        if hit.start - link.end > len(link.address) or not link.address[1:].endswith(hit.address)
+    ]
 
 
 def _form(page: Page, start: int, end: int) -> str:
@@ -153,8 +163,10 @@ def _around(text: PageText, at: int, after: int) -> Hit | None:
         if not (is_a_name and left.endswith(" ") and right.startswith(" ")):
             return None
     # Folding turned "é" into "e", which would be another mailbox; and "//key@host" is a URL.
-    if not text.text[start : at - left.endswith(" ")].isascii() or text.before(start, 2).endswith(
-        ("?", "%", "*", "//")
+    if (
+        not text.text[start:at].isascii()
+        or text.text[start - 1].isalpha()
+        or text.before(start, 2).endswith(("%", "*", "//"))
     ):
         return None
     if host.startswith("www.") or not is_address(address := f"{name}@{host}"):

@@ -42,6 +42,11 @@ def test_an_owner_may_be_their_own_webmaster():
     assert chosen(page) == [("atelier.roux40@gmail.com", "webmail")]
 
 
+def test_an_agency_that_lends_its_domain_is_still_the_agency():
+    page = page_of("<p>bounce.roux@gmail.com<p>Webmaster : contact@pixel.fr", "/legal", "roux.pixel.fr")
+    assert chosen(page) == [("bounce.roux@gmail.com", "webmail")]
+
+
 def test_an_unknown_domain_counts_only_where_the_owner_would_write():
     assert chosen(notice("<p>Roux, mail@mrx.fr</p><h2>Paiement</h2><p>aide@payzo.fr")) == [("mail@mrx.fr", "generic")]
     listing = "<p>a@alpha.fr b@beta.fr c@gamma.fr info@menuiserie-roux.com"
