@@ -33,20 +33,30 @@ def database_path(home: Path) -> Path:
     return home / "results.duckdb"
 
 
-def scratch_folder(home: Path) -> Path:
-    return home / "loading"
-
-
 def publish(home: Path) -> str | None:
     """Load what is new in the journal and the run folders, or say why that has to wait."""
     try:
         with turn(home), Journal(home) as journal:
-            if _is_behind(journal):
-                with writing(home) as database:
-                    loading.load(database, journal, scratch_folder(home))
+            bring_up_to_date(journal)
     except (SiteproofError, OSError, duckdb.Error) as error:
         return f"The latest results are safe in the journal, and will be loaded into the database later. {error}"
     return None
+
+
+def bring_up_to_date(journal: Journal) -> None:
+    """Within a `turn`."""
+    home = journal.home
+    if (is_stale := _stale_mark(home).exists()) or _is_behind(journal):
+        with _writing(home, afresh=is_stale) as database:
+            layout.migrate(database)
+            loading.load(database, journal, _scratch_folder(home))
+            database.execute("CHECKPOINT")
+        _stale_mark(home).unlink(missing_ok=True)
+
+
+def mark_for_rebuilding(home: Path) -> None:
+    """Deleted rows stay in a DuckDB file's bytes, so after an erasure the next load starts from a new file."""
+    _stale_mark(home).touch()
 
 
 @contextmanager
@@ -84,32 +94,31 @@ def turn(home: Path) -> Iterator[None]:
 
 
 @contextmanager
-def writing(home: Path) -> Iterator[DuckDBPyConnection]:
-    """Within a `turn`. A writer keeps readers out, so it works on a copy if that is quick, or if one is already in."""
-    path, scratch = database_path(home), scratch_folder(home)
+def _writing(home: Path, *, afresh: bool) -> Iterator[DuckDBPyConnection]:
+    """A writer keeps readers out, so it works on a copy if that is quick, or if a reader is already in."""
+    path, scratch = database_path(home), _scratch_folder(home)
     with _emptied(scratch), ExitStack() as stack:
         database = stack.enter_context(closing(_writer(scratch)))
-        if path.exists() and path.stat().st_size > _QUICK_TO_COPY_BYTES and _attached_in_place(database, path):
-            layout.migrate(database)
+        is_large = path.exists() and path.stat().st_size > _QUICK_TO_COPY_BYTES
+        if is_large and not afresh and _attached_in_place(database, path):
             yield database
-            database.execute("CHECKPOINT")
             return
         draft = scratch / path.name
-        if path.exists():
-            # Keeps writers out until the copy is in place, since their work would be lost.
-            _attach(stack.enter_context(closing(_engine())), path, "READ_ONLY")
-            for original, copy in ((path, draft), (_log_of(path), _log_of(draft))):
-                if original.exists():
-                    # Left open: closing any descriptor of a file gives up this process's lock on it.
-                    source = stack.enter_context(original.open("rb"))
-                    with copy.open("wb") as target:
-                        shutil.copyfileobj(source, target, 1 << 20)
-                    shutil.copymode(original, copy)
+        if has_original := path.exists():
+            # Keeps writers out until the new file is in place, since their work would be lost.
+            _attach(database, path, "READ_ONLY", "original")
+        for original, copy in () if afresh else ((path, draft), (_log_of(path), _log_of(draft))):
+            if original.exists():
+                # Left open: closing any descriptor of a file gives up this process's lock on it.
+                with copy.open("wb") as target:
+                    shutil.copyfileobj(stack.enter_context(original.open("rb")), target, 1 << 20)
         _attach(database, draft, _FOR_WRITING)
-        layout.migrate(database)
+        if afresh and has_original:
+            layout.copy_all_but_results(database)
         yield database
-        database.execute("CHECKPOINT")
-        database.close()
+        database.execute("USE memory; DETACH results")
+        if has_original:
+            shutil.copymode(path, draft)
         _log_of(path).unlink(missing_ok=True)
         draft.replace(path)
 
@@ -136,9 +145,9 @@ def _writer(scratch: Path) -> DuckDBPyConnection:
     return database
 
 
-def _attach(database: DuckDBPyConnection, path: Path, options: str) -> None:
+def _attach(database: DuckDBPyConnection, path: Path, options: str, name: str = "results") -> None:
     try:
-        database.execute(f"ATTACH {layout.quoted(path)} AS results (TYPE duckdb, {options}); USE results")
+        database.execute(f"ATTACH {layout.quoted(path)} AS {name} (TYPE duckdb, {options}); USE {name}")
     except duckdb.Error as error:
         if "Could not set lock" in str(error) or "file handle conflict" in str(error):
             advice = "Close it there, or open it read-only (`duckdb -readonly`, `read_only=True`)."
@@ -152,6 +161,14 @@ def _attached_in_place(database: DuckDBPyConnection, path: Path) -> bool:
     except HeldError:
         return False
     return True
+
+
+def _scratch_folder(home: Path) -> Path:
+    return home / "loading"
+
+
+def _stale_mark(home: Path) -> Path:
+    return home / "results.stale"
 
 
 def _log_of(path: Path) -> Path:

@@ -19,7 +19,7 @@ from siteproof.tasks.store.run_files import RunFiles
 
 _FINDINGS_AT_ONCE, _ROWS_AT_ONCE = 50_000, 200_000
 _FINDING_TYPES = """{
-    id: 'BIGINT', run: 'INTEGER', decided_at: 'DOUBLE', conclusive: 'INTEGER', cells: 'MAP(VARCHAR, VARCHAR)',
+    id: 'BIGINT', run: 'INTEGER', decided_at: 'DOUBLE', cells: 'MAP(VARCHAR, VARCHAR)',
     evidence: 'MAP(VARCHAR, STRUCT(kind VARCHAR, value VARCHAR, url VARCHAR, status INTEGER, matched_text VARCHAR,
                                    accepted BOOLEAN, note VARCHAR, observed_at DOUBLE)[])'
 }"""
@@ -94,7 +94,7 @@ def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, l
             with journal.transaction(write=False) as sql:
                 (lines,) = sql.execute(
                     """SELECT CAST(group_concat('{"id":' || id || ',"run":' || run || ',"decided_at":' || decided_at
-                           || ',"conclusive":' || conclusive || ',"cells":' || cells || ',"evidence":' || evidence
+                           || ',"cells":' || cells || ',"evidence":' || evidence
                            || '}' || char(10), '') AS BLOB)
                        FROM findings WHERE id BETWEEN ? AND ?""",
                     (start, min(start + 999, last)),
@@ -105,9 +105,7 @@ def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, l
         database.execute(f"""
             INSERT INTO store.findings
             SELECT id, run, {_moment("decided_at")}, ' ' || array_to_string(map_keys(cells), ' ') || ' ',
-                CASE WHEN conclusive = 0 THEN ' ' || coalesce(
-                    cells['inconclusive'], replace(array_to_string(map_keys(cells), ' '), '_match', '')
-                ) || ' ' END
+                ' ' || cells['inconclusive'] || ' '
             FROM {source};
 
             INSERT INTO store.facts

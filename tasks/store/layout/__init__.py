@@ -23,7 +23,8 @@ def quoted(text: object) -> str:
 
 def check_version(database: DuckDBPyConnection) -> int:
     """0 for a new file."""
-    if not database.execute("FROM duckdb_tables() WHERE schema_name = 'store' AND table_name = 'state'").fetchall():
+    is_state = "database_name = current_database() AND schema_name = 'store' AND table_name = 'state'"
+    if not database.execute(f"FROM duckdb_tables() WHERE {is_state}").fetchall():
         return 0
     [(version,)] = database.execute("SELECT schema_version FROM store.state").fetchall()
     if version > len(MIGRATIONS):
@@ -53,6 +54,19 @@ def migrate(database: DuckDBPyConnection) -> None:
     _comment(database)
     database.execute(f"UPDATE store.state SET schema_version = {len(MIGRATIONS)}, views_hash = '{_views_hash()}'")
     database.commit()
+
+
+def copy_all_but_results(database: DuckDBPyConnection) -> None:
+    """From `original` to the empty `results`: the layout, and whatever analysts have added."""
+    database.execute("COPY FROM DATABASE original TO results (SCHEMA)")
+    tables = database.execute("""
+        SELECT schema_name, table_name FROM duckdb_tables()
+        WHERE database_name = 'original' AND (schema_name <> 'store' OR table_name = 'state') ORDER BY table_oid""")
+    for parts in tables.fetchall():
+        name = ".".join('"' + part.replace('"', '""') + '"' for part in parts)
+        database.execute(f"INSERT INTO results.{name} FROM original.{name}")
+    if check_version(database):
+        database.execute("UPDATE store.state SET last_finding = 0, views_hash = NULL")
 
 
 def _comment(database: DuckDBPyConnection) -> None:

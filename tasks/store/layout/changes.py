@@ -24,7 +24,7 @@ _WATCHED = {
     "telephone": ("phone appeared", "phone no longer found", "phone changed"),
     "presence": (None, None, "presence changed"),
 }
-_ACTIVE = "actif"
+ACTIVE = "actif"
 
 
 def _observations_of(field: str) -> str:
@@ -36,8 +36,7 @@ def _observations_of(field: str) -> str:
     stages, value = producers(field), known_value(field)
     path = path_to(stages[-1])
     finder = " ".join(
-        f"WHEN {has(f'{LEG_OF[stage]}.cells', field)} AND {decided(stage)} AND NOT {could_not_look(stage)}"
-        f" THEN '{stage}'"
+        f"WHEN {has(f'{LEG_OF[stage]}.cells', field)} AND {decided(stage)} AND NOT {could_not_look(stage)} THEN '{stage}'"
         for stage in stages
     )
     site = "r.site_web" if field != "site_web" and LEG_OF[stages[-1]] == "sites" else "NULL"
@@ -76,7 +75,7 @@ CHANGES = f"""
     SELECT runs.run_id, earlier.run_id AS previous_run_id, company_id, company, siren,
         CASE WHEN field = 'presence' AND value = 'broken' THEN 'site broke'
              WHEN field = 'presence' AND was.value = 'broken' AND value <> 'no_website' THEN 'site came back'
-             WHEN field = 'etat' AND was.value = '{_ACTIVE}' THEN 'company closed'
+             WHEN field = 'etat' AND was.value = '{ACTIVE}' THEN 'company closed'
              {" ".join(map(_change_name, _WATCHED))} END AS change,
         field, was.value AS old_value, value AS new_value, runs.started_at AS seen_at,
         earlier.started_at AS previously_seen_at
