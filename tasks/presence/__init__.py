@@ -41,7 +41,9 @@ async def _read(visit: Visit) -> Verdict:
         return await _of_gone_site(site, visit)
     # A 404 beside a failure that may pass is not the last word.
     conclusive = found.conclusive and (site.home is not None or not any(fetch.incomplete for fetch in site.attempts))
-    return verdict(Presence.UNKNOWN, found.reason, _observed(site), conclusive=conclusive)
+    shown = (page_kind(fetch.page) for fetch in site.attempts if fetch.page)
+    stand_in = next((kind.value for kind in shown if kind not in (PageKind.SITE, PageKind.NOT_FOUND)), None)
+    return verdict(Presence.UNKNOWN, stand_in or found.reason, _observed(site), conclusive=conclusive)
 
 
 async def _of_open_site(site: Site, visit: Visit) -> Verdict:

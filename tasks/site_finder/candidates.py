@@ -26,12 +26,13 @@ from siteproof.tasks.sources.afnic import open_index
 from siteproof.tasks.text import words
 from siteproof.tasks.trade_names import names_of
 from siteproof.tasks.trade_names.matching import bears_name, is_exact_label
+from siteproof.tasks.trade_names.nearness import CITIES
 from siteproof.tasks.trade_names.rarity import rarest_word
 from siteproof.tasks.web.gateway import Web
 from siteproof.tasks.web.outcomes import Outcome
 from siteproof.tasks.web.urls import host_of, site_url
 
-_WAVES = (4, 12)  # where the guesses are cut: most sites are among the first, and the rest then cost nothing
+_WAVES = (4, 12, 24, 48)  # where the guesses are cut: most sites are among the first, and the rest then cost nothing
 _MOST_GUESSES_OPENED = 16  # on the real web, most short names exist
 _MOST_RESULTS_OPENED = 6
 
@@ -68,7 +69,9 @@ def _queries(company: Company) -> Iterator[str]:
     """The name and the town; then the sign; then the name's most distinctive word."""
     town = company.ville or company.code_postal or ""
     if company.ville and ("cedex" in words(town) or any(map(str.isdigit, town))):
-        town = town_key(town)
+        town = town_key(town).title()
+    if company.code_postal and town_key(town) in CITIES:  # where names repeat from one district to the next
+        town = f"{town} {company.code_postal}"
     written = (company.nom or company.nom_legal, company.enseigne)
     names = (strip_legal_form(strip_qualifier(name, company.ville)) for name in written if name)
     asked = {tuple(words(name)): name for name in names}

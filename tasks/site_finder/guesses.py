@@ -10,12 +10,12 @@ from siteproof.tasks.sources.afnic import AfnicIndex
 from siteproof.tasks.trade_names import TradeName, names_of
 from siteproof.tasks.trade_names.vocabulary import vocabulary
 
-MOST_LOOK_UPS = 52
+MOST_LOOK_UPS = 80  # for a row whose site is never found; past this, thirty more names find one site in a hundred
 _NEWER_THAN_THE_LIST = 6  # this many of the first guesses are looked up even if the list of .fr names lacks them
 _SHORTEST_LABEL, _LONGEST_LABEL = 3, 63
 _OTHER_NAME_WEIGHT = 0.7
 _SHORTHAND_WEIGHT = 0.3
-_FAINTEST = 0.0002  # below this a guess never makes the cut, so it is not even spelt out
+_FAINTEST = 0.0001  # below this a guess never makes the cut, so it is not even spelt out
 # Each suffix's rough share of the sites of that kind of business.
 _SUFFIXES = {
     "lodging": {"com": 0.65, "fr": 0.32, "net": 0.01, "eu": 0.005},

@@ -54,6 +54,7 @@ def pieces_of(company: Company, name: TradeName) -> dict[str, Words]:
     past_premises = phrase[start + 1 :] if core[1:] and core[0] in known.premises else ()
     own = tuple(word for word in core if word not in known.premises)
     area = department_of(company.code_postal) if company.pays == "FR" else (company.code_postal or "")[:-3].strip()
+    is_the_towns = not core or "tourism" in name.families or (bool(town) and max(town, key=len) in name.words)
     return {
         "name": _glued(name.words),  # hotel restaurant de la baie de somme
         "name_split": name.words,  # the same, with "l" and "d" as words
@@ -80,6 +81,8 @@ def pieces_of(company: Company, name: TradeName) -> dict[str, Words]:
         "core_initials": _initials(core),  # bs
         "town": _glued(town),  # cayeux sur mer
         "town_short": _glued(_short_town(town)),  # cayeux
+        "own_town": _glued(town) if is_the_towns else (),  # for the few that may take the town's name alone
+        "own_town_short": _glued(_short_town(town)) if is_the_towns else (),
         "region": _regions().get(area, ()),  # somme
         "area": ("".join(filter(str.isalnum, area.lower())),) if area else (),  # 80, or the UK outward code
     }

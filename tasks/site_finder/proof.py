@@ -12,13 +12,14 @@ from siteproof.tasks.reading.speakers import Mention, Speaker
 from siteproof.tasks.site_finder import reasons
 from siteproof.tasks.site_finder.signature import Signature, Spot, signatures
 from siteproof.tasks.site_finder.whereabouts import Sighting, is_abroad, other_town_named, sightings
-from siteproof.tasks.trade_names import names_of
+from siteproof.tasks.trade_names import TradeName, names_of
 from siteproof.tasks.trade_names.matching import Match, is_exact_label
 from siteproof.tasks.trade_names.nearness import CITIES, Nearness, is_same_street
 from siteproof.tasks.trade_names.rarity import is_distinctive
 from siteproof.tasks.web.page import Page
 
 _SMALL_PRINT = (Zone.FOOTER, Zone.LEGAL)
+_SHORTEST_TOWN = 4  # in letters; shorter ones are found in a domain by chance
 _MOST_SIRENS = 4  # more on one page is a list of companies
 _OFFERS_THE_LISTING = re.compile(
     r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)|c'est votre (?:entreprise|etablissement) ?\?|site non officiel"
@@ -98,15 +99,22 @@ def _is_near_enough(sighting: Sighting, signature: Signature, company: Company) 
 
 
 def _by_name_alone(company: Company, pages: list[Page], signed: list[Signature]) -> Ruling:
-    """Only when both the domain and the page spell out a distinctive name, and nothing points elsewhere."""
-    label = site_label(pages[0].url)
+    """Only when the domain bears a distinctive name, the page spells it out, and nothing points elsewhere."""
+    in_domain = {signature.name for signature in signed if signature.spot is Spot.DOMAIN}
     shown = (s for s in signed if s.match is Match.FULL and s.spot is not Spot.DOMAIN and s.text != pages[0].host)
-    exact = next((s for s in shown if is_exact_label(label, s.name) and is_distinctive(s.name)), None)
+    exact = next((s for s in shown if s.name in in_domain and _is_unique(s.name, pages[0], company)), None)
     if exact is None:
         return Ruling(reasons.NAME_TOO_COMMON)
     if (town := other_town_named(company, pages)) or is_abroad(company, pages):
         return Ruling(reasons.NAMESAKE, (Evidence("proof", town, pages[0].url, accepted=False, note=reasons.NAMESAKE),))
     return Ruling(reasons.BY_NAME, (_name_evidence(exact),))
+
+
+def _is_unique(name: TradeName, home: Page, company: Company) -> bool:
+    """A common name is made distinctive by its town, as in hotel-du-port-binic.fr. A city is too large for that."""
+    town = town_key(company.ville or "")
+    has_town = len(town) >= _SHORTEST_TOWN and town.replace(" ", "") in site_label(home.url).replace("-", "")
+    return (has_town and town not in CITIES and bool(name.core) and bool(name.trades)) or is_distinctive(name)
 
 
 def is_exact_and_distinctive(url: str, company: Company) -> bool:

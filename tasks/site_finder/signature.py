@@ -10,6 +10,7 @@ from siteproof.tasks.hosts import site_label
 from siteproof.tasks.reading.json_ld import organisations, texts_of, types_of
 from siteproof.tasks.reading.page_text import PageText, Zone, page_text, printable
 from siteproof.tasks.reading.speakers import Speaker, speaker_at
+from siteproof.tasks.text import fold
 from siteproof.tasks.trade_names import TradeName, names_of
 from siteproof.tasks.trade_names.matching import Match, match_in_label, match_in_text
 from siteproof.tasks.trade_names.vocabulary import vocabulary
@@ -53,7 +54,7 @@ def signatures(company: Company, pages: list[Page]) -> list[Signature]:
         texts = [(Spot.HEADLINE, headline, home) for headline in _headlines(home)]
         texts += [(Spot.SMALL_PRINT, line, page) for page in pages for line in _small_print(page_text(page), name)]
         seen += [Signature(match_in_text(text, name, company), spot, name, text, page) for spot, text, page in texts]
-        found += [s for s in seen if s.match and (s.match is not Match.WITHOUT_TRADE or _speaks_of_trade(home, name))]
+        found += [s for s in seen if s.match and (s.match is not Match.WITHOUT_TRADE or _is_of_the_trade(s, home))]
     return sorted(found, key=lambda signature: (-signature.match, signature.spot is Spot.DOMAIN))
 
 
@@ -70,10 +71,10 @@ def _headlines(home: Page) -> list[str]:
 
 def _small_print(text: PageText, name: TradeName) -> Iterator[str]:
     """The lines that the owner signs with something like this name: a copyright, an address, a legal notice."""
-    stem, lines = max(name.core or name.words, key=len)[:_STEM], set[str]()
+    as_written = [word for word in name.core if word in name.words] or name.words
+    stem, lines = max(as_written, key=len)[:_STEM], set[str]()
     signed_from = min(text.legal_from, max(0, len(text.text) - 10 * _TRAIL))
-    starts = [hit.start() for hit in re.compile(re.escape(stem)).finditer(text.folded)]
-    for at in dict.fromkeys(starts[:_MOST_HITS] + starts[-_MOST_HITS:]):
+    for at in _occurrences(stem, text.folded):
         if (zone := text.zone_at(at)) is Zone.BODY and at < signed_from:
             continue
         start = max(text.text.rfind("\n", 0, at) + 1, at - _LEAD)
@@ -88,7 +89,23 @@ def _small_print(text: PageText, name: TradeName) -> Iterator[str]:
             yield printable(line)
 
 
-def _speaks_of_trade(home: Page, name: TradeName) -> bool:
-    """A site called "Beaugrenelle" is the hotel of that name only if it is about a hotel."""
+def _occurrences(stem: str, folded: str) -> list[int]:
+    """The first and the last ones. No pattern is compiled: there would be one for every row."""
+    first, last = [-1], [len(folded)]
+    while len(first) <= _MOST_HITS and (at := folded.find(stem, first[-1] + 1)) >= 0:
+        first.append(at)
+    while len(last) <= _MOST_HITS and (at := folded.rfind(stem, first[-1] + 1, last[-1])) >= 0:
+        last.append(at)
+    return first[1:] + last[1:]
+
+
+def _is_of_the_trade(signature: Signature, home: Page) -> bool:
+    """A site called "Beaugrenelle" is the hotel of that name only if it is about a hotel.
+
+    A title may hold the word as a mere place, so the domain has to hold it too.
+    """
+    name = signature.name
+    if signature.spot is Spot.HEADLINE and not any(word in site_label(home.url) for word in name.core):
+        return False
     trades = [trade for trade, families in vocabulary().families.items() if not name.families.isdisjoint(families)]
-    return bool(re.search(rf"\b(?:{'|'.join(trades)})s?\b", f"{home.title.lower()} {page_text(home).folded}"))
+    return bool(re.search(rf"\b(?:{'|'.join(trades)})s?\b", f"{fold(home.title)} {page_text(home).folded}"))

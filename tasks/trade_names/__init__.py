@@ -10,6 +10,8 @@ from siteproof.tasks.trade_names.vocabulary import vocabulary
 
 _MOST_WORDS = 16
 _MOST_NAMES = 6
+_SHORTEST_PART = 3  # in letters
+NON_PROFIT = "non_profit"  # a family that is often left unsaid: "Association X" calls itself X
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,13 @@ def from_words(spelt: list[str], town: str | None = None) -> TradeName:
     return TradeName(words, trades, tuple(own), tuple(word for word in own if word not in known.small))
 
 
+def _stands_alone(part: TradeName, whole: list[TradeName], company: Company) -> bool:
+    """Not a place tacked on to a name, as in "Office de Tourisme de Blonville - Benerville"."""
+    if len("".join(part.core)) < _SHORTEST_PART or set(part.core) <= set(town_key(company.ville or "").split()):
+        return False
+    return len(part.words) > 1 or not any(name.families - {NON_PROFIT} for name in whole)
+
+
 @lru_cache(maxsize=1024)
 def names_of(company: Company) -> tuple[TradeName, ...]:
     """Every name the row goes by, the list's own first; then the parts of cells that hold two."""
@@ -56,7 +65,7 @@ def names_of(company: Company) -> tuple[TradeName, ...]:
     whole = [from_words(name_words(name, company.ville), company.ville) for name in written]
     pieces = [part for name in written if len(parts := name_parts(name)) > 1 for part in parts]
     split = [from_words(name_words(part), company.ville) for part in pieces]
-    names = [name for name in whole if name.words] + [name for name in split if len("".join(name.core)) > 2]
+    names = [name for name in whole if name.words] + [name for name in split if _stands_alone(name, whole, company)]
     return tuple(dict.fromkeys(names))[:_MOST_NAMES]
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from siteproof.schemas.records import Company
 from siteproof.tasks.hosts import site_label
 from siteproof.tasks.names.forms import FORMS
-from siteproof.tasks.places import SAINT, town_key
+from siteproof.tasks.places import SAINT, postcodes_of, town_key
 from siteproof.tasks.text import fold, words
-from siteproof.tasks.trade_names import TradeName, names_of, trade_of
+from siteproof.tasks.trade_names import NON_PROFIT, TradeName, names_of, trade_of
 from siteproof.tasks.trade_names.rarity import is_distinctive, is_rare
 from siteproof.tasks.trade_names.vocabulary import vocabulary
 
@@ -19,7 +19,8 @@ _TOKEN = re.compile(r"([^\W_]+)|[|,:;·•()\[\]«»\"“”!?/©®–—\n]|[-.
 _MOST_CHARACTERS = 500
 _SHORTEST_STEM, _FEWEST_WORDS_WITH_STEMS = 4, 3
 _INSTITUTIONS = frozenset({"council", "tourism", "school"})  # never the business whose name they carry
-_OPTIONAL_FAMILY = "non_profit"  # "Association X" often calls itself X and nothing else
+# Their rare words are often a street or a hill, which their neighbours are named after too.
+_NAMED_AFTER_PLACES = frozenset({"hotel", "camping", "holidays", "food"})
 
 
 class Match(IntEnum):
@@ -46,7 +47,18 @@ def _optional_words(name: TradeName, town: str | None) -> frozenset[str]:
     """What may stand in or around the name without making it another, besides trades."""
     known = vocabulary()
     networks = (word for networks in known.networks.values() for network in networks for word in network[:1])
-    return known.small.union(known.fillers, known.premises, FORMS, networks, name.words, town_key(town or "").split())
+    premises = () if name.trades else known.premises  # "Hôtel Maison Pigalle" is not "Hôtel Pigalle"
+    return known.small.union(known.fillers, premises, FORMS, networks, name.words, town_key(town or "").split())
+
+
+@lru_cache(maxsize=1024)
+def _own_words(name: TradeName, company: Company) -> tuple[str, ...]:
+    """None when they only name the town or one nearby ("Hôtel des Bains" in Aix-les-Bains), as every neighbour does."""
+    if set(name.core) <= set(town_key(company.ville or "").split()):
+        return ()
+    area = (company.code_postal or "")[:2]
+    is_town = name.core != name.words and any(postcode[:2] == area for postcode in postcodes_of(" ".join(name.core)))
+    return () if is_town else name.core
 
 
 def _end_of(core: Sequence[str], tokens: list[_Token], at: int, skipped: frozenset[str]) -> int | None:
@@ -80,9 +92,9 @@ def _spans(core: Sequence[str], tokens: list[_Token], skipped: frozenset[str]) -
 
 def _is_other_trade(shown: set[str], name: TradeName, company: Company) -> bool:
     families = vocabulary().families
-    theirs = {family for trade in shown for family in families[trade]} - {_OPTIONAL_FAMILY}
-    ours = set(name.families or families.get(trade_of(company, name) or "", ()))
-    return bool(theirs & _INSTITUTIONS - ours) or bool(theirs and ours - {_OPTIONAL_FAMILY} and not theirs & ours)
+    theirs = {family for trade in shown for family in families[trade]} - {NON_PROFIT}
+    ours = set(name.families).union(families.get(trade_of(company, name) or "", []))
+    return bool(theirs & _INSTITUTIONS - ours) or bool(theirs and ours - {NON_PROFIT} and not theirs & ours)
 
 
 def _match_at(tokens: list[_Token], start: int, end: int, name: TradeName, company: Company) -> Match:
@@ -103,9 +115,9 @@ def _match_at(tokens: list[_Token], start: int, end: int, name: TradeName, compa
     shown = {token.word for token in tokens[left:right] if token.word in known.families}
     if (left and tokens[left - 1].word in known.ways) or _is_other_trade(shown, name, company):
         return Match.NONE
-    lacks_trade = bool(name.families - {_OPTIONAL_FAMILY}) and not shown
+    lacks_trade = bool(name.families - {NON_PROFIT}) and not shown
     if any(token.capitalised for token in beside):
-        return Match.PARTIAL if name.core and not lacks_trade and is_distinctive(name) else Match.NONE
+        return Match.PARTIAL if _may_vary(name, company) and not lacks_trade and is_distinctive(name) else Match.NONE
     # "au bord du lac" and "hôtel à la plage" describe; they do not name.
     is_described = bool(shown and lead & known.locatives)
     is_in_prose = bool(beside) and (lacks_trade or not any(token.capitalised for token in tokens[start:end]))
@@ -114,17 +126,22 @@ def _match_at(tokens: list[_Token], start: int, end: int, name: TradeName, compa
     return Match.WITHOUT_TRADE if lacks_trade else Match.FULL
 
 
+def _may_vary(name: TradeName, company: Company) -> bool:
+    return bool(_own_words(name, company)) and name.families.isdisjoint(_NAMED_AFTER_PLACES)
+
+
 def match_in_text(text: str, name: TradeName, company: Company) -> Match:
     tokens, optional = _tokens(text), _optional_words(name, company.ville)
     # With no word of its own ("Hôtel de Paris"), only the whole name will do. People's names come in either order.
-    wanted = [name.core, name.core[::-1]][: 1 + (len(name.core) == 2)] if name.core else []
+    own = _own_words(name, company)
+    wanted = [own, own[::-1]][: 1 + (len(own) == 2)] if own else []
     spans = [span for core in wanted for span in _spans(core, tokens, optional)]
-    spans += _spans(name.words, tokens, frozenset())
+    spans += _spans([token.word for token in _tokens(" ".join(name.words))], tokens, frozenset())
     best = max((_match_at(tokens, *span, name, company) for span in spans), default=Match.NONE)
-    if best or len(name.core) != 2:
+    if best or len(own) != 2 or not _may_vary(name, company):
         return best
     # "Lablaude Couverture" for "Lablaude Diégo", but not "Lablaude Pierre".
-    for word, other in (name.core, name.core[::-1]):
+    for word, other in wanted:
         is_alone = any(
             _match_at(tokens, *span, name, company) is Match.FULL for span in _spans([word], tokens, optional)
         )
@@ -144,7 +161,7 @@ def match_in_label(label: str, name: TradeName, company: Company) -> Match:
         return Match.FULL
     known, letters = vocabulary(), "".join(words(label))
     own = next((text for text in ("".join(name.phrase), "".join(name.core)) if text and text in letters), None)
-    if own is None:
+    if own is None or not _own_words(name, company):
         return Match.NONE
     parts = _optional_words(name, company.ville).union(known.families)
     sides = [_split(side.strip("0123456789"), parts) for side in letters.split(own, 1)]
@@ -153,7 +170,7 @@ def match_in_label(label: str, name: TradeName, company: Company) -> Match:
     shown = {word for word in sides[0] + sides[1] if word in known.families}
     if _is_other_trade(shown, name, company):
         return Match.NONE
-    if shown or not name.families - {_OPTIONAL_FAMILY}:
+    if shown or not name.families - {NON_PROFIT}:
         return Match.FULL
     return Match.WITHOUT_TRADE if is_distinctive(name) else Match.NONE
 

@@ -7,6 +7,7 @@ comes the one that finds most new sites for the names it adds. Large sources are
 """
 
 import csv
+import re
 import sys
 from collections import Counter, defaultdict
 from itertools import product
@@ -50,6 +51,7 @@ UNRANKED = [
     "{own-}-france",
 ]
 UNRANKED_WEIGHT = 0.002
+NAMED = re.compile(r"\{(?!town|region|area)")  # a place alone is the town hall's, and would be opened for every row
 FEWEST_HITS = {"FR": 3, "GB": 2}
 DOUBT = 150  # names added to each pattern's count, so that a rare one must earn its rank
 
@@ -81,7 +83,11 @@ def rank(rows, country):
             for pattern in patterns_for(site_label(row["site_web"]), spelt, LITERALS[country]):
                 hits[pattern].add(len(cases))
             cases.append((spelt, (max(sizes.values()) / sizes[row["source"]]) ** 0.3))
-    hits = {pattern: found for pattern, found in hits.items() if len(found) >= FEWEST_HITS[country] and "{" in pattern}
+    hits = {
+        pattern: found
+        for pattern, found in hits.items()
+        if len(found) >= FEWEST_HITS[country] and NAMED.search(pattern)
+    }
     labels = {pattern: [filled(pattern, spelt) for spelt, _ in cases] for pattern in hits}
     spent = {pattern: sum(map(bool, names)) for pattern, names in labels.items()}
     makers = [defaultdict(list) for _ in cases]
