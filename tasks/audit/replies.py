@@ -12,7 +12,8 @@ from siteproof.tasks.audit.projection import Projection
 from siteproof.tasks.text import fold, words
 
 ReviewVerdict = Literal["holds_up", "mixed", "worth_raising"]
-Sentence = Annotated[str, Meta(min_length=15, max_length=300)]
+_LONGEST_SENTENCE = 300
+Sentence = Annotated[str, Meta(min_length=15, max_length=_LONGEST_SENTENCE)]
 
 # Plain Latin prose: this rules out Markdown, HTML, line breaks and look-alike letters at once.
 _NOT_PROSE = re.compile(r"[^A-Za-zÀ-ÖØ-öø-ÿŒœ0-9 \u00a0\u202f.,;:?!'’\"«»“”()/–—-]|://|\bwww\.")
@@ -55,17 +56,21 @@ class RejectedError(Exception):
     """Its message is the reason, which the model is given for its second try."""
 
 
-def reply_schema(projection: Projection) -> dict[str, Any]:
-    """Only what every server accepts: required properties and enums, with no bounds or patterns."""
+def reply_schema(projection: Projection, *, bounded: bool) -> dict[str, Any]:
+    """Without bounds a small model repeats itself until it is cut off, but some servers refuse them."""
 
     def record(**properties: object) -> dict[str, Any]:
         return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
-    text = {"type": "string"}
+    def few(item: object) -> dict[str, Any]:
+        return {"type": "array", "items": item} | ({"minItems": 1, "maxItems": 3} if bounded else {})
+
+    text = {"type": "string"} | ({"maxLength": _LONGEST_SENTENCE} if bounded else {})
+    verdict = {"type": "string", "enum": [*get_args(ReviewVerdict)]}
     return record(
-        observations={"type": "array", "items": record(finding=text | {"enum": [*projection.findings]}, text=text)},
-        questions={"type": "array", "items": text},
-        verdict={"type": "null"} if projection.verdict_barred_by else text | {"enum": [*get_args(ReviewVerdict)]},
+        observations=few(record(finding={"type": "string", "enum": [*projection.findings]}, text=text)),
+        questions=few(text),
+        verdict={"type": "null"} if projection.verdict_barred_by else verdict,
     )
 
 
@@ -73,7 +78,7 @@ def checked_reply(content: str, projection: Projection) -> Reply:
     try:
         reply = msgspec.json.decode(content, type=Reply)
     except msgspec.DecodeError as error:
-        raise RejectedError(f"it is not JSON of the given schema ({str(error)[:200]})") from None
+        raise RejectedError(f"it is not JSON of the given schema ({str(error)[:200]!r})") from None
     if problems := list(dict.fromkeys(_problems(reply, projection))):
         raise RejectedError(f"it holds {'; '.join(problems[:8])}")
     return reply
@@ -100,6 +105,8 @@ def _problems(reply: Reply, projection: Projection) -> Iterator[str]:
     for observation in reply.observations:
         if observation.finding not in projection.findings:
             yield "an observation that rests on no key of `findings`"
+        if not observation.text.rstrip().endswith("."):
+            yield "an observation that is not a whole sentence ending with a full stop"
         yield from _undetected_topics(observation.text, projection)
     if not all(question.rstrip().endswith("?") for question in reply.questions):
         yield "a question that does not end with a question mark"

@@ -56,7 +56,7 @@ async def reviews_of(web: Web, crawl: Crawl, findings: list[Finding], say: Wordi
 
 
 async def _review(web: Web, projection: Projection, say: Wording) -> Review:
-    schema, problems = reply_schema(projection), list[str]()
+    schema, problems = reply_schema(projection, bounded=False), list[str]()
     instructions = _INSTRUCTIONS.format(schema=json.dumps(schema), language=say.language)
     for _ in range(_TRIES):
         # The rejected reply is not sent back: it would take the room of the projection, and invite a copy.
@@ -66,7 +66,7 @@ async def _review(web: Web, projection: Projection, say: Wording) -> Review:
             {"role": "user", "content": msgspec.json.encode(projection).decode() + reason},
         ]
         try:
-            return Review("accepted", checked_reply(await _complete(web, messages, schema), projection), problems)
+            return Review("accepted", checked_reply(await _complete(web, messages, projection), projection), problems)
         except RejectedError as error:
             problems.append(str(error))
         except ServiceError as error:
@@ -74,24 +74,24 @@ async def _review(web: Web, projection: Projection, say: Wording) -> Review:
     return Review("rejected", problems=problems)
 
 
-async def _complete(web: Web, messages: list[dict[str, str]], schema: dict[str, Any]) -> str:
+async def _complete(web: Web, messages: list[dict[str, str]], projection: Projection) -> str:
     settings = web.settings
-    body: dict[str, Any] = {
-        "messages": messages,
-        "response_format": {"type": "json_schema", "json_schema": {"name": "review", "strict": True, "schema": schema}},
-    } | ({"model": settings.model_name} if settings.model_name else {})
-    # OpenAI's reasoning models refuse the first pair of options with a 400, and other servers do not read the second.
-    for options in ({"max_tokens": _MAX_TOKENS, "temperature": 0}, {"max_completion_tokens": 8 * _MAX_TOKENS}):
+    options: dict[str, Any] = {"max_tokens": _MAX_TOKENS, "temperature": 0}
+    for bounded in (True, False):
+        shape = {"name": "review", "strict": True, "schema": reply_schema(projection, bounded=bounded)}
+        body = {"messages": messages, "response_format": {"type": "json_schema", "json_schema": shape}}
         response = await web.services.request(
             "the model endpoint",
             "POST",
             f"{(settings.model_url or '').rstrip('/')}/chat/completions",
             timeout_s=settings.model_timeout_s,
-            json=body | options,
+            json=body | options | ({"model": settings.model_name} if settings.model_name else {}),
             headers={"Authorization": f"Bearer {settings.model_key.get_secret_value()}"} if settings.model_key else {},
         )
-        if response.status_code != 400 or "max_completion_tokens" not in response.text:
+        if response.status_code not in (400, 422):
             break
+        if "max_completion_tokens" in response.text:  # a reasoning model, whose thinking counts against the limit
+            options = {"max_completion_tokens": 8 * _MAX_TOKENS}
     if response.status_code != 200:
         raise ServiceError(f"the model endpoint answered HTTP {response.status_code}")
     try:

@@ -151,11 +151,20 @@ def _objection(candidate: Candidate, pages: Sequence[Page], *, is_alike: bool) -
         return PERSON
     if candidate.declared:
         return None
+    if not is_alike and _signs_the_footer(key, candidate.page):
+        return AGENCY
     if all(_is_in_others_words(page, link) for page, link in candidate.links[:5]):
         return THIRD_PARTY
     if is_alike or any(_is_offered_as_own(link, key) for _, link in candidate.links):
         return None
     return UNCLAIMED
+
+
+def _signs_the_footer(key: str, page: Page) -> bool:
+    """A name in the copyright line that is neither the company's nor the site's is that of whoever made the site."""
+    signed = page_text(page).folded.rpartition("©")
+    line = signed[2][:80].partition("\n")[0] if signed[1] else ""
+    return len(key) >= _SHORTEST_NAME and key in _key(line) and key not in _key(page.title)
 
 
 def _is_in_others_words(page: Page, link: Link) -> bool:

@@ -28,6 +28,8 @@ _NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b|made|bui
 # Agencies also sign as the publisher or in the copyright line, so those roles do not count against a linked credit.
 _OWNER = re.compile(rf"(?:{_OWNS}){_NO_CREDIT_BETWEEN}", re.DOTALL)
 _OWNER_OR_PUBLISHER = re.compile(rf"(?:{_OWNS}|{_PUBLISHES}){_NO_CREDIT_BETWEEN}", re.DOTALL)
+_MOST_CANDIDATES = 20
+_MOST_LEGAL_HOSTS = 2  # more is a cookie banner's list of suppliers
 _SHORTEST_NAME = 4  # in letters; shorter ones turn up inside others by chance
 
 
@@ -54,7 +56,9 @@ class Builder(Struct, frozen=True):
 def builder_of(pages: Sequence[Page], company: Company) -> Builder | None:
     """`pages` starts with the home page."""
     for find in (_credited, _by_theme, _by_legal_links):
-        found = [builder for builder in find(pages) if not _is_company(builder, pages, company)]
+        found = [
+            builder for builder in islice(find(pages), _MOST_CANDIDATES) if not _is_company(builder, pages, company)
+        ]
         if found:
             # The legal page and the footer often credit the same one, and only one of them gives a link.
             first = words(found[0].name)[:1]
@@ -109,12 +113,15 @@ def _by_legal_links(pages: Sequence[Page]) -> Iterator[Builder]:
     """Only for a site without legal pages of its own: beside those, such links are a widget's or an insurer's."""
     home = pages[0]
     candidates = {site_key(link.url): link for link in _outside_links(home) if _is_legal(link)}
-    if len(pages) < 2 or not candidates:
+    if len(pages) < 2 or not 0 < len(candidates) <= _MOST_LEGAL_HOSTS:
         return
     if any(site_key(link.url) == site_key(home.url) and _is_legal(link) for link in links(home)):
         return
+    everywhere = set(candidates)
+    for page in pages[1:]:
+        everywhere &= {site_key(link.url) for link in _outside_links(page) if _is_legal(link)}
     for domain, link in candidates.items():
-        if all(any(site_key(other.url) == domain and _is_legal(other) for other in links(page)) for page in pages):
+        if domain in everywhere:
             yield Builder(domain, domain, Basis.LEGAL_LINKS, home.url, f"{link.text} {link.url}"[:200])
 
 

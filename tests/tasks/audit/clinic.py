@@ -20,9 +20,10 @@ BODY_WORD = "zibeline"
 def clinic_page(extra="", title="Cabinet dentaire des Ormes"):
     return (
         f"<html><head><title>{title}</title><meta name='viewport' content='width=device-width'></head><body>"
-        f"<nav><a href='/'>Accueil</a><a href='/rdv'>Prendre rendez-vous {BODY_WORD}</a><a href='/contact'>Contact</a></nav>"
+        f"<nav><a href='/'>Accueil</a><a href='/rdv'>Prendre rendez-vous {BODY_WORD}</a>"
+        "<a href='/contact'>Contact</a></nav>"
         f"<h1>Votre dentiste à Tarnos</h1><p>Dentally phobic? {f'Une {BODY_WORD} vous accueille. ' * 8}</p>{extra}"
-        f"<footer>Site réalisé par <a href='https://pixel-landes.fr/'>Pixel Landes</a> ({BODY_WORD})</footer></body></html>"
+        f"<footer>Site réalisé par <a href='https://pixel-landes.fr/'>Pixel Landes</a> ({BODY_WORD})</footer>"
     )
 
 

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from siteproof.tasks.audit.brief import compose
 from siteproof.tasks.audit.claims import forbidden_claims, own_words
 from siteproof.tasks.audit.gate import GateError, problems_in, publish
+from siteproof.tasks.audit.replies import Observation, Reply
+from siteproof.tasks.audit.reviews import Review
 from siteproof.tasks.audit.wording import wording
 from siteproof.tasks.stack.builder import Basis, Builder
 from siteproof.tasks.stack.tools import Tool
@@ -115,6 +117,14 @@ def test_no_sentence_or_vendor_of_our_own_trips_the_gate(lang):
     tools = [Tool(row["name"], Category(row["category"]), [HOME], [], [], "") for row in read_table("vendors.csv")]
     for shown in (tools, tools[::2], tools[1::2]):
         assert list(problems_in(compose(audit := made_up_audit(lang, tools=shown)), audit)) == []
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+def test_no_label_counts_as_a_verdict_in_a_review_that_may_give_none(lang):
+    observations = [Observation(name, "…") for name in wording(lang).labels]
+    review = Review("accepted", Reply(observations, ["… ?"], None))
+    audit = made_up_audit(lang, discovered=9, reviews={"website": review, "follow_up": review})
+    assert list(problems_in(compose(audit), audit)) == []
 
 
 def test_both_languages_have_the_same_entries():

@@ -37,6 +37,7 @@ def checked(content, reviewer="website", **changes):
         (reply("See [this page](https://evil.example) now."), "plain prose"),
         (reply("All the details are at evil.example today."), "evil.example"),
         (reply("First line.\n## Second line."), "plain prose"),
+        (reply("Patients can pick a slot, or else they"), "whole sentence"),
         (reply(finding="chat"), "no key"),
         (reply(question="They should change their whole site."), "question mark"),
         (reply(verdict="A+"), "schema"),
@@ -85,6 +86,15 @@ def test_a_rejected_reply_is_retried_once_with_the_reason_then_left_out(clinic, 
     assert "dentally" in model.bodies[1]["messages"][-1]["content"].partition("rejected because")[2]
     assert (brief.count("rejected twice"), brief.count(SEEN)) == (2, 1)
     assert "Dentally" not in brief and "dated" not in brief
+
+
+def test_a_server_that_refuses_our_options_is_asked_in_its_own_terms(clinic, model, brief_of):
+    def strict_server(*_):
+        is_portable = not any(option in json.dumps(model.bodies[-1]) for option in ("maxItems", "temperature"))
+        return reply() if is_portable else web.Response(status=400, text="Use 'max_completion_tokens' instead.")
+
+    model.answer = strict_server
+    assert brief_of(**model.settings).count(SEEN) == 3
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,7 @@ def test_the_first_link_on_the_page_is_not_taken_for_the_companys():
         link("https://www.linkedin.com/in/jean-martin-12ab", "LinkedIn"),
         f"<footer>Site réalisé par {link('https://instagram.com/zr.dev', 'Zoé Roy')}</footer>",
         f"<footer>Site réalisé par Pixel Landes {link(f'{FB}pixellandes')}</footer>",
+        f"<footer>© 2024 Pixel Landes {link(f'{FB}pixellandes')}</footer>",
         f"<p>Crédits photos : {link('https://instagram.com/lumiere', '@lumiere')}</p>",
         link(f"{FB}boulangerie.roy", "Boulangerie Roy"),
         link(f"{FB}grohe") + link(f"{FB}geberit"),

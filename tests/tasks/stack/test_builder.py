@@ -123,6 +123,11 @@ def test_legal_links_to_infrastructure_or_the_company_name_nobody(host):
     assert label(page(link), page(link, path="/contact")) is None
 
 
+def test_a_list_of_suppliers_policies_names_nobody():
+    suppliers = "".join(THEIR_POLICY.replace("pixel-landes", f"fournisseur{number}") for number in range(300))
+    assert label(page(suppliers), page(suppliers, path="/contact")) is None
+
+
 def test_a_credit_outranks_legal_links():
     credited = page(f"{THEIR_POLICY}<footer>Website by Tallow Studio</footer>", path="/contact")
     assert label(page(THEIR_POLICY), credited) == "Tallow Studio"
