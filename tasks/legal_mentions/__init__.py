@@ -77,11 +77,11 @@ def _on_page(page: Page, siren: str | None, country: str) -> dict[str, Field | N
         "adresse_postale": Field(str(place), place.matched_text) if place else None,
     }
     if numbers or text.has_legal_text:
-        name = fields.company_name(text)
+        name, capital = fields.company_name(text), fields.capital(text)
         found |= {
             "raison_sociale": name,
-            "forme_juridique": fields.legal_form(text, name),
-            "capital_social": fields.capital(text),
+            "forme_juridique": fields.legal_form(text, name, capital),
+            "capital_social": capital,
             "rcs": rcs_entry(text, siren) if siren else None,
             "dirigeant": fields.manager(text),
             "hebergeur": fields.host(text),

@@ -99,11 +99,11 @@ def company_name(text: PageText) -> Field | None:
     return _first(text, _NAME_LABELS, _name)
 
 
-def legal_form(text: PageText, name: Field | None) -> Field | None:
-    """From its label, else from the company's name, else from what comes before the capital."""
+def legal_form(text: PageText, *clues: Field | None) -> Field | None:
+    """From its label, else from the text around other fields: the company's name, its capital."""
     if labelled := _first(text, _FORM_LABELS, _form):
         return labelled
-    for field in filter(None, (name, capital(text))):
+    for field in filter(None, clues):
         if form := _form(field.value) or _form(field.matched_text):
             return Field(form, field.matched_text)
     return None

@@ -24,7 +24,7 @@ PAGES_UNREAD = "lecture incomplète (pages inaccessibles)"
 
 MAX_REQUESTS = 6  # for one reader, sitemaps included
 _TRIES_PER_TOPIC, _MAX_DOORS, _MAX_SITEMAPS, _MAX_SITEMAP_URLS = 2, 2, 2, 2000
-_WORTH_A_SITEMAP = (Topic.CONTACT, Topic.LEGAL, Topic.PRICING)
+_WORTH_A_SEARCH = (Topic.CONTACT, Topic.LEGAL, Topic.PRICING)
 _LARGEST_CHALLENGE = 20_000  # in bytes; a longer 2xx reply is not parsed to see whether it is one
 _LOCATION = re.compile(r"<loc>\s*+(?:<!\[CDATA\[)?([^<\]\s]{1,2048})")
 
@@ -65,13 +65,16 @@ class Pages:
             for door in islice(filter(self.is_own, doors(home)), _MAX_DOORS):
                 if page := await self._open(door):
                     yield page
-        missing = list(self._topics)
-        for _ in range(2):  # a later page may link to what the home page does not
-            for topic in list(missing):
-                if page := await self._best(topic, (lead for page in self.read for lead in _leads(page))):
-                    missing.remove(topic)
-                    yield page
-        missing = [topic for topic in missing if topic in _WORTH_A_SITEMAP]
+        missing, from_the_front = [], self._leads_so_far() if self._topics else []
+        for topic in self._topics:
+            if page := await self._best(topic, from_the_front):
+                yield page
+            elif topic in _WORTH_A_SEARCH:
+                missing.append(topic)
+        for topic in list(missing):  # a later page may link to what the home page does not
+            if page := await self._best(topic, self._leads_so_far()):
+                missing.remove(topic)
+                yield page
         if missing and not self.establishment:
             leads = await self._sitemap_leads()
             for topic in missing:
@@ -103,7 +106,10 @@ class Pages:
             else:
                 self.chain = fetch.page
 
-    async def _best(self, topic: Topic, leads: Iterable[tuple[str, dict[Topic, int]]]) -> Page | None:
+    def _leads_so_far(self) -> Leads:
+        return [lead for page in self.read for lead in _leads(page)]
+
+    async def _best(self, topic: Topic, leads: Leads) -> Page | None:
         rated = [(-score[topic], url.count("/"), url) for url, score in leads if topic in score and self.is_own(url)]
         ranked = dict.fromkeys(url for *_, url in sorted(rated, key=lambda lead: lead[:2]))
         for url in islice(ranked, _TRIES_PER_TOPIC):

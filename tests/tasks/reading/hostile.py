@@ -40,7 +40,13 @@ FLOODS = [
 def _legal_fields(page):
     text = page_text(page)
     name = fields.company_name(text)
-    return [name, fields.legal_form(text, name), fields.manager(text), fields.host(text), rcs_entry(text, "732829320")]
+    return [
+        name,
+        fields.legal_form(text, name, fields.capital(text)),
+        fields.manager(text),
+        fields.host(text),
+        rcs_entry(text, "732829320"),
+    ]
 
 
 def _emails(page):
