@@ -2,7 +2,8 @@
 
 import asyncio
 
-from siteproof.schemas.settings import load_settings, without_credentials
+from siteproof.cli.terminal import print_lines
+from siteproof.schemas.settings import load_settings
 
 
 def doctor() -> int:
@@ -11,7 +12,5 @@ def doctor() -> int:
 
     findings = asyncio.run(check_everything(load_settings()))
     width = max(len(finding.subject) for finding in findings)
-    for subject, health, detail in findings:
-        shown = " ".join(map(without_credentials, "".join(filter(str.isprintable, detail)).split()))
-        print(f"{health:<4}  {subject:<{width}}  {shown}")
+    print_lines(f"{health:<4}  {subject:<{width}}  {detail}" for subject, health, detail in findings)
     return int(any(finding.health is Health.FAILED for finding in findings))

@@ -7,9 +7,10 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter
 
+from siteproof.cli.terminal import print_lines, verdict_lines
 from siteproof.schemas.columns import STAGE_COLUMNS, match_column
 from siteproof.schemas.errors import InputError, NothingReachedError
-from siteproof.schemas.records import Company, Evidence, Verdict
+from siteproof.schemas.records import Company, Verdict
 from siteproof.schemas.settings import Settings, load_settings
 from siteproof.tasks.run.single import decide_one
 from siteproof.tasks.stage import stage_names
@@ -17,8 +18,6 @@ from siteproof.tasks.web.gateway import Web
 
 _DEFAULT_STAGES = "sirene,opendata,site_finder,emails,phones,presence"
 _POSTCODES = {"FR": r"(?!00)\d{5}", "GB": r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}"}
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LONGEST_EXCERPT = 160
 
 
 def find(
@@ -49,7 +48,7 @@ def find(
         evidence = {stage: verdict.evidence for stage, verdict in verdicts.items()}
         print(msgspec.json.format(msgspec.json.encode(row | {"evidence": evidence})).decode())
     else:
-        print("\n".join(_CONTROLS.sub(" ", line) for line in _lines(row, verdicts)))
+        print_lines(_lines(row, verdicts))
     is_blind = not (row.get("site_web") or settings.offline or all(v.conclusive for v in verdicts.values()))
     if is_blind and not asyncio.run(_is_online(settings)):
         raise NothingReachedError("Nothing outside could be reached. `siteproof doctor` says why.")
@@ -85,15 +84,5 @@ def _row(company: Company, verdicts: dict[str, Verdict]) -> dict[str, str | None
 def _lines(row: dict[str, str | None], verdicts: dict[str, Verdict]) -> list[str]:
     lines = [", ".join(filter(None, (row["nom"], row["code_postal"], row["ville"])))]
     for stage, verdict in verdicts.items():
-        lines += ["", f"{stage}: {verdict.reason}{'' if verdict.conclusive else ' (could not look: try again)'}"]
-        lines += [
-            f"  {column} = {verdict.values[column]}" for column in STAGE_COLUMNS[stage] if verdict.values.get(column)
-        ]
-        lines += map(_line, verdict.evidence)
+        lines += ["", *verdict_lines(stage, verdict)]
     return lines
-
-
-def _line(fact: Evidence) -> str:
-    excerpt = fact.matched_text and f"« {fact.matched_text[:_LONGEST_EXCERPT]} »"
-    parts = (fact.kind, fact.value, fact.note and f"[{fact.note}]", excerpt, fact.url)
-    return f"    {'+' if fact.accepted else '-'} {' '.join(filter(None, parts))}"

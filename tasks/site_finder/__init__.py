@@ -30,19 +30,17 @@ def _rank(trial: Trial) -> tuple[bool, int, int]:
 async def _try_until_proved(candidates: Candidates, visit: Visit) -> list[Trial]:
     trials: dict[str, Trial] = {}
 
-    def is_new(candidate: Candidate) -> bool:
-        """A guess that could not be read is judged again if search returns it. Its pages are not asked for twice."""
-        earlier = trials.get(_key(candidate))
-        return earlier is None or (candidate.origin is Origin.SEARCH and earlier.candidate.origin is not Origin.SEARCH)
+    def to_try(candidate: Candidate) -> Candidate | None:
+        """A guess that was not read is judged again if search returns it, from the replies already received."""
+        if (earlier := trials.get(_key(candidate))) is None:
+            return candidate
+        is_news = candidate.origin is Origin.SEARCH and earlier.candidate.origin is not Origin.SEARCH
+        return earlier.candidate._replace(origin=Origin.SEARCH) if is_news and not earlier.was_read else None
 
     async for group in candidates:
-        pending = list({_key(candidate): candidate for candidate in group if is_new(candidate)}.values())
+        pending = list({_key(candidate): candidate for candidate in filter(None, map(to_try, group))}.values())
         for start in range(0, len(pending), _AT_ONCE):
-            some = [
-                candidate._replace(url=earlier.candidate.url) if (earlier := trials.get(_key(candidate))) else candidate
-                for candidate in pending[start : start + _AT_ONCE]
-            ]
-            tried = await asyncio.gather(*(try_candidate(candidate, visit) for candidate in some))
+            tried = await asyncio.gather(*(try_candidate(one, visit) for one in pending[start : start + _AT_ONCE]))
             trials |= {_key(trial.candidate): trial for trial in tried}
             if any(trial.ruling.reason in _ENOUGH and standing(trial.url) == 0 for trial in tried):
                 return list(trials.values())
@@ -80,18 +78,18 @@ async def _find(visit: Visit) -> Verdict:
     unread = [trial.candidate for trial in trials if trial.unfinished] + candidates.unresolved
     unfinished = any(is_promising(candidate, company) for candidate in unread)
     # A resolver that denies every name looks just like a company with no domain.
-    searched = bool(provider_names(web.settings))
-    unfinished = unfinished or candidates.is_offline or not (searched or best or await web.is_online())
+    if candidates.is_offline or not (any(trial.status for trial in trials) or await web.is_online()):
+        unfinished = True
     if best:
         reason = best.ruling.reason
     elif candidates.search_failed:
         reason = reasons.SEARCH_UNAVAILABLE
     elif unfinished:
         reason = reasons.UNFINISHED
+    elif is_ambiguous:
+        reason = reasons.AMBIGUOUS
     else:
-        reason = (
-            reasons.AMBIGUOUS if is_ambiguous else reasons.NOT_FOUND if searched else reasons.NOT_FOUND_WITHOUT_SEARCH
-        )
+        reason = reasons.NOT_FOUND if provider_names(web.settings) else reasons.NOT_FOUND_WITHOUT_SEARCH
     conclusive = not (unfinished or candidates.search_failed)
     return Verdict(reason, {"site_web": best.url} if best else {}, evidence, conclusive)
 

@@ -18,6 +18,7 @@ from siteproof.tasks.trade_names import names_of
 from siteproof.tasks.trade_names.matching import bears_name, is_exact_label
 from siteproof.tasks.trade_names.rarity import is_distinctive
 from siteproof.tasks.web.outcomes import Fetch, Outcome
+from siteproof.tasks.web.page import Page
 from siteproof.tasks.web.site import Site
 
 _GUESSED = (Origin.GUESS, Origin.AFNIC)
@@ -33,6 +34,7 @@ class Trial:
     url: str  # the root of the site that the candidate led to
     status: int | None = None
     unfinished: bool = False  # something could not be looked at, and may be next time
+    was_read: bool = True  # False if it could not be read, or was passed over as a mere guess
 
     def evidence(self, lost_as: str | None) -> list[Evidence]:
         note = lost_as or self.ruling.reason
@@ -66,52 +68,57 @@ async def try_candidate(candidate: Candidate, visit: Visit) -> Trial:
         return Trial(candidate, Ruling(page_kind(home).value if home.is_html else NOT_HTML), root, home.status)
 
     ruling = judge(company, [home])
-    if ruling.is_final or (ruling.reason == reasons.NOT_NAMED and _is_a_strangers(candidate, site, company)):
-        return Trial(candidate, ruling, root, home.status)
-    legal_first = siren_of(company) or ruling.reason == reasons.NOT_NAMED
-    pages = Pages(
-        site, company, *((Topic.LEGAL, Topic.CONTACT) if legal_first else (Topic.CONTACT, Topic.LEGAL)), Topic.TERMS
-    )
+    is_named = ruling.reason != reasons.NOT_NAMED
+    if ruling.is_final or (not is_named and _is_a_strangers(candidate, home, company)):
+        return Trial(candidate, ruling, root, home.status, was_read=ruling.is_final)
+    # The legal page has the number and the legal name; the contact page is likelier to have the address.
+    topics = (Topic.CONTACT, Topic.LEGAL) if is_named and not siren_of(company) else (Topic.LEGAL, Topic.CONTACT)
+    pages = Pages(site, company, *topics, Topic.TERMS)
     async for page in pages:
         if page is not home and (ruling := judge(company, pages.read)).is_final:
             break
     is_open = ruling.reason in (reasons.BY_NAME, reasons.NAME_TOO_COMMON, reasons.NOT_NAMED)
     if is_open and pages.incomplete:  # the page that was not read may give another address
-        is_passing = any(fetch.incomplete for fetch in pages.unread)
-        return Trial(candidate, Ruling(reasons.PAGES_UNREAD), root, home.status, unfinished=is_passing)
-    if is_open and page_text(home).from_scripts:
+        ruling = Ruling(reasons.PAGES_UNREAD)
+    elif is_open and page_text(home).from_scripts:
         ruling = Ruling(NEEDS_BROWSER)
-    return Trial(candidate, ruling, root, home.status)
+    return Trial(candidate, ruling, root, home.status, unfinished=any(fetch.incomplete for fetch in pages.unread))
 
 
-def _is_a_strangers(candidate: Candidate, site: Site, company: Company) -> bool:
+def _is_a_strangers(candidate: Candidate, home: Page, company: Company) -> bool:
     """A guess that led to a foreign site with another name is not worth its inner pages."""
     expected = ("", "en") if company.pays == "GB" else ("", "fr")
-    is_foreign = site.home is not None and declared_language(site.home) not in expected
+    is_foreign = declared_language(home) not in expected
     return is_foreign and candidate.origin in _GUESSED and not candidate.url.endswith(".fr/")
 
 
+def _is_challenge(fetch: Fetch) -> bool:
+    return fetch.page is not None and page_kind(fetch.page) is PageKind.CHALLENGE
+
+
+def _is_refusal(fetch: Fetch) -> bool:
+    return fetch.status in _REFUSALS or _is_challenge(fetch)
+
+
 def _is_unreachable(fetch: Fetch) -> bool:
-    if fetch.page is None:
-        return fetch.outcome in _RESOLVED
-    return fetch.incomplete or fetch.status in _REFUSALS or page_kind(fetch.page) is PageKind.CHALLENGE
+    return fetch.incomplete or _is_refusal(fetch) if fetch.page else fetch.outcome in _RESOLVED
 
 
 async def _unread(candidate: Candidate, site: Site, visit: Visit) -> Trial:
-    attempts = site.attempts
+    attempts, url, company = site.attempts, candidate.url, visit.company
     telling = next((fetch for fetch in attempts if _is_unreachable(fetch) or fetch.incomplete), attempts[0])
-    is_challenge = telling.page is not None and page_kind(telling.page) is PageKind.CHALLENGE
-    why = PageKind.CHALLENGE.value if is_challenge else telling.summary
-    unfinished = is_challenge or any(fetch.incomplete or fetch.status in _REFUSALS for fetch in attempts)
-    is_listed = candidate.origin is Origin.SEARCH and site_key(telling.final_url) == site_key(candidate.url)
+    ruling = Ruling(PageKind.CHALLENGE.value if any(map(_is_challenge, attempts)) else telling.summary)
+    is_refused = any(map(_is_refusal, attempts))
+    # Search returns many directories that refuse robots, and they will refuse again.
+    unfinished = (
+        candidate.origin is not Origin.SEARCH or bears_name(url, company)
+        if is_refused
+        else any(fetch.incomplete for fetch in attempts)
+    )
+    is_listed = candidate.origin is Origin.SEARCH and site_key(telling.final_url) == site_key(url)
     # Beside a 404, a TLS error only means that the host has no certificate for a site that is not there.
     is_there = _is_unreachable(telling) and (unfinished or not any(fetch.status in (404, 410) for fetch in attempts))
-    if (
-        is_listed
-        and is_there
-        and is_exact_and_distinctive(candidate.url, visit.company)
-        and await visit.web.is_online()
-    ):
-        fact = Evidence("proof", site_key(candidate.url), telling.url, telling.status, note=f"domaine exact ; {why}")
-        return Trial(candidate, Ruling(reasons.BY_EXACT_DOMAIN, (fact,)), candidate.url, telling.status, unfinished)
-    return Trial(candidate, Ruling(why), candidate.url, telling.status, unfinished)
+    if is_listed and is_there and is_exact_and_distinctive(url, company) and await visit.web.is_online():
+        fact = Evidence("proof", site_key(url), telling.url, telling.status, note=f"domaine exact ; {ruling.reason}")
+        ruling = Ruling(reasons.BY_EXACT_DOMAIN, (fact,))
+    return Trial(candidate, ruling, url, telling.status, unfinished, was_read=False)

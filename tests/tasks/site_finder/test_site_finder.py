@@ -148,6 +148,13 @@ def test_a_strangers_dead_domain_does_not_keep_the_row_open(made_up_web, find):
     assert (verdict.reason, verdict.conclusive) == (reasons.NOT_FOUND, True)
 
 
+@pytest.mark.parametrize(("status", "conclusive"), [(403, True), (503, False)])
+def test_a_result_that_refuses_robots_is_no_reason_to_try_again(made_up_web, find, status, conclusive):
+    made_up_web.hosts["guido.fr"] = answering(status)
+    made_up_web.search_results["martin"] = ["https://guido.fr/martin"]
+    assert find().conclusive is conclusive
+
+
 def test_a_name_alone_yields_to_an_address_and_to_a_namesake(made_up_web, find):
     made_up_web.hosts["naldeo.fr"] = site("Naldeo", "")
     assert find("Naldeo").reason == reasons.BY_NAME
