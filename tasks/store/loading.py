@@ -78,13 +78,24 @@ def _new_batches(database: DuckDBPyConnection, journal: Journal, manifest: Manif
     found = {number: files.batch(number) for number in due if files.batch(number).exists()}
     cut_short = [number for number in due if number not in found and files.waiting_batch(number).exists()]
     if cut_short and manifest.status != "running":
-        from siteproof.tasks.run import rows  # brings Polars and every stage
-
-        listing = rows.run_input(journal, manifest)
-        for number in cut_short:
-            found[number] = scratch / f"{manifest.number}-{number}.parquet"
-            rows.run_batch(journal, manifest, listing, number).write_parquet(found[number])
+        found |= _rebuilt_batches(journal, manifest, cut_short, scratch)
     return found
+
+
+def _rebuilt_batches(journal: Journal, manifest: Manifest, numbers: list[int], scratch: Path) -> dict[int, Path]:
+    # Slow to load, and needed only after a run was cut short.
+    from polars.exceptions import PolarsError
+
+    from siteproof.tasks.run import rows
+
+    paths = {number: scratch / f"{manifest.number}-{number}.parquet" for number in numbers}
+    try:
+        listing = rows.run_input(journal, manifest)
+        for number, path in paths.items():
+            rows.run_batch(journal, manifest, listing, number).write_parquet(path)
+    except PolarsError as error:
+        raise SiteproofError(f"Cannot rebuild the rows of runs/{manifest.number}: {error}") from error
+    return paths
 
 
 def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, last: int, scratch: Path) -> None:

@@ -3,8 +3,10 @@
 from siteproof.schemas.columns import match_column
 from siteproof.tasks.store.layout.terms import (
     LEG_OF,
+    LEGS,
     NAME,
     ROWS_AND_FINDINGS,
+    STAGES,
     could_not_look,
     decided,
     has,
@@ -35,10 +37,8 @@ def _observations_of(field: str) -> str:
     """
     stages, value = producers(field), known_value(field)
     path = path_to(stages[-1])
-    finder = " ".join(
-        f"WHEN {has(f'{LEG_OF[stage]}.cells', field)} AND {decided(stage)} AND NOT {could_not_look(stage)} THEN '{stage}'"
-        for stage in stages
-    )
+    wrote = {stage: f"{has(f'{LEG_OF[stage]}.cells', field)} AND {decided(stage)}" for stage in stages}
+    finder = " ".join(f"WHEN {wrote[stage]} AND NOT {could_not_look(stage)} THEN '{stage}'" for stage in stages)
     site = "r.site_web" if field != "site_web" and LEG_OF[stages[-1]] == "sites" else "NULL"
     was_found = " OR ".join(has(f"{LEG_OF[stage]}.cells", "site_web") for stage in producers("site_web"))
     given_site = f"CASE WHEN NOT ({was_found}) THEN {site} END"
@@ -52,9 +52,7 @@ def _observations_of(field: str) -> str:
         FROM (SELECT r.run_number, r.company_id, {NAME} AS company, r.siren, {value} AS value, {site} AS site,
                   CASE {finder} END AS finder, {all_looked} AS all_looked, {may_be_absent} AS may_be_absent,
                   concat({ran}, {given_site}) AS route
-              FROM {ROWS_AND_FINDINGS}
-              WHERE r.run_number IN (SELECT run_number FROM runs)
-              QUALIFY row_number() OVER (PARTITION BY r.company_id, r.run_number ORDER BY r.list_row) = 1)
+              FROM compared r)
         WHERE CASE WHEN value IS NULL THEN all_looked AND may_be_absent ELSE finder IS NOT NULL END"""
 
 
@@ -71,7 +69,17 @@ def _change_name(field: str) -> str:
         CASE WHEN was.value IS NULL THEN '{appeared}' WHEN value IS NULL THEN '{went}' ELSE '{changed}' END"""
 
 
+_COMPARED_COLUMNS = ("run_number", "company_id", "nom", "enseigne", "siren", *_WATCHED, *map(match_column, STAGES))
+_FINDINGS = f"hash({', '.join(f'finding_{leg}' for leg in LEGS)})"
+# A company whose verdicts were only ever reused cannot have changed, and most are.
+_COMPARED = f"""
+    SELECT {", ".join(f"r.{name}" for name in _COMPARED_COLUMNS)}, {", ".join(LEGS)} FROM {ROWS_AND_FINDINGS}
+    WHERE r.run_number IN (SELECT run_number FROM runs) AND r.company_id IN (
+        SELECT company_id FROM store.list_rows GROUP BY company_id HAVING min({_FINDINGS}) <> max({_FINDINGS}))
+    QUALIFY row_number() OVER (PARTITION BY r.company_id, r.run_number ORDER BY r.list_row) = 1"""
+
 CHANGES = f"""
+    WITH compared AS MATERIALIZED ({_COMPARED})
     SELECT runs.run_id, earlier.run_id AS previous_run_id, company_id, company, siren,
         CASE WHEN field = 'presence' AND value = 'broken' THEN 'site broke'
              WHEN field = 'presence' AND was.value = 'broken' AND value <> 'no_website' THEN 'site came back'

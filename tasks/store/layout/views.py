@@ -27,7 +27,7 @@ def _verdicts_of(stage: str) -> str:
     leg, columns = LEG_OF[stage], STAGE_COLUMNS[stage]
     headline = ", ".join(f"r.{name}" for name in _HEADLINES.get(stage, columns[:1]))
     # What the list gave is in the row too, and is not the stage's doing.
-    found = (f"CASE WHEN {has(f'{leg}.cells', name)} THEN r.{name} END" for name in columns)
+    found = (f"CASE WHEN {has(f'{leg}.cells', name)} THEN {known_value(name)} END" for name in columns)
     return f"""
         SELECT r.run_number, r.list_row, r.company_id, {NAME} AS company, r.siren, '{stage}' AS stage,
             r.{match_column(stage)} AS reason, coalesce({headline}) AS value,
