@@ -2,23 +2,24 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import closing
+from contextlib import aclosing
 from itertools import islice
 
 from siteproof.schemas.errors import ServiceError
 from siteproof.schemas.records import Company, Evidence, Verdict
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.register.api import Api, RefusedQueryError
-from siteproof.tasks.register.local import LocalRegister, check_version
+from siteproof.tasks.register.local import usable_copy, warm_up
 from siteproof.tasks.register.lookup import look_up
-from siteproof.tasks.sources import current_copy
+from siteproof.tasks.register.matchers import match_locally
 from siteproof.tasks.stage import TableStage
 from siteproof.tasks.web.gateway import Web
 
 UNAVAILABLE = "registre indisponible"
 QUERY_REFUSED = "requête refusée par le registre"
 _IN_FLIGHT = 6
-_ROWS_A_TURN = 100
+_ROWS_A_PROCESS = 5000  # fewer would not repay its start
+_ROWS_TO_WARM_UP = 10_000
 _LONG_WAIT_S = 120  # worth a notice
 
 
@@ -46,12 +47,12 @@ async def _from_api(companies: Sequence[Company], api: Api) -> AsyncIterator[tup
 
 
 async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple[int, Verdict]]:
-    if copy := current_copy(web.settings, "sirene"):
-        with closing(LocalRegister(copy)) as register:
-            for position, company in enumerate(companies):
-                yield position, await look_up(company, register)
-                if position % _ROWS_A_TURN == 0:
-                    await asyncio.sleep(0)  # nothing above waits, and finished rows are saved from this same loop
+    if copy := usable_copy(web.settings):
+        processes = min(round(len(companies) / _ROWS_A_PROCESS), web.settings.workers)
+        async with aclosing(match_locally(companies, copy, processes)) as groups:
+            async for group in groups:
+                for decided in group:
+                    yield decided
     else:
         async for decided in _from_api(companies, Api(web)):
             yield decided
@@ -59,8 +60,9 @@ async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple
 
 async def _prepare(rows: int, web: Web) -> list[str]:
     settings = web.settings
-    if copy := current_copy(settings, "sirene"):
-        check_version(copy)
+    if copy := usable_copy(settings):
+        if rows >= _ROWS_TO_WARM_UP:
+            await asyncio.to_thread(warm_up, copy)
         return []
     wait_s = rows / (settings.sirene_api_rate * settings.rate_share)
     if wait_s < _LONG_WAIT_S or settings.offline:
@@ -73,7 +75,7 @@ async def _prepare(rows: int, web: Web) -> list[str]:
 
 
 def _basis(settings: Settings) -> str:
-    copy = current_copy(settings, "sirene")
+    copy = usable_copy(settings)
     return f"sirene {copy.date} ({copy.rows} rows)" if copy else "API"
 
 

@@ -1,6 +1,6 @@
 """Searching the register through the API Recherche d'entreprises."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -99,7 +99,7 @@ class Api:
         own = [branch for branch in found.establishments if branch.siren == siren]
         return Candidates(list({branch.siret: branch for branch in known + own}.values()), found.complete or bool(own))
 
-    async def search(self, names: Sequence[Name], place: Place) -> AsyncIterator[Candidates]:
+    async def search(self, names: Sequence[Name], place: Place) -> AsyncGenerator[Candidates, None]:
         """Every word must match and no typo is forgiven, so each search leaves out more."""
         asked: dict[tuple[str, ...], str] = {}
         for terms in zip(*(name.search_terms() for name in names), strict=True):

@@ -11,9 +11,8 @@ from siteproof.schemas.settings import Settings
 from siteproof.tasks.register.api import PER_PAGE, SERVICE, Api
 from siteproof.tasks.register.api_listing import first_query, units
 from siteproof.tasks.register.filters import CompanyFilter, headcount_codes
-from siteproof.tasks.register.local import PROSPECTS, check_version
+from siteproof.tasks.register.local import PROSPECTS, usable_copy
 from siteproof.tasks.register.records import ACTIVE, HEADCOUNT_LABELS, Establishment
-from siteproof.tasks.sources import current_copy
 from siteproof.tasks.sources.progress import report
 from siteproof.tasks.web.gateway import Web
 
@@ -78,8 +77,7 @@ async def _from_api(wanted: CompanyFilter, settings: Settings) -> pl.LazyFrame:
 
 def list_companies(wanted: CompanyFilter, settings: Settings) -> pl.DataFrame:
     """From the local register if it is synced, else from the API. In SIRET order; all text."""
-    if copy := current_copy(settings, "sirene"):
-        check_version(copy)
+    if copy := usable_copy(settings):
         rows = pl.scan_parquet(sorted((copy.folder / PROSPECTS).iterdir()), glob=False, hive_partitioning=False)
         rows = rows.filter(_condition(wanted)).slice(0, wanted.limit)
     else:

@@ -1,17 +1,19 @@
 """Searching the synced copy of the register."""
 
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from siteproof.schemas.errors import SiteproofError
+from siteproof.schemas.settings import Settings
 from siteproof.tasks.places import city_of
 from siteproof.tasks.register.place import Place
 from siteproof.tasks.register.readings import Name
 from siteproof.tasks.register.records import Candidates, Establishment
 from siteproof.tasks.register.shelf import Shelf
 from siteproof.tasks.register.speller import Speller
-from siteproof.tasks.sources import Copy
+from siteproof.tasks.sources import Copy, current_copy
 
 # The version is in the file names: change it with the layout or the keys, and old copies are refused, not misread.
 ESTABLISHMENTS, NAMES, WORDS = (f"{name}-v1.blocks" for name in ("establishments", "names", "words"))
@@ -21,19 +23,28 @@ _MOST_NAMESAKES, _MOST_WITH_A_STREET = 40, 2000
 _BRANCHES_READ = 5  # enough to know that a company has several in one place
 
 
-def check_version(copy: Copy) -> None:
-    if not (copy.folder / ESTABLISHMENTS).exists():
+def usable_copy(settings: Settings) -> Copy | None:
+    copy = current_copy(settings, "sirene")
+    if copy and not (copy.folder / ESTABLISHMENTS).exists():
         raise SiteproofError("The local register is in another version's format: run `siteproof sources sync sirene`.")
+    return copy
+
+
+def warm_up(copy: Copy) -> None:
+    """Reading the names once, in order, is quicker than the scattered reads that a long list would make from disk."""
+    buffer = bytearray(1 << 22)
+    for path in (copy.folder / NAMES, copy.folder / WORDS, *copy.folder.glob("*.index")):
+        with path.open("rb", buffering=0) as file:
+            while file.readinto(buffer):
+                pass
 
 
 class LocalRegister:
     """A line of the names shelf is `{city}{key}<TAB>{A or F}{siret}{commune}{postcode}`."""
 
-    def __init__(self, copy: Copy) -> None:
-        check_version(copy)
-        self.source = f"INSEE, base Sirene, {copy.date}"
-        self._copy = copy  # pins its folder
-        self._shelves = [Shelf(copy.folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
+    def __init__(self, folder: Path, date: str) -> None:
+        self.source = f"INSEE, base Sirene, {date}"
+        self._shelves = [Shelf(folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
         self._establishments, self._names, words = self._shelves
         self._corrections = lru_cache(maxsize=None)(Speller(words).corrections)
         self._by_city = lru_cache(maxsize=16)(self._read_by_city)  # a list may hold every branch of a chain
@@ -61,7 +72,7 @@ class LocalRegister:
         found = (branch for city in (ALL_FRANCE, *place.cities) for branch in by_city.get(city, ()))
         return Candidates(list(dict.fromkeys(found)))
 
-    async def search(self, names: Sequence[Name], place: Place) -> AsyncIterator[Candidates]:
+    async def search(self, names: Sequence[Name], place: Place) -> AsyncGenerator[Candidates, None]:
         """Open namesakes, then closed ones, then the open ones that are one typo away."""
         hits = self._hits(names, place)
         for state in "AF":

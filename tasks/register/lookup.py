@@ -1,6 +1,7 @@
 """One row's way through the register: by SIRET, else by SIREN, else by name and place."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from typing import Protocol
 
 from siteproof.schemas.records import Company, Verdict
@@ -26,7 +27,7 @@ class Register(Protocol):
     async def branches(self, siren: str, place: Place) -> Candidates:
         """At least the head office and the company's establishments in that place."""
 
-    def search(self, names: Sequence[Name], place: Place) -> AsyncIterator[Candidates]:
+    def search(self, names: Sequence[Name], place: Place) -> AsyncGenerator[Candidates, None]:
         """Ever wider searches. The next is made only if no candidate of the last bore the name."""
 
 
@@ -43,9 +44,10 @@ async def look_up(company: Company, register: Register) -> Verdict:
     if place.given and not place.communes:
         return Verdict(UNKNOWN_PLACE)
     match = Match(Found.NOTHING)
-    async for candidates in register.search(names, place):
-        if (match := scorer.by_name(names, place, candidates)).found is not Found.NOTHING:
-            break
+    async with aclosing(register.search(names, place)) as searches:
+        async for candidates in searches:
+            if (match := scorer.by_name(names, place, candidates)).found is not Found.NOTHING:
+                break
     return verdict_of(match, register.source)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from siteproof.schemas import reasons
 from siteproof.schemas.settings import Settings
+from siteproof.tasks import sirene
 from siteproof.tasks.register import lookup
 from siteproof.tasks.register.scorer import Found
 from siteproof.tasks.sources.sync import refresh
@@ -112,6 +113,13 @@ def test_the_local_copy_forgives_joined_words_and_one_typo(local):
         "Charpantes Cazenve": None, "Charpentes Mazenave": None, "Naldo": None, "Christian Larrieux": None,
     }  # fmt: skip
     assert dict(zip(expected, firms_of(decide(local, *map(in_tarnos, expected))), strict=True)) == expected
+
+
+def test_a_large_batch_is_shared_among_processes_and_keeps_its_order(local, monkeypatch):
+    monkeypatch.setattr(sirene, "_ROWS_A_PROCESS", 100)
+    verdicts = decide(local.model_copy(update={"workers": 2}), *map(in_tarnos, ["Naldeo", "Inconnu", "CFL"] * 67))
+    assert firms_of(verdicts) == ["naldeo", None, "acronym"] * 67
+    assert verdicts[0].evidence[0].value == FIRMS["naldeo"].sirets[2]
 
 
 def test_the_open_establishment_in_the_place_is_written_not_the_head_office(ask):
