@@ -1,5 +1,7 @@
 """Names in the list of .fr domains that hold a company's own words, where no pattern would have guessed them."""
 
+from itertools import combinations
+
 from siteproof.schemas.records import Company
 from siteproof.tasks.site_finder.pieces import pieces_of
 from siteproof.tasks.sources.afnic import AfnicIndex
@@ -9,7 +11,7 @@ from siteproof.tasks.trade_names.vocabulary import vocabulary
 MOST_LOOKALIKES = 8
 _CROWD = 40  # a word in this many names is too common to search for alone
 _PER_PAIR = 8
-_MOST_KEYS = 4
+_MOST_KEYS, _MOST_PAIRS = 3, 3  # each is a query that holds up the other rows
 _SHORTEST_KEY = 3
 _UNEXPLAINED_COST = 0.4  # of a letter that none of the company's words accounts for
 
@@ -24,12 +26,13 @@ def lookalikes(company: Company, index: AfnicIndex) -> list[str]:
         context += [town, *name.trades, *pieces["trade"], *pieces["area"], *(set(name.core) & known.premises)]
     context = list(dict.fromkeys(filter(None, context)))
     keys = [_singular(key) for key in dict.fromkeys(keys) if len(key) >= _SHORTEST_KEY][:_MOST_KEYS]
-    found: list[str] = []
-    for key in (*keys, *context[:1]):
-        if len(names := index.containing(key, _CROWD)) == _CROWD:
-            others = [other for other in (*keys, *context) if other != key][:_MOST_KEYS]
-            names = [name for other in others for name in index.containing([key, other], _PER_PAIR)]
-        found += names
+    alone = {key: index.containing(key, _CROWD) for key in (*keys, *context[:1])}
+    crowded = [key for key, names in alone.items() if len(names) == _CROWD]
+    # Any name that holds a less common word is already among that word's.
+    common = [word for word in dict.fromkeys((*crowded, *context)) if word in crowded or word not in alone]
+    pairs = [pair for pair in combinations(common, 2) if pair[0] in crowded and len(pair[1]) >= _SHORTEST_KEY]
+    found = [name for key, names in alone.items() if key not in crowded for name in names]
+    found += [name for pair in pairs[:_MOST_PAIRS] for name in index.containing(pair, _PER_PAIR)]
 
     def likeness(domain: str) -> float:
         letters, score = domain.partition(".")[0].replace("-", ""), 0.0

@@ -60,6 +60,7 @@ def pieces_of(company: Company, name: TradeName) -> dict[str, Words]:
         "name_split": name.words,  # the same, with "l" and "d" as words
         "name_bare": name.significant,  # hotel restaurant baie somme
         "name_tail": _glued(name.words[1:]) if name.words[0] in known.articles else (),  # less a first article
+        "name_end": name.significant[-2:] if name.significant[2:] else (),  # baie somme
         "name_start": name.significant[:2],  # hotel restaurant
         "name_rest": _glued(name.words[1:]) if name.words[0] in name.trades else (),  # restaurant de la baie de somme
         "trade": (trade,) if trade else (),  # hotel
@@ -78,6 +79,8 @@ def pieces_of(company: Company, name: TradeName) -> dict[str, Words]:
         "last_two": core[-2:],
         "initials": _initials(name.significant),  # hrbs
         "all_initials": _initials(name.words),  # hrdlbds
+        "short_initials": _initials(name.significant[:4]) if name.significant[4:] else (),  # acronyms stop early
+        "initials_rest": _initials(name.significant[1:]) if name.significant[3:] else (),  # rbs
         "core_initials": _initials(core),  # bs
         "town": _glued(town),  # cayeux sur mer
         "town_short": _glued(_short_town(town)),  # cayeux

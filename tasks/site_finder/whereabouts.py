@@ -83,17 +83,19 @@ def _without_postcode(company: Company, page: Page) -> Iterator[Sighting]:
 
 
 def other_town_named(company: Company, pages: list[Page]) -> str | None:
-    """A town with several postcodes that the owner names, on a site that never names the row's."""
+    """A town that the owner gives with its postcode; or any that it mentions, on a site that never names the row's."""
     texts, own = [page_text(page) for page in pages], town_key(company.ville or "")
     if company.pays != "FR" or not (own or company.code_postal):
         return None
-    if own and any(f" {own} " in f" {' '.join(words(text.folded))} " for text in texts):
-        return None
+    names_own = own and any(f" {own} " in f" {' '.join(words(text.folded))} " for text in texts)
     for page, text in zip(pages, texts, strict=True):
         for hit in _PLACE_NAMED.finditer(f"{text.text}{page.title}"):
-            postcodes = postcodes_of(hit[1])
-            is_place = len(postcodes) > 1 or (postcodes and hit[0].startswith(("à", "RCS")))
-            if is_place and company.code_postal not in postcodes and speaker_at(text, hit.start(1)) is Speaker.OWNER:
+            postcodes, at = postcodes_of(hit[1]), hit.start(1)
+            # Many small communes bear the name of a thing or a person.
+            is_mention = len(postcodes) > 1 or (postcodes and hit[0].startswith(("à", "RCS")))
+            is_place = text.before(at, 7).replace(" ", "").endswith(postcodes) or (is_mention and not names_own)
+            is_other = company.code_postal not in postcodes and town_key(hit[1]) != own
+            if is_place and is_other and speaker_at(text, at) is Speaker.OWNER:
                 return hit[1]
     return None
 

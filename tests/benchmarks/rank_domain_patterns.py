@@ -35,21 +35,11 @@ LITERALS = {
     "GB": ["the", "pub", "uk"],
 }
 # Habits of craftsmen and small firms, whom open lists of sites leave out. Their weight is an estimate.
-UNRANKED = [
-    "{own-}-{trade}",
-    "{last}-{trade}",
-    "{first}-{trade}",
-    "{own}{trade}",
-    "{name_bare-}-{town-}",
-    "{name_bare-}-{area}",
-    "{name}{area}",
-    "{last}-{first}",
-    "ets-{own-}",
-    "sarl-{own-}",
-    "entreprise-{own-}",
-    "groupe-{own-}",
-    "{own-}-france",
-]
+UNRANKED = {
+    "FR": """{own-}-{trade} {last}-{trade} {first}-{trade} {own}{trade} {name_bare-}-{town-} {name_bare-}-{area}
+        {name}{area} {last}-{first} ets-{own-} sarl-{own-} entreprise-{own-} groupe-{own-} {own-}-france""",
+    "GB": "{name-} {name_bare} {name}ltd {name}uk {name}{town} {name-}-{town-} {first} {initials} {initials}ltd",
+}
 UNRANKED_WEIGHT = 0.002
 NAMED = re.compile(r"\{(?!town|region|area)")  # a place alone is the town hall's, and would be opened for every row
 FEWEST_HITS = {"FR": 3, "GB": 2}
@@ -116,8 +106,8 @@ def main(path):
     for country in LITERALS:
         for pattern, weight in rank([row for row in rows if row["pays"] == country], country):
             print(f"{country}\t{pattern}\t{weight:.4f}")
-    for pattern in UNRANKED:
-        print(f"FR\t{pattern}\t{UNRANKED_WEIGHT}")
+        for pattern in UNRANKED[country].split():
+            print(f"{country}\t{pattern}\t{UNRANKED_WEIGHT}")
 
 
 if __name__ == "__main__":

@@ -77,6 +77,7 @@ def test_another_district_of_a_city_needs_a_distinctive_name():
     [
         ({}, reasons.BY_NAME),
         ({"footer": FAR}, reasons.NAMESAKE),
+        ({"body": "Nos clients vont jusqu'à Tarnos depuis 81100 Castres"}, reasons.NAMESAKE),
         ({"body": "Notre bureau est à Bordeaux."}, reasons.NAMESAKE),
         ({"footer": "Tél. +32 2 555 12 12"}, reasons.NAMESAKE),
         ({"footer": f"SIREN {OTHER_SIREN}", "siren": SIREN}, reasons.OTHER_SIREN),
