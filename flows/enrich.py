@@ -1,31 +1,31 @@
 """The main flow: a list through every stage, one task for each stage and batch."""
 
 from contextlib import ExitStack
-from contextvars import ContextVar
 from pathlib import Path
 
 import polars as pl
-from prefect import flow, task
+from prefect import flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.runtime import flow_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
+from siteproof.flows.launch import opened_run
 from siteproof.flows.watching import watched
-from siteproof.schemas.columns import STAGE_COLUMNS
+from siteproof.schemas.columns import STAGE_COLUMNS, match_column
 from siteproof.schemas.settings import load_settings
 from siteproof.tasks.register import CompanyFilter
 from siteproof.tasks.run.enrichment import MAX_BATCHES_IN_FLIGHT, Enrichment
 from siteproof.tasks.run.opening import open_enrichment, source_of
 
-# The command line and the Python API open their run first, so that it works while Prefect starts, and so that
-# neither frames nor settings become flow parameters.
-opened_run: ContextVar[Enrichment | None] = ContextVar("opened_run", default=None)
-
 
 @task(cache_policy=NO_CACHE, persist_result=False, task_run_name="{stage} · batch {batch}")
 def run_stage(run: Enrichment, stage: str, batch: int, frame: pl.DataFrame) -> pl.DataFrame:
-    return run.advance(stage, frame)
+    """The first site stage's task holds the time of them all: a row's stages run together, on shared pages."""
+    frame = run.advance(stage, frame)
+    counts = frame[match_column(stage)].value_counts(sort=True).iter_rows()
+    get_run_logger().info("; ".join(f"{rows:,} × {reason}" for reason, rows in counts))
+    return frame
 
 
 def _run_name() -> str:
@@ -52,7 +52,7 @@ def enrich_list(
     Returns the run ID.
     """
     with ExitStack() as stack:
-        if (run := opened_run.get()) is None:
+        if (run := opened_run()) is None:
             settings = load_settings()
             source = source_of(list_path, companies, settings)
             run = stack.enter_context(

@@ -2,17 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from siteproof.flows.runtime import prefect_runtime, start_prefect
-from siteproof.schemas.errors import NothingReachedError
+from siteproof.schemas.errors import CancelledRunError, NothingReachedError, SiteproofError
 from siteproof.schemas.settings import Settings
 
 if TYPE_CHECKING:
     import polars as pl
 
     from siteproof.tasks.run.enrichment import Enrichment
+
+_opened_run: "ContextVar[Enrichment | None]" = ContextVar("opened_run", default=None)
+
+
+def opened_run() -> "Enrichment | None":
+    """`launch` opens its run before the flow, so that it works while Prefect starts and no frame or setting
+    becomes a flow parameter. A deployment has none, and the flow opens its own."""
+    return _opened_run.get()
 
 
 def launch(
@@ -42,14 +51,18 @@ def launch(
 def _run_flow(run: "Enrichment", fresh: bool) -> None:
     import httpx
 
-    from siteproof.flows.enrich import enrich_list, opened_run
+    from siteproof.flows.enrich import enrich_list
+    from siteproof.flows.watching import mark_cancelled
 
-    manifest, token = run.manifest, opened_run.set(run)
+    manifest, token = run.manifest, _opened_run.set(run)
     list_path, output_path = (Path(path) if path else None for path in (manifest.input_path, manifest.output_path))
     try:
         enrich_list(list_path, None, output_path, list(manifest.stages), fresh, manifest.name)
-    except httpx.HTTPError:
+    except (CancelledRunError, KeyboardInterrupt):
+        mark_cancelled(manifest.run_id)
+        raise
+    except httpx.HTTPError as error:
         if run.output is None:  # otherwise only the last word to Prefect was lost
-            raise
+            raise SiteproofError("The Prefect server stopped answering. The same command carries on.") from error
     finally:
-        opened_run.reset(token)
+        _opened_run.reset(token)

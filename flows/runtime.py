@@ -12,11 +12,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from siteproof.schemas.errors import SiteproofError
 from siteproof.schemas.settings import Settings
 
 _START_TIMEOUT_S = 300  # the first start builds Prefect's database, which is slow on a small machine
+# With Prefect's five, each call to a server that has gone takes a minute.
+_FEW_RETRIES = {"PREFECT_CLIENT_MAX_RETRIES": "2"}
 
 
 def prefect_environment(home: Path) -> dict[str, str]:
@@ -52,8 +55,6 @@ def start_prefect(settings: Settings) -> Server:
 
 
 def _served(home: Path) -> Server | None:
-    from urllib.parse import urlsplit
-
     try:
         server = Server(**json.loads(served_address_file(home).read_text()))
         url = urlsplit(server.api_url)
@@ -109,7 +110,7 @@ def prefect_runtime(settings: Settings) -> Iterator[None]:
     """Import and call flows inside this block. They report to PREFECT_API_URL, `serve`, or a temporary server."""
     server = start_prefect(settings)
     no_proxy = ",".join(filter(None, (os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1")))
-    with _environment(prefect_environment(settings.home) | {"no_proxy": no_proxy}):
+    with _environment(prefect_environment(settings.home) | {"no_proxy": no_proxy} | _FEW_RETRIES):
         import prefect.flow_engine  # noqa: F401  (loaded while the server starts)
         from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 

@@ -2,17 +2,18 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from typing import cast
 from uuid import UUID
 
 import httpx
-from prefect import get_client
+from prefect import get_client, get_run_logger
 from prefect.artifacts import create_progress_artifact, create_table_artifact, update_progress_artifact
 from prefect.client.schemas.objects import StateType
 from prefect.exceptions import PrefectException
 from prefect.runtime import flow_run
+from prefect.states import Cancelled
 
 from siteproof.schemas.errors import CancelledRunError
 from siteproof.schemas.manifest import Manifest
@@ -20,6 +21,7 @@ from siteproof.tasks.run.enrichment import Enrichment
 from siteproof.tasks.run.summary import exit_health, funnel, reason_counts
 
 _SAVE_EVERY_S, _PREFECT_EVERY_S, _PUBLISH_EVERY_S = 1, 3, 120
+_SERVER_ERRORS = (httpx.HTTPError, PrefectException, RuntimeError)
 _SERVER_LOST = "The Prefect server stopped answering, so its page for this run is incomplete."
 
 
@@ -45,9 +47,15 @@ def watched(run: Enrichment) -> Iterator[None]:
         yield
     finally:
         over.set()
-        run.questions.close()  # frees the tasks still waiting, which the flow is about to wait for
+        run.close()  # frees the tasks still waiting, which the flow is about to wait for
         threads[0].join()
         view.close()
+
+
+def mark_cancelled(run_id: str) -> None:
+    """For a run that no Prefect runner looks after, which would otherwise stay "cancelling" or read "crashed"."""
+    with suppress(*_SERVER_ERRORS), get_client(sync_client=True) as client:
+        client.set_flow_run_state(UUID(run_id), Cancelled(), force=True)
 
 
 def _repeat(run: Enrichment, over: threading.Event, every_s: float, chore: Callable[[], object]) -> None:
@@ -77,9 +85,12 @@ class _PrefectView:
     def close(self) -> None:
         with self._tolerating_absence():
             self._show_progress()
-            for key, table in _tables(self._manifest).items():
+            headline = ", ".join(f"{rows:,} {step}" for step, rows in funnel(self._manifest))
+            for line in (*self._manifest.notices, headline):
+                get_run_logger().info(line)
+            for key, (description, table) in _tables(self._manifest, headline).items():
                 if table:
-                    create_table_artifact(table, key=key, description=key.replace("-", " ").capitalize())
+                    create_table_artifact(table, key=key, description=description)
 
     def _show_progress(self) -> None:
         manifest = self._manifest
@@ -95,14 +106,15 @@ class _PrefectView:
         with self._turn:
             try:
                 yield
-            except (httpx.HTTPError, PrefectException, RuntimeError):
+            except _SERVER_ERRORS:
                 if _SERVER_LOST not in self._manifest.notices:
                     self._manifest.notices.append(_SERVER_LOST)
 
 
-def _tables(manifest: Manifest) -> dict[str, list[dict[str, object]]]:
+def _tables(manifest: Manifest, headline: str) -> dict[str, tuple[str, list[dict[str, object]]]]:
+    by_reason = [{"stage": stage, "reason": why, "rows": rows} for stage, why, rows in reason_counts(manifest)]
     return {
-        "funnel": [{"step": step, "rows": rows} for step, rows in funnel(manifest)],
-        "reasons": [{"stage": stage, "reason": why, "rows": rows} for stage, why, rows in reason_counts(manifest)],
-        "exit-health": exit_health(manifest),
+        "funnel": (headline, [{"step": step, "rows": rows} for step, rows in funnel(manifest)]),
+        "reasons": ("Why each value was written, or each cell left empty", by_reason),
+        "exit-health": ("Requests sent and answered through each exit", exit_health(manifest)),
     }

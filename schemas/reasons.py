@@ -10,4 +10,4 @@ OPPOSED = "opposition enregistrée"
 # Written by `sirene`. Every later stage skips these rows and repeats the reason.
 CLOSED = "entreprise fermée"
 NOT_DIFFUSIBLE = "entreprise non diffusible"
-NO_CONTACT = (CLOSED, NOT_DIFFUSIBLE)
+NO_CONTACT = (CLOSED, NOT_DIFFUSIBLE, OPPOSED)

@@ -1,13 +1,22 @@
 import asyncio
 import os
+import tempfile
+from pathlib import Path
 
+import httpx
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from siteproof.demo.web import MadeUpWeb
+from siteproof.flows.runtime import prefect_environment, start_prefect
 from siteproof.schemas.records import Company
+from siteproof.schemas.settings import Settings
 from siteproof.tasks.stage import Visit, load_stage
 from siteproof.tasks.web.gateway import Web
+
+# Before any test imports Prefect, which would otherwise write to the developer's home.
+_prefect_folder = tempfile.TemporaryDirectory()
+os.environ.update(prefect_environment(Path(_prefect_folder.name)))
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -53,3 +62,17 @@ def verdict_of(on_web):
         return on_web(lambda web: load_stage(stage).read(Visit(Company(**cells), web)), **settings or {})
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shared_prefect(tmp_path_factory):
+    return start_prefect(Settings(home=tmp_path_factory.mktemp("prefect-home")))
+
+
+@pytest.fixture
+def prefect_server(shared_prefect, monkeypatch):
+    """One Prefect server for all the tests that run flows, here or in a subprocess."""
+    monkeypatch.setenv("PREFECT_API_URL", shared_prefect.api_url)
+    monkeypatch.setenv("PREFECT_API_AUTH_STRING", shared_prefect.auth or "")
+    httpx.get(f"{shared_prefect.api_url}/health", timeout=300)
+    return shared_prefect

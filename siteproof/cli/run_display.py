@@ -12,6 +12,7 @@ from rich.table import Table
 from siteproof.schemas.manifest import Manifest
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.run.summary import funnel
+from siteproof.tasks.sources.progress import watching
 
 if TYPE_CHECKING:
     from siteproof.tasks.run.enrichment import Enrichment
@@ -28,6 +29,11 @@ def progress_bars(run: "Enrichment") -> Iterator[None]:
     run.note_progress()
     tasks = {leg: bars.add_task(leg, total=run.manifest.rows) for leg in run.manifest.rows_done}
 
+    def show_download(step: str, done: int, total: int | None) -> None:
+        if step not in tasks:
+            tasks[step] = bars.add_task(step, total=total)
+        bars.update(tasks[step], completed=done, total=total)
+
     def follow() -> None:
         told = 0
         while not over.wait(0.2):
@@ -39,7 +45,7 @@ def progress_bars(run: "Enrichment") -> Iterator[None]:
                 told += 1
 
     follower = threading.Thread(target=follow, daemon=True)
-    with bars:
+    with bars, watching(show_download):
         follower.start()
         try:
             yield

@@ -2,9 +2,9 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import suppress
+from contextvars import copy_context
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import polars as pl
 
 from siteproof.schemas.columns import STAGE_COLUMNS, match_column
 from siteproof.schemas.contracts import batch_contract
-from siteproof.schemas.errors import NothingReachedError
+from siteproof.schemas.errors import NothingReachedError, SiteproofError
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.files import replacing
 from siteproof.tasks.lists import CompanyList, write_list
@@ -20,7 +20,6 @@ from siteproof.tasks.run import frames, rows
 from siteproof.tasks.run.frames import Leg
 from siteproof.tasks.run.questions import Questions
 from siteproof.tasks.run.record import Record, file_hash
-from siteproof.tasks.run.shift import Report
 from siteproof.tasks.sources import credits_for, source_dates
 from siteproof.tasks.stage import TableStage
 from siteproof.tasks.store.opposition import Opposition
@@ -41,6 +40,7 @@ class Enrichment:
         self._preparing = {leg.name: threading.Lock() for leg in self._legs}
         self._asked: dict[tuple[str, int], tuple[int, set[int]]] = {}  # by leg and batch: its rows, its open keys
         self._finished: set[int] = set()
+        self._flow_began = False
         for stage in self._legs[-1].stages:
             stage.basis(settings)  # refuses bad settings before any work
 
@@ -87,11 +87,10 @@ class Enrichment:
                     for leg in self._legs:
                         frame = self._ask(leg, frame)
                         frame = frame if leg is self._legs[-1] else self._answered(leg, frame)
-                    if self._finished or self._flow_began:
+                    if self._flow_began:
                         return
 
-        self._flow_began = False
-        threading.Thread(target=ask_early, daemon=True).start()
+        threading.Thread(target=copy_context().run, args=(ask_early,), daemon=True).start()
 
     def began(self, run_id: str) -> None:
         self._flow_began, self.manifest.run_id = True, run_id
@@ -125,16 +124,14 @@ class Enrichment:
         with self._preparing[leg.name]:
             if leg.name not in self._bases:
                 if isinstance(stage := leg.stages[0], TableStage):
-                    asyncio.run(self._prepare(stage, leg))
+                    self._prepare(stage, leg)
                 self._bases[leg.name] = "|".join(stage.basis(self.settings) for stage in leg.stages)
         return self._bases[leg.name]
 
-    async def _prepare(self, stage: TableStage, leg: Leg) -> None:
+    def _prepare(self, stage: TableStage, leg: Leg) -> None:
         companies = frames.with_columns_of(self.listing.companies, [leg])
         if due := companies.select((~frames.is_filled(stage) & (pl.col("pays") == "FR")).sum()).item():
-            async with Web(self.settings) as web:
-                self.manifest.notices += await stage.prepare(due, web)
-                self.questions.deliver(Report([], web.take_traffic()))
+            self.manifest.notices += self.questions.on_the_web(lambda web, _: stage.prepare(due, web))
 
     def _keep(self, frame: pl.DataFrame) -> None:
         number = self.batch_number(frame)
@@ -170,7 +167,7 @@ class Enrichment:
     def _dates_used(self) -> dict[str, str]:
         stages, dates = self.manifest.stages, source_dates(self.settings)
         if "sirene" in stages:
-            dates.setdefault("sirene", datetime.fromtimestamp(time.time(), UTC).date().isoformat())
+            dates.setdefault("sirene", datetime.now(UTC).date().isoformat())
         used_by = {"sirene": "sirene", "afnic": "site_finder"}
         return {name: date for name, date in dates.items() if used_by.get(name, "opendata") in stages}
 
@@ -185,6 +182,13 @@ class Enrichment:
             manifest.output_hash = file_hash(path)
         if asyncio.run(self._reached_nothing()):
             raise NothingReachedError("Nothing outside could be reached. `siteproof doctor` says why.")
+
+    def close(self) -> None:
+        """Stops whatever is still going on. A run that was cut short is counted as it stands."""
+        self.questions.close()
+        if not self.manifest.reasons:
+            with suppress(SiteproofError, OSError):  # the error that stopped the run is the one to tell
+                self.tally()
 
     async def _reached_nothing(self) -> bool:
         answered = any(counts.get("answers") for counts in self.manifest.traffic.values())

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from siteproof.schemas.errors import InputError, SiteproofError
+from siteproof.schemas.errors import InputError
 from siteproof.schemas.manifest import Manifest
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.lists import CompanyList, check_output_path, load_list, read_list, save_list
@@ -56,10 +56,7 @@ def open_enrichment(
         try:
             yield run
         finally:
-            run.questions.close()
-            if not manifest.reasons:
-                with suppress(SiteproofError, OSError):  # the error that stopped the run is the one to tell
-                    run.tally()
+            run.close()
 
 
 def source_of(

@@ -3,7 +3,9 @@
 import asyncio
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeVar
 
 from siteproof.schemas.errors import CancelledRunError
 from siteproof.schemas.settings import Settings
@@ -15,6 +17,8 @@ from siteproof.tasks.run.shift import Report
 from siteproof.tasks.stage import TableStage
 from siteproof.tasks.store.journal import Finding
 from siteproof.tasks.web.gateway import Web
+
+T = TypeVar("T")
 
 _JOURNAL_EVERY_S = 0.5
 
@@ -51,7 +55,7 @@ class Questions:
         if jobs:
             with turn:
                 try:
-                    asyncio.run(self._ask_table(stage, jobs))
+                    self.on_the_web(partial(_decide, stage, jobs))
                 except Exception as error:
                     self.stop(error)
 
@@ -93,20 +97,27 @@ class Questions:
             self._settings, record.manifest.fresh_since, stages, record.files.worker_log, self.deliver, self.stop
         )
 
-    async def _ask_table(self, stage: TableStage, jobs: list[Job]) -> None:
+    def on_the_web(self, work: Callable[[Web, list[Finding]], Awaitable[T]]) -> T:
+        """Runs `work` in this thread until it ends or the run stops, journalling the findings that it appends."""
         findings: list[Finding] = []
 
-        async def decide() -> None:
-            async for position, verdict in decide_table(stage, [job.company for job in jobs], web):
-                findings.append(finding_of(jobs[position], {stage.name: verdict}))
+        async def supervised() -> T:
+            async with Web(self._settings, self._record.manifest.fresh_since) as web:
+                working = asyncio.ensure_future(work(web, findings))
+                try:
+                    while not working.done():
+                        self.check()
+                        await asyncio.wait([working], timeout=_JOURNAL_EVERY_S)
+                        self.deliver(Report(findings.copy(), web.take_traffic()))
+                        findings.clear()
+                finally:
+                    working.cancel()
+                    await asyncio.wait([working])
+                return working.result()
 
-        self.check()
-        async with Web(self._settings, self._record.manifest.fresh_since) as web:
-            deciding = asyncio.create_task(decide())
-            while not (deciding.done() or self._error):
-                await asyncio.wait([deciding], timeout=_JOURNAL_EVERY_S)
-                self.deliver(Report(findings.copy(), web.take_traffic()))
-                findings.clear()
-            if not deciding.cancel():
-                deciding.result()
-            await asyncio.wait([deciding])
+        return asyncio.run(supervised())
+
+
+async def _decide(stage: TableStage, jobs: list[Job], web: Web, findings: list[Finding]) -> None:
+    async for position, verdict in decide_table(stage, [job.company for job in jobs], web):
+        findings.append(finding_of(jobs[position], {stage.name: verdict}))

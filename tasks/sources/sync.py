@@ -2,7 +2,6 @@
 
 import asyncio
 import csv
-import fcntl
 import gzip
 import shutil
 import sqlite3
@@ -21,6 +20,7 @@ import polars as pl
 
 from siteproof.schemas.errors import InputError, SiteproofError
 from siteproof.schemas.settings import Settings
+from siteproof.tasks.files import try_lock
 from siteproof.tasks.sources import source_dates
 from siteproof.tasks.sources.catalogue import load_source, source_name
 from siteproof.tasks.sources.copies import COPY_PREFIX, Copy, current_copy, make_current, remove_unused, root_of
@@ -96,13 +96,9 @@ async def sync_source(
 async def _alone_in(root: Path) -> AsyncIterator[None]:
     root.mkdir(parents=True, exist_ok=True)
     with (root / "sync.lock").open("w") as lock:
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                report(f"{root.name}: waiting for another sync")
-                await asyncio.sleep(0.1)
+        while not try_lock(lock):
+            report(f"{root.name}: waiting for another sync")
+            await asyncio.sleep(0.1)
         yield
 
 

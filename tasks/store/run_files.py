@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from siteproof.tasks.files import try_lock
+
 
 class RunFiles:
     def __init__(self, home: Path, number: int) -> None:
@@ -34,9 +36,6 @@ class RunFiles:
     def is_held(self) -> bool:
         try:
             with (self.folder / "alive.lock").open() as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
+                return not try_lock(file, fcntl.LOCK_SH)
         except FileNotFoundError:
             return False
-        return False

@@ -1,0 +1,124 @@
+"""The flow as users start it: in its own process, reporting to a real Prefect server."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import duckdb
+import httpx
+import polars as pl
+import psutil
+import pytest
+
+from siteproof.tasks.store.journal import Journal
+from tests.web.shops import emails_of, publish_shops, start_command, wait_until
+
+ENRICH = ("enrich", "list.csv", "-o", "out.csv", "--stages", "emails")
+
+
+def last_run(home):
+    with Journal(home) as journal:
+        return next(iter(journal.manifests(1)), None)
+
+
+def wait_for_rows(home, count):
+    return wait_until(lambda: (run := last_run(home)) and run.rows_finished >= count and run)
+
+
+def prefect_api(server):
+    return httpx.Client(base_url=server.api_url, auth=tuple(server.auth.split(":")), timeout=60)
+
+
+def test_the_demo_proves_a_site_rejects_a_namesake_and_admits_an_unknown(prefect_server, tmp_path):
+    demo = start_command("demo")
+    printed = demo.communicate()[0]
+    assert demo.returncode == 0, printed
+    assert "made up" in printed
+    assert "Traceback" not in printed
+    with duckdb.connect(tmp_path / "home/demo/home/results.duckdb", read_only=True) as duck:
+        ((run_id, status),) = duck.sql("SELECT run_id, status FROM runs").fetchall()
+        rejected = duck.sql("SELECT count(*) FROM evidence WHERE url LIKE '%menuiserie-tavernoix.fr%' AND NOT accepted")
+        assert rejected.fetchall()[0][0] >= 1
+    rows = {row["nom"]: row for row in pl.read_csv(tmp_path / "home/demo/made-up-companies.enriched.csv").to_dicts()}
+    assert rows["SARL BOULANGERIE QUILLEVENT"]["site_finder_match"] == "SIREN vérifié sur le site"
+    assert rows["MENUISERIE TAVERNOIX"]["site_web"] is None
+    assert rows["Garage Brunehilde"]["presence"] == "unknown"
+    assert rows["Restaurant L'Aubépierre"]["email"] is None
+    with prefect_api(prefect_server) as api:
+        assert (status, api.get(f"/flow_runs/{run_id}").json()["state_type"]) == ("completed", "COMPLETED")
+        of_run = {"flow_runs": {"id": {"any_": [str(run_id)]}}}
+        keys = {artifact["key"] for artifact in api.post("/artifacts/filter", json=of_run).json()}
+        assert keys == {"progress", "funnel", "reasons", "exit-health"}
+        assert wait_until(lambda: api.post("/task_runs/count", json=of_run).json() == 9)
+
+
+def test_the_python_api_takes_and_returns_a_frame(made_up_web, prefect_server):
+    publish_shops(made_up_web, 2).write_parquet("list.parquet")
+    script = "import polars, siteproof; print(*siteproof.enrich(polars.read_parquet('list.parquet'), stages='emails')['email'])"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert (done.stdout.split(), done.stderr) == (emails_of(2), "")
+
+
+@pytest.mark.parametrize(
+    ("how", "status", "exit_status"), [(signal.SIGKILL, "interrupted", -9), (signal.SIGINT, "cancelled", 130)]
+)
+def test_the_same_command_carries_on(made_up_web, prefect_server, tmp_path, monkeypatch, how, status, exit_status):
+    monkeypatch.setenv("SITEPROOF_PAGE_CACHE_DAYS", "1e-9")
+    monkeypatch.setenv("SITEPROOF_TIMEOUT_S", "200")
+    publish_shops(made_up_web, 10, held_back := {7, 8, 9}).write_csv("list.csv")
+    victim = start_command(*ENRICH)
+    wait_for_rows(tmp_path / "home", 7)
+    os.killpg(victim.pid, how)
+    assert "Traceback" not in victim.communicate()[0]
+    assert (victim.returncode, last_run(tmp_path / "home").status) == (exit_status, status)
+    assert not (tmp_path / "out.csv").exists()
+
+    held_back.clear()
+    made_up_web.requests.clear()
+    assert start_command(*ENRICH).wait() == 0
+    assert pl.read_csv("out.csv")["email"].to_list() == emails_of(10)
+    assert {httpx.URL(url).host for url in made_up_web.requests} == {"maison-7.fr", "maison-8.fr", "maison-9.fr"}
+
+
+@pytest.mark.slow
+def test_cancelling_in_prefect_stops_the_run(made_up_web, prefect_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("SITEPROOF_TIMEOUT_S", "200")
+    publish_shops(made_up_web, 3, {2}).write_csv("list.csv")
+    command = start_command(*ENRICH)
+    path = f"/flow_runs/{wait_for_rows(tmp_path / 'home', 2).run_id}"
+    with prefect_api(prefect_server) as api:
+        api.post(f"{path}/set_state", json={"state": {"type": "CANCELLING"}}).raise_for_status()
+        assert command.wait(60) == 130
+        assert api.get(path).json()["state_type"] == "CANCELLED"
+
+
+@pytest.mark.slow
+def test_a_run_outlives_its_prefect_server(made_up_web, tmp_path, monkeypatch):
+    monkeypatch.setenv("SITEPROOF_TIMEOUT_S", "200")
+    publish_shops(made_up_web, 3, held_back := {2}).write_csv("list.csv")
+    command = start_command(*ENRICH[:-1], "emails,phones")
+    wait_for_rows(tmp_path / "home", 2)
+    (server,) = (
+        child for child in psutil.Process(command.pid).children() if "temporary_server" in str(child.cmdline())
+    )
+    server.kill()
+    held_back.clear()
+    printed = command.communicate(timeout=120)[0]
+    assert command.returncode == 0, printed
+    assert "Traceback" not in printed
+    assert pl.read_csv("out.csv")["email"].to_list() == emails_of(3)
+
+
+@pytest.mark.slow
+def test_two_overlapping_runs_both_land_under_an_analyst(made_up_web, prefect_server, tmp_path):
+    shops = publish_shops(made_up_web, 6)
+    shops[:1].write_csv("list.csv")
+    assert start_command(*ENRICH).wait() == 0
+    shops[1:4].write_csv("a.csv")
+    shops[3:].write_csv("b.csv")
+    with duckdb.connect(tmp_path / "home/results.duckdb", read_only=True):
+        both = [start_command("enrich", name, "--stages", "emails") for name in ("a.csv", "b.csv")]
+        assert [command.wait() for command in both] == [0, 0]
+    with duckdb.connect(tmp_path / "home/results.duckdb", read_only=True) as duck:
+        assert duck.sql("SELECT count(DISTINCT run_id), count(*) FROM verdicts").fetchall() == [(3, 7)]
