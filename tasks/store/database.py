@@ -1,6 +1,5 @@
 """results.duckdb: writing it without getting in an analyst's way, and reading it."""
 
-import fcntl
 import shutil
 import time
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from siteproof.schemas.errors import InputError, SiteproofError
+from siteproof.tasks.files import try_lock
 from siteproof.tasks.store import layout, loading
 from siteproof.tasks.store.journal import Journal
 
@@ -19,8 +19,15 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "temp_directory": "",
 }
-# Old clients read this format. A small append rewrites the last row group, so they are kept small.
+# Old clients read this format. Small appends are merged by rewriting row groups, so these are kept small.
 _FOR_WRITING = "STORAGE_VERSION 'v1.0.0', ROW_GROUP_SIZE 16384"
+_WRITER_SETTINGS = {
+    "memory_limit": "256MB",
+    "threads": 2,  # each one needs its own buffers
+    "write_buffer_row_group_count": 1,
+    "preserve_insertion_order": False,  # or every few batches leave a short row group, to be merged later
+    "max_vacuum_tasks": 1,  # so that no load pays for tidying all the earlier ones
+}
 _QUICK_TO_COPY_BYTES = 32_000_000
 _LONGEST_WAIT_S = 300
 
@@ -82,14 +89,10 @@ def turn(home: Path) -> Iterator[None]:
     home.mkdir(parents=True, exist_ok=True)
     deadline = time.monotonic() + _LONGEST_WAIT_S
     with (home / "results.lock").open("a") as file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise HeldError("Another siteproof is still writing the database.") from None
-                time.sleep(0.02)
+        while not try_lock(file):
+            if time.monotonic() > deadline:
+                raise HeldError("Another siteproof is still writing the database.")
+            time.sleep(0.02)
         yield
 
 
@@ -140,8 +143,8 @@ def _engine() -> DuckDBPyConnection:
 
 def _writer(scratch: Path) -> DuckDBPyConnection:
     database = _engine()
-    database.execute(f"SET memory_limit = '256MB'; SET temp_directory = {layout.quoted(scratch / 'spill')}")
-    database.execute("SET threads = 2")  # each one needs its own buffers
+    for name, value in (_WRITER_SETTINGS | {"temp_directory": scratch / "spill"}).items():
+        database.execute(f"SET {name} = {layout.quoted(value)}")
     return database
 
 

@@ -146,7 +146,7 @@ def _load_manifests(database: DuckDBPyConnection, manifests: list[Manifest], scr
     with _transaction(database):
         database.execute(f"""
             DELETE FROM store.attempts WHERE run_number IN {[manifest.number for manifest in manifests]};
-            INSERT INTO store.attempts FROM {_json_lines(path, str(types))}""")
+            INSERT INTO store.attempts BY NAME FROM {_json_lines(path, str(types))}""")
 
 
 def _run_row(manifest: Manifest) -> dict[str, object]:

@@ -9,8 +9,8 @@ from siteproof.tasks.store.mentions import AT_WORDS, DOT_WORDS
 from siteproof.tasks.store.opposition import NATIONAL_DIGITS, Opposition
 from siteproof.tasks.web.urls import host_of, site_url
 
-_GAP = "(?:[^a-z0-9]|%20|%40){0,6}"
-_SPELLED = {"@": f"(?:{AT_WORDS})?", ".": f"(?:{DOT_WORDS})?"}
+_GAP = "(?:[^a-z0-9]|%20|%40){0,8}"
+_SPELLED = {"@": AT_WORDS, ".": DOT_WORDS}
 
 
 @dataclass
@@ -47,4 +47,10 @@ def trace_of(identifier: Identifier) -> re.Pattern[str]:
 
 
 def _loosely(value: str) -> str:
-    return _GAP.join(_SPELLED.get(letter, letter) for letter in value if letter.isalnum() or letter in _SPELLED)
+    """Never two gaps side by side, which a run of punctuation could fill in too many ways."""
+    pieces = (
+        letter + _GAP if letter.isalnum() else f"(?:(?:{_SPELLED[letter]}){_GAP})?"
+        for letter in value
+        if letter.isalnum() or letter in _SPELLED
+    )
+    return "".join(pieces)
