@@ -11,6 +11,7 @@ x-siteproof: &siteproof
 services:
   serve:
     <<: *siteproof
+    command: siteproof serve --host serve # an address at which the workers can report to Prefect
     env_file:
       - path: ../.env # keys, exits and other settings
         required: false
@@ -18,6 +19,7 @@ services:
       SITEPROOF_HOME: /data
       SITEPROOF_TOKEN: ${SITEPROOF_TOKEN:?set it to a long random secret}
       SITEPROOF_DASK_ADDRESS: tcp://scheduler:8786
+      PREFECT_UI_URL: http://127.0.0.1:4200
     ports: # to reach them from other machines, put a TLS proxy in front
       - 127.0.0.1:8420:8420
       - 127.0.0.1:4200:4200

@@ -3,7 +3,6 @@
 import base64
 import hmac
 from dataclasses import dataclass
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -11,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from siteproof.schemas.settings import Settings
+from siteproof.tasks.web.guard import literal_address
 
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -21,10 +21,7 @@ _POLICY = "default-src 'self' {}; base-uri 'self'; form-action 'self'; frame-anc
 
 
 def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return address.is_loopback if (address := literal_address(host)) else host == "localhost"
 
 
 @dataclass
@@ -63,8 +60,11 @@ class Guard:
         return None
 
     def _answers_to(self, name: str) -> bool:
-        by_any_name = not (is_loopback(self.settings.host) or self.settings.allowed_hosts)  # the token guards it then
-        return by_any_name or is_loopback(name) or self._is_listed(name)
+        if is_loopback(name) or self._is_listed(name):
+            return True
+        # Beyond loopback there is a token. An address stays open for Prefect's own clients: it cannot be rebound.
+        is_open = not self.settings.allowed_hosts or literal_address(name) is not None
+        return is_open and not is_loopback(self.settings.host)
 
     def _is_listed(self, name: str) -> bool:
         return name in map(str.lower, self.settings.allowed_hosts)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import tempfile
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -50,8 +51,12 @@ class Deployments:
         for deployment in self._definitions:
             self._ids[deployment.full_name] = await self._runner.aadd_deployment(deployment)
         await self._take_back(await self._under_way())  # left by a machine that lost power, say
-        self._announce()
-        await self._runner.start()
+        running = asyncio.create_task(self._runner.start())
+        while not (self._runner.started or running.done()):
+            await asyncio.sleep(0.05)
+        if self._runner.started:
+            self._announce()
+        await running
 
     def _announce(self) -> None:
         """Tells commands which server to report to, and `serve` that all is ready."""
@@ -89,8 +94,11 @@ class Deployments:
 async def _serve_until_released() -> None:
     loop, released = asyncio.get_running_loop(), asyncio.Event()
     when_released(lambda: loop.call_soon_threadsafe(released.set))
+    home = load_settings().home
+    # The runner makes a folder of a fixed name here. In /tmp it would belong to whichever user came first.
+    tempfile.tempdir = str(home / "prefect")
     async with get_client() as client:
-        deployments = Deployments(client, load_settings().home)
+        deployments = Deployments(client, home)
         serving, waiting = asyncio.create_task(deployments.serve()), asyncio.create_task(released.wait())
         await asyncio.wait([serving, waiting], return_when=asyncio.FIRST_COMPLETED)
         try:

@@ -15,6 +15,7 @@ TOKEN = SecretStr("s3cret:é")
         ({"host": "rebound.example:8420"}, 403),
         ({"host": "127.0.0.1.rebound.example"}, 403),
         ({"host": "rebound.example@127.0.0.1"}, 403),
+        ({"host": "192.0.2.7:8420"}, 403),
         ({"host": "[broken"}, 403),
         ({"origin": "https://elsewhere.example"}, 403),
         ({"origin": "http://127.0.0.1:3000"}, 403),
@@ -29,6 +30,7 @@ def test_a_listed_name_is_accepted_and_closes_a_public_address_to_others(client_
     client = client_for(host="0.0.0.0", allowed_hosts=("Proof.example",))
     assert client.get("/api/jobs", headers={"host": "proof.example"}).status_code == 200
     assert client.get("/api/jobs", headers={"origin": "https://proof.example"}).status_code == 200
+    assert client.get("/api/jobs", headers={"host": "192.0.2.7:8420"}).status_code == 200
     assert client.get("/api/jobs", headers={"host": "other.example"}).status_code == 403
 
 

@@ -3,18 +3,11 @@
 import asyncio
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
-import sys
 import threading
-import time
-from contextlib import contextmanager
-from dataclasses import dataclass
 
-import httpx
-import psutil
 import pytest
 from aiohttp import web
 from websockets.exceptions import InvalidStatus
@@ -24,78 +17,13 @@ from siteproof.demo.web import Host
 from siteproof.demo.world import demo_world
 from siteproof.flows.runtime import served_address_file
 from siteproof.tasks.schedules.inbox import inbox_folder, output_of
+from tests.service.serving import SITEPROOF, environment_of, eventually, serving
 
 pytestmark = pytest.mark.slow
 
-SITEPROOF = [sys.executable, "-P", "-m", "siteproof"]
 TOKEN = "a-long-made-up-token"
 BAKERY = {"nom": "SARL BOULANGERIE QUILLEVENT", "ville": "Saint-Malo"}
 QUICK_AND_STALLED = [{"nom": "Vif", "site_web": "vif.fr"}, {"nom": "Lent", "site_web": "lent.fr"}]
-
-
-def eventually(look, timeout_s=180):
-    deadline = time.monotonic() + timeout_s
-    while not (seen := look()):
-        assert time.monotonic() < deadline
-        time.sleep(0.3)
-    return seen
-
-
-@dataclass
-class Service:
-    process: psutil.Popen
-    api: httpx.Client
-    prefect: httpx.Client
-
-    def post(self, kind, **body):
-        return self.api.post(f"/api/jobs/{kind}", json=body).raise_for_status().json()["id"]
-
-    def wait_for(self, job_id, **expected):
-        def is_there():
-            job = self.api.get(f"/api/jobs/{job_id}").json()
-            assert job["status"] != "failed", job["error"]
-            return expected.items() <= job.items()
-
-        eventually(is_there)
-
-    def column(self, job_id, name):
-        return [row[name] for row in self.api.get(f"/api/jobs/{job_id}/download?format=json").json()]
-
-    def flow_runs(self, flow, state):
-        wanted = {"flows": {"name": {"any_": [flow]}}, "flow_runs": {"state": {"type": {"any_": [state]}}}}
-        return self.prefect.post("/api/flow_runs/filter", json=wanted).json()
-
-    def stop(self, how):
-        """Returns once no process of it is left."""
-        family = self.process.children(recursive=True)
-        self.process.send_signal(how)
-        status = self.process.wait(120)
-        eventually(lambda: not any(map(is_alive, family)), 120)
-        return status
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-@contextmanager
-def serving():
-    command = [*SITEPROOF, "serve", "--port", "0", "--prefect-port", "0"]
-    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            printed = ""
-            while "Ready" not in printed:
-                printed += (line := process.stdout.readline())
-                assert line, printed
-            pages, _, prefect = re.findall(r"http://\S+", printed)
-            with httpx.Client(base_url=pages, timeout=60) as api, httpx.Client(base_url=prefect, timeout=60) as ui:
-                yield Service(process, api, ui)
-        finally:
-            if process.poll() is None:
-                process.terminate()
 
 
 @pytest.fixture
@@ -105,8 +33,7 @@ def world(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
         (tmp_path / name / "__init__.py").write_text("raise SystemExit(1)")
     with demo_world(tmp_path / "world") as world:
-        urls = {f"SITEPROOF_{name.upper()}": url for name, url in world.settings if name.endswith("_url") and url}
-        for name, value in (urls | world.web.environment() | {"SITEPROOF_TIMEOUT_S": "600"}).items():
+        for name, value in (environment_of(world) | {"SITEPROOF_TIMEOUT_S": "600"}).items():
             monkeypatch.setenv(name, value)
         for name in [name for name in os.environ if name.startswith("PREFECT_")]:
             monkeypatch.delenv(name)
@@ -187,7 +114,7 @@ def test_from_a_dropped_list_to_its_evidence_in_a_browser(world, page):
     page.on("pageerror", lambda error: errors.append(error))
     with serving() as service:
         page.goto(str(service.api.base_url))
-        page.set_input_files("[type=file]", {"name": "a.csv", "mimeType": "text/csv", "buffer": b"prix\n1"})
+        page.set_input_files("[type=file]", {"name": "a.csv", "mimeType": "text/csv", "buffer": b"prix,stock\n1,2"})
         assert "'prix'" in page.wait_for_selector("#problem").inner_text()
         page.set_input_files("[type=file]", world.list_path)
         page.wait_for_selector("h1 .completed")
