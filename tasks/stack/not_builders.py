@@ -8,8 +8,8 @@ from siteproof.tasks.reading.parties import Speaker, party_named_in, party_with
 from siteproof.tasks.stack.vendors import is_vendor_host, read_table, vendor_names, with_parents
 from siteproof.tasks.text import fold, words
 
-# There are too many theme shops to list, and nearly all say what they are.
-_THEME_SHOP = re.compile(r"theme|template|^wp|wp$")
+# There are too many theme shops to list, and nearly all say what they are. "themedia" and "themeadow" do not.
+_THEME_SHOP = re.compile(r"theme(?!dia|ad)|template|^wp|wp$")
 
 
 @cache
@@ -45,4 +45,4 @@ def is_never_builders_name(name: str) -> bool:
     parts = words(name)
     if len(parts) > 1 and parts[-1] in ("com", "fr", "org", "io", "inc", "ltd", "sas", "sarl", "cms", "pro", "france"):
         parts.pop()
-    return "".join(parts) in _names() or bool(_THEME_SHOP.search("".join(parts)))
+    return "".join(parts) in _names() or any(map(_THEME_SHOP.search, parts))

@@ -35,6 +35,7 @@ def in_legal_notice(text):
         (f"Made with ❤️ by {LINK}", LINKED),
         (f"Site internet créé et référencé par {LINK}", LINKED),
         (f"Propulsé par WordPress. Design : {LINK}", LINKED),
+        ('Website by <a href="https://themediabarn.uk/">The Media Barn</a>', "The Media Barn (themediabarn.uk)"),
         ("Website by Tallow &amp; Pixel. All rights reserved", "Tallow & Pixel"),
         ('Site par <a href="https://kiwi.dev/">kiwi</a>', "kiwi (kiwi.dev)"),
         ('Réalisé par <a href="https://pixel.fr/"><img alt="Pixel" src="p.png"></a>', "pixel.fr"),
