@@ -19,7 +19,7 @@ from siteproof.schemas.settings import Settings
 
 _START_TIMEOUT_S = 300  # the first start builds Prefect's database, which is slow on a small machine
 # With Prefect's five, each call to a server that has gone takes a minute.
-_FEW_RETRIES = {"PREFECT_CLIENT_MAX_RETRIES": "2"}
+_FEW_RETRIES = {"PREFECT_CLIENT_MAX_RETRIES": "1"}
 
 
 def prefect_environment(home: Path) -> dict[str, str]:

@@ -14,7 +14,12 @@ import threading
 from importlib.metadata import version
 from pathlib import Path
 
-_SETTINGS = {"PREFECT_UI_ENABLED": "false", "PREFECT_API_DATABASE_MIGRATE_ON_START": "false"}
+_BEING_CREATED = "none yet"
+_SETTINGS = {
+    "PREFECT_UI_ENABLED": "false",
+    "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",  # automations, whose service builds a second copy of the API
+}
 
 
 def migrate(prefect_home: Path) -> None:
@@ -24,7 +29,9 @@ def migrate(prefect_home: Path) -> None:
         fcntl.flock(turn, fcntl.LOCK_EX)
         if database.exists() and stamp.exists() and stamp.read_text() == version("prefect"):
             return
-        if not stamp.exists():  # a first migration that was killed halfway cannot be resumed
+        if not database.exists():
+            stamp.write_text(_BEING_CREATED)
+        elif stamp.exists() and stamp.read_text() == _BEING_CREATED:  # killed halfway, which cannot be resumed
             for leftover in prefect_home.glob("prefect.db*"):
                 leftover.unlink()
         from anyio import run, to_thread

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it runs, which keeps `--help` quick."""
 
+import logging
 import sys
 from collections.abc import Sequence
 
@@ -34,6 +35,7 @@ def _version() -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """A command returns its exit status, or None for 0."""
+    logging.raiseExceptions = False  # or Prefect writes to the terminal about each log line that it could not send
     app = App(
         name="siteproof",
         help="Find and prove the register entry, website and contacts of French companies.",

@@ -17,6 +17,7 @@ _ALWAYS_IN_FLIGHT = 64
 _TICK_S = 0.05
 _MOST_STARTED_AT_ONCE = 16
 _BUSY_CPU_SHARE = 0.85
+_MOST_PAGE_BYTES = 10_000_000
 
 
 class Report(Struct, array_like=True):
@@ -25,7 +26,7 @@ class Report(Struct, array_like=True):
 
 
 class Shift:
-    """More rows are started only while the loop has time to spare.
+    """More rows are started only while the loop has time and memory to spare.
 
     So rows waiting on slow hosts leave the processor to others, and a saturated loop neither piles up pages in
     memory nor lets deadlines pass on replies that it has not got round to reading.
@@ -63,7 +64,8 @@ class Shift:
         has_time = elapsed_s < 1.2 * _TICK_S and time.thread_time() - cpu_s < _BUSY_CPU_SHARE * elapsed_s
         finished, self._finished = self._finished, []
         self._report(Report([task.result() for task in finished], self._web.take_traffic()))
-        self._start(max(_ALWAYS_IN_FLIGHT - len(self._in_flight), _MOST_STARTED_AT_ONCE if has_time else 0))
+        has_room = has_time and self._web.bytes_in_use() < _MOST_PAGE_BYTES
+        self._start(max(_ALWAYS_IN_FLIGHT - len(self._in_flight), _MOST_STARTED_AT_ONCE if has_room else 0))
 
     def _start(self, count: int) -> None:
         for _ in range(min(count, len(self._waiting), MAX_IN_FLIGHT - len(self._in_flight))):

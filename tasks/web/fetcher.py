@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from weakref import WeakSet
 
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.web import transport
@@ -43,6 +44,7 @@ class Fetcher:
         self._robots = Memo(self._read_robots, keep_s=lambda robots: 30 if robots.failure else 3600, size=2048)
         self._replies = Memo(self._reply, keep_s=lambda _: 0)
         self._backing_off: dict[str, Page] = {}
+        self._in_use: WeakSet[Page] = WeakSet()
 
     async def fetch(self, url: str, *, obey_robots: bool = True) -> Fetch:
         """Never raises. Every hop of a redirect is guarded, and checked against its own robots.txt."""
@@ -63,9 +65,14 @@ class Fetcher:
             if isinstance(page, Outcome):
                 return Fetch(url, hop, page)
             if page.status not in _REDIRECTS or "location" not in page.headers:
+                self._in_use.add(page)
                 return Fetch(url, hop, Outcome.ANSWERED, page)
             hop = web_url(page.headers["location"], hop)
         return Fetch(url, hop or url, Outcome.REDIRECT_LOOP if hop else Outcome.BAD_URL)
+
+    def bytes_in_use(self) -> int:
+        """The size of the pages that callers still hold. Parsed, they take about ten times as much."""
+        return sum(len(page.body) for page in self._in_use)
 
     async def robots(self, url: str) -> Robots:
         return await self._robots.get(origin_of(url))

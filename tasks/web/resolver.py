@@ -70,11 +70,15 @@ class Resolver:
 
     @cached_property
     def _system(self) -> aiodns.DNSResolver:
-        return aiodns.DNSResolver(list(self._settings.dns_servers) or None, timeout=_TIMEOUT_S / 3, tries=2)
+        # c-ares cuts its first wait to as little as 250 ms once a resolver has been quick, and doubles it each try.
+        return aiodns.DNSResolver(list(self._settings.dns_servers) or None, timeout=2, tries=6)
 
     async def _ask_system(self, name: str, kind: RecordType) -> Lookup:
         try:
-            result = await self._system.query_dns(name, kind)
+            async with asyncio.timeout(_TIMEOUT_S):
+                result = await self._system.query_dns(name, kind)
+        except TimeoutError:
+            return Lookup(Outcome.DNS_FAILURE)
         except aiodns.error.DNSError as error:
             if error.args[0] not in _NO_SUCH_RECORD:
                 return Lookup(Outcome.DNS_FAILURE)
