@@ -56,7 +56,7 @@ def judge(company: Company, pages: list[Page]) -> Ruling:
             return Ruling(reasons.BY_SIREN, (mention.evidence("proof", page),), is_final=True)
     if not is_own:
         return Ruling(reasons.SOMEONE_ELSES_SITE if signed else reasons.NOT_NAMED)
-    here = sorted((s for s in seen if _is_near_enough(s, signed[0], company)), key=lambda s: s.zone is Zone.BODY)
+    here = sorted((s for s in seen if _is_near_enough(s, signed, company)), key=lambda s: s.zone is Zone.BODY)
     others = [(mention, page) for mention, page in numbers if mention.form != UNLABELLED]
     # A business that changed hands, or is run by a sister company, keeps its name and its door.
     if others and not any(is_same_street(sighting.street or "", company) for sighting in here):
@@ -90,12 +90,12 @@ def _is_someone_elses(home: Page, signed: list[Signature], seen: list[Sighting])
     return bool(in_small_print) or is_subdomain(home.url)
 
 
-def _is_near_enough(sighting: Sighting, signature: Signature, company: Company) -> bool:
-    if signature.match is Match.PARTIAL:  # in a city, a rare word is often the name of a street or a district
+def _is_near_enough(sighting: Sighting, signed: list[Signature], company: Company) -> bool:
+    if signed[0].match is Match.PARTIAL:  # in a city, a rare word is often the name of a street or a district
         return sighting.nearness is Nearness.SAME and town_key(company.ville or "") not in CITIES
-    return sighting.nearness is Nearness.SAME or (
-        sighting.nearness is Nearness.NEARBY and is_distinctive(signature.name)
-    )
+    if sighting.nearness is Nearness.NEARBY:
+        return any(signature.spot is Spot.DOMAIN and is_distinctive(signature.name) for signature in signed)
+    return sighting.nearness is Nearness.SAME
 
 
 def _by_name_alone(company: Company, pages: list[Page], signed: list[Signature]) -> Ruling:

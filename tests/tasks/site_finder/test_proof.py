@@ -66,10 +66,11 @@ def test_a_business_that_changed_hands_is_known_by_its_door():
     assert ruling(**site, adresse="45 RUE HAUTE") == reasons.OTHER_SIREN
 
 
-def test_another_district_of_a_city_needs_a_distinctive_name():
+def test_another_district_of_a_city_needs_a_distinctive_name_in_the_domain():
     site = {"footer": "1 rue Haute, 75017 Paris", "ville": "Paris", "code_postal": "75010"}
-    assert ruling(**site) == reasons.NAMESAKE
-    assert ruling(**site, nom="Naldeo", title="Naldeo") == reasons.BY_NAME_AND_ADDRESS
+    assert ruling(**site, host="boulangerie-martin.fr") == reasons.NAMESAKE
+    assert ruling(**site, nom="Naldeo", title="Naldeo") == reasons.NAMESAKE
+    assert ruling(**site, nom="Naldeo", title="Naldeo", host="naldeo.fr") == reasons.BY_NAME_AND_ADDRESS
 
 
 @pytest.mark.parametrize(
