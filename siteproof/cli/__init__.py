@@ -1,6 +1,7 @@
 """The command line. A command's module is imported only when it runs, which keeps `--help` quick."""
 
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -51,6 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(app(arguments, exit_on_error=False) or 0)
     except CycloptsError:  # already printed
         return InputError.exit_status
+    except BrokenPipeError:  # piped to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except (SiteproofError, OSError) as error:
         print(f"siteproof: {error}", file=sys.stderr)
         return getattr(error, "exit_status", 1)

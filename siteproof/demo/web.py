@@ -43,6 +43,8 @@ class MadeUpWeb:
         self.requests: list[str] = []
         self.lookups: list[str] = []
         self.resolver_down = False
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.sni_callback = self._pick_certificate
         self._folder = folder
         self._authority = trustme.CA()
         self._contexts: dict[str, ssl.SSLContext] = {}
@@ -89,12 +91,10 @@ class MadeUpWeb:
         asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _listen(self) -> None:
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.sni_callback = self._pick_certificate
         http = web.Server(self._serve, access_log=None, handler_cancellation=True)
         self._servers = [
             await self._loop.create_server(http, "127.0.0.1", 0, backlog=1024),
-            await self._loop.create_server(http, "127.0.0.1", 0, backlog=1024, ssl=tls),
+            await self._loop.create_server(http, "127.0.0.1", 0, backlog=1024, ssl=self.tls),
             await asyncio.start_server(self._tunnel, "127.0.0.1", 0, backlog=1024),
         ]
 

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 _FIRST_REST_S, _LONGEST_REST_S = 15, 300
 _CONNECT_S = 5
-_KEEP_ALIVE_S = 2  # long enough for a site's next page; longer only piles up sockets
+_KEEP_ALIVE_S = 0.4  # enough for a site's next page; an idle TLS connection holds half a megabyte
 
 _lane: ContextVar[int] = ContextVar("lane", default=0)
 
@@ -33,10 +33,13 @@ class ExitDownError(Exception):
 
 
 @cache
-def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+def tls_context(ca_file: Path | None, *, p256_only: bool = False) -> ssl.SSLContext:
+    """P-256 is the curve that every TLS 1.3 server must offer, and in some OpenSSL builds by far the cheapest."""
     context = ssl.create_default_context(cafile=ca_file or certifi.where())
     # Browsers accept the slightly irregular certificates that Python 3.13's strict mode refuses.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    if p256_only:
+        context.set_ecdh_curve("prime256v1")
     return context
 
 
@@ -50,11 +53,10 @@ class Exit:
 
     @cached_property
     def session(self) -> aiohttp.ClientSession:
-        tls = tls_context(self._settings.ca_file)
         connector = (
-            TunnelConnector(self.proxy_url, ssl=tls, limit=0, keepalive_timeout=_KEEP_ALIVE_S)
+            TunnelConnector(self.proxy_url, limit=0, keepalive_timeout=_KEEP_ALIVE_S)
             if self.proxy_url
-            else aiohttp.TCPConnector(ssl=tls, limit=0, keepalive_timeout=_KEEP_ALIVE_S)
+            else aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_S)
         )
         return aiohttp.ClientSession(
             connector=connector,

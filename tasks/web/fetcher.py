@@ -8,7 +8,7 @@ from weakref import WeakSet
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.web import transport
 from siteproof.tasks.web.cache import PageCache
-from siteproof.tasks.web.exits import Exits
+from siteproof.tasks.web.exits import Exits, tls_context
 from siteproof.tasks.web.guard import literal_address, may_connect
 from siteproof.tasks.web.limits import Pace, Slots
 from siteproof.tasks.web.memo import Memo
@@ -112,14 +112,14 @@ class Fetcher:
         return None
 
     async def ask(self, url: str) -> Page:
-        """One guarded request, past the cache. A connection that fails gets a second try, on another address if any."""
+        """One guarded request, past the cache. A failed connection gets a second try: any curve, another address."""
         addresses = await self._checked_addresses(url)
         try:
-            return await self._get(url, addresses[0])
+            return await self._get(url, addresses[0], p256_only=True)
         except UnansweredError as error:
-            if error.outcome is not Outcome.CONNECTION_FAILED:
+            if error.outcome not in (Outcome.CONNECTION_FAILED, Outcome.TLS_ERROR):
                 raise
-        return await self._get(url, addresses[-1])
+        return await self._get(url, addresses[-1], p256_only=False)
 
     async def _checked_addresses(self, url: str) -> list[str]:
         if self._settings.offline:
@@ -135,11 +135,12 @@ class Fetcher:
             return allowed
         raise UnansweredError(Outcome.REFUSED_ADDRESS)
 
-    async def _get(self, url: str, address: str) -> Page:
+    async def _get(self, url: str, address: str, *, p256_only: bool) -> Page:
+        tls = tls_context(self._settings.ca_file, p256_only=p256_only)
         max_bytes = MAX_ROBOTS_BYTES if url.endswith("/robots.txt") else self._settings.max_page_bytes
         async with self._hosts.hold(host_of(url)), self._addresses.hold(address):
             return await self._exits.through(
                 lambda exit_: transport.get(
-                    exit_, url, address, timeout_s=self._settings.timeout_s, max_bytes=max_bytes
+                    exit_, url, address, tls=tls, timeout_s=self._settings.timeout_s, max_bytes=max_bytes
                 )
             )

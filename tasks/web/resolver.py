@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import aiodns
 
 from siteproof.schemas.settings import Settings
-from siteproof.tasks.web.exits import Exit, ExitDownError, Exits
+from siteproof.tasks.web.exits import Exit, ExitDownError, Exits, tls_context
 from siteproof.tasks.web.memo import Memo
 from siteproof.tasks.web.outcomes import Outcome, UnansweredError
 from siteproof.tasks.web.services import is_operators_own
@@ -91,6 +91,7 @@ class Resolver:
         from dns import exception, message, rcode, rdatatype
 
         headers = {"Content-Type": "application/dns-message", "Accept": "application/dns-message"}
+        tls = tls_context(self._settings.ca_file)
         try:
             query = message.make_query(name, kind, id=0).to_wire()
         except exception.DNSException:
@@ -98,7 +99,9 @@ class Resolver:
         try:
             async with (
                 asyncio.timeout(_TIMEOUT_S),
-                exit_.session.post(str(self._doh_url), data=query, headers=headers, allow_redirects=False) as reply,
+                exit_.session.post(
+                    str(self._doh_url), data=query, headers=headers, allow_redirects=False, ssl=tls
+                ) as reply,
             ):
                 answer = message.from_wire(await reply.read())
         except (*NETWORK_ERRORS, exception.DNSException):

@@ -19,7 +19,7 @@ NETWORK_ERRORS = (OSError, EOFError, ValueError, aiohttp.ClientError, HttpProces
 _PROXY_AUTHENTICATION_REQUIRED = 407
 
 
-async def get(exit_: Exit, url: str, address: str, *, timeout_s: float, max_bytes: int) -> Page:
+async def get(exit_: Exit, url: str, address: str, *, tls: ssl.SSLContext, timeout_s: float, max_bytes: int) -> Page:
     """The address goes in the URL and the name in Host and SNI, so that nothing resolves the name again."""
     scheme, _, authority, _ = url.split("/", 3)
     pinned = f"{scheme}//{f'[{address}]' if ':' in address else address}:{port_of(url)}{path_of(url)}"
@@ -32,6 +32,7 @@ async def get(exit_: Exit, url: str, address: str, *, timeout_s: float, max_byte
                 URL(pinned, encoded=True),
                 headers={"Host": authority},
                 server_hostname=host_of(url) if scheme == "https:" else None,
+                ssl=tls,
                 allow_redirects=False,
             ) as reply,
         ):

@@ -24,9 +24,22 @@ LATENCY_S = 0.05
 TOWNS = [("35400", "Saint-Malo"), ("40220", "Tarnos"), ("21200", "Beaune"), ("46000", "Cahors"), ("53000", "Laval")]
 _SYLLABLES = ["bra", "cor", "dul", "fen", "gal", "lor", "mir", "nov", "pel", "tav"]
 _SHOP = re.compile(r"(shop|hang)-(\d+)\.com\.fr")
-_WORDS = (
-    ["atelier", "conseil", "devis", "équipe", "qualité", "service", "projet", "maison", "région", "artisan", "confiance", "savoir", "faire", "année"]
-)
+_WORDS = [
+    "atelier",
+    "conseil",
+    "devis",
+    "équipe",
+    "qualité",
+    "service",
+    "projet",
+    "maison",
+    "région",
+    "artisan",
+    "confiance",
+    "savoir",
+    "faire",
+    "année",
+]
 
 
 def name_of(number):

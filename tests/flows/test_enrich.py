@@ -55,7 +55,9 @@ def test_the_demo_proves_a_site_rejects_a_namesake_and_admits_an_unknown(prefect
 
 def test_the_python_api_takes_and_returns_a_frame(made_up_web, prefect_server):
     publish_shops(made_up_web, 2).write_parquet("l.parquet")
-    script = "import polars as pl, siteproof as s; print(*s.enrich(pl.read_parquet('l.parquet'), stages='emails')['email'])"
+    script = (
+        "import polars as pl, siteproof as s; print(*s.enrich(pl.read_parquet('l.parquet'), stages='emails')['email'])"
+    )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert (done.stdout.split(), done.stderr) == (emails_of(2), "")
 

@@ -70,6 +70,12 @@ def test_bombs_and_endless_bodies_are_cut_in_bounded_memory(fetch, handler):
     assert peak < 40_000_000
 
 
+def test_a_server_without_p256_is_still_read(made_up_web, on_web):
+    made_up_web.hosts["a.fr"] = Host({"/": "x"})
+    made_up_web.tls.set_ecdh_curve("secp384r1")
+    assert on_web(lambda web: web.fetch("https://a.fr/")).ok
+
+
 def test_compressed_legacy_text_is_decoded(fetch):
     body = gzip.compress("<title>Crêperie</title>".encode("cp1252"))
     handler = handlers.answers(body=body, content_type="text/html; charset=iso-8859-1", Content_Encoding="gzip")
