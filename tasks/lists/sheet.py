@@ -11,10 +11,10 @@ from siteproof.tasks.lists.notices import about_lines
 HEAD_ROWS = 100  # how far down the header may be
 _TITLE_ROWS = 3
 _BARE_COLUMNS = {
-    "siret": re.compile(r"[\d\s.,E+]+"),
+    "siret": re.compile(r"[\d\s.]{8,24}|[\d.,]{1,20}E\+\d\d"),
     "site_web": re.compile(r"(?i)https?://\S+|www\.\S+|[\w.-]{1,250}\.(?:fr|com|net|org|eu|uk)/?"),
     "email": re.compile(r"[^\s@]+@\S+"),
-    "nom": re.compile(r"(?s).*"),
+    "nom": re.compile(r"(?s)[\W\d]*+\w.*"),
 }
 
 
@@ -95,6 +95,7 @@ def _bare_column(grid: pl.DataFrame) -> list[str | None] | None:
     cells = [cell.strip() for cell in grid.to_series(places[0]).drop_nulls().head(HEAD_ROWS)]
     if len(places) > 1 or match_headers(cells[:1]):
         return None
+    cells = cells[1:] or cells  # the first may be a header after all
     for name, pattern in _BARE_COLUMNS.items():
         if 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) >= len(cells):
             return [*[None] * places[0], name]
