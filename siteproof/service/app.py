@@ -15,12 +15,14 @@ from prefect.settings import PREFECT_UI_URL
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from siteproof.schemas.columns import STAGE_COLUMNS
 from siteproof.schemas.errors import InputError, SiteproofError
 from siteproof.schemas.settings import VERSION, Settings, without_credentials
 from siteproof.service import api, pages
 from siteproof.service.guard import Guard
 from siteproof.service.jobs import Jobs
 from siteproof.tasks.lists.limits import MEGABYTE
+from siteproof.tasks.run.frames import legs_of
 from siteproof.tasks.store.journal import Journal
 
 _PREFECT_TIMEOUT_S = 20
@@ -64,6 +66,7 @@ def serving(settings: Settings, listener: socket.socket) -> Iterator[Callable[[]
         if not thread.is_alive():
             raise SiteproofError("The web server stopped.")
 
+    legs_of(list(STAGE_COLUMNS))  # loads the stages now, and not at the first page
     with Journal(settings.home) as journal, get_client({"timeout": _PREFECT_TIMEOUT_S}, sync_client=True) as prefect:
         app = create_app(Jobs(settings, journal, prefect), prefect_ui_url())
         server = uvicorn.Server(

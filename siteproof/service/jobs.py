@@ -1,7 +1,7 @@
 """Jobs. A job is a run of the enrich flow: Prefect knows where it stands in the queue, the journal what it has done."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -29,8 +29,8 @@ from siteproof.service.run_rows import rows_in
 from siteproof.tasks.sources import credits_for
 from siteproof.tasks.store.journal import Journal
 
-# By default the client retries for a minute, and a page would wait for it.
-_IMPATIENT = get_current_settings().copy_with_update({PREFECT_CLIENT_MAX_RETRIES: 1})
+# By default the client retries for a minute, which suits a change but not a page.
+_IMPATIENT = get_current_settings().copy_with_update({PREFECT_CLIENT_MAX_RETRIES: 0})
 _SURE = ("running", "completed")  # a job that stopped otherwise may be back in the queue
 _MOST_FROM_PREFECT = 200  # its limit for one reply
 
@@ -86,6 +86,7 @@ class Jobs:
         parameters = {"list_path": str(kept_list), "name": name, "stages": list(stages), "fresh": fresh}
         with _needing_prefect():
             deployment = self._prefect.read_deployment_by_name(JOBS_DEPLOYMENT)
+        with _needing_prefect(patiently=True):
             run = self._prefect.create_flow_run_from_deployment(
                 deployment.id, parameters=parameters, name=f"enrich {name}"
             )
@@ -98,7 +99,7 @@ class Jobs:
             return self._job(manifest, None)
         try:
             run = self._flow_run(job_id)
-        except HTTPException:
+        except HTTPException:  # Prefect is away, or has forgotten the run
             if manifest is None:
                 raise
             run = None
@@ -123,7 +124,7 @@ class Jobs:
     def cancel(self, job_id: UUID) -> Job:
         """A job that has already stopped is left as it is."""
         if self.get(job_id).status.is_active:
-            with _needing_prefect():
+            with _needing_prefect(patiently=True):
                 self._prefect.set_flow_run_state(job_id, Cancelling(message="Cancelled through the jobs API."))
         return self.get(job_id)
 
@@ -136,7 +137,7 @@ class Jobs:
             return job
         if self._flow_run(job_id).deployment_id is None:
             raise HTTPException(409, "A command or a schedule started this job. Running that again carries on.")
-        with _needing_prefect():
+        with _needing_prefect(patiently=True):
             self._prefect.set_flow_run_state(job_id, Scheduled(message="Resumed through the jobs API."), force=True)
         return self.get(job_id)
 
@@ -210,9 +211,11 @@ def _status(manifest: Manifest | None, run: FlowRun | None) -> Status:
 
 
 @contextmanager
-def _needing_prefect() -> Iterator[None]:
+def _needing_prefect(*, patiently: bool = False) -> Iterator[None]:
     try:
-        with SettingsContext(profile=get_settings_context().profile, settings=_IMPATIENT):
+        with (
+            nullcontext() if patiently else SettingsContext(profile=get_settings_context().profile, settings=_IMPATIENT)
+        ):
             yield
     except ObjectNotFound:
         raise HTTPException(404, "No job has this ID.") from None

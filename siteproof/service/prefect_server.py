@@ -30,7 +30,9 @@ def main() -> None:
     also_loads = "'unsafe-inline' 'unsafe-eval' data: blob:"
     app = Guard(create_app(final=True), load_settings(), checks_token=False, also_loads=also_loads)
     gc.freeze()
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="on", timeout_graceful_shutdown=2))
+    # Connections are kept longer than Prefect's clients keep theirs, so that none is closed as it is reused.
+    config = uvicorn.Config(app, log_level="warning", lifespan="on", timeout_keep_alive=60, timeout_graceful_shutdown=2)
+    server = uvicorn.Server(config)
     server.run([socket.socket(fileno=int(sys.argv[1]))])
     end_group()
 

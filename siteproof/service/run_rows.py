@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from siteproof.schemas.columns import COMPANY_COLUMNS, match_column, output_columns
 from siteproof.schemas.manifest import Manifest
 from siteproof.schemas.records import Evidence
+from siteproof.service.catch_up import as_of_lately
 from siteproof.tasks.run import frames, rows
 from siteproof.tasks.store.journal import Journal
 from siteproof.tasks.store.opposition import Opposition
@@ -19,8 +21,7 @@ from siteproof.tasks.store.run_files import RunFiles
 Row = dict[str, str | int | None]
 
 PAGE_ROWS = 50
-# While more rows than this are in the works, counts and filters go by their batches' files, which lag the journal.
-_MOST_LIVE_ROWS = 1_000
+_MOST_LIVE_ROWS = 500  # with more in unfinished batches, counts and filters are a few seconds behind
 _SEARCHED = ("nom", "enseigne", "nom_legal", "ville", "code_postal", "siret", "siren", "site_web", "email", "telephone")
 _ACCENTED = {"a": "àâä", "c": "ç", "e": "éèêë", "i": "îï", "o": "ôö", "u": "ùûü", "y": "ÿ"}
 _PLAIN = {letter: plain for plain, accented in _ACCENTED.items() for letter in accented}
@@ -53,7 +54,6 @@ class RunRows:
         self._files = RunFiles(journal.home, manifest.number)
         self._legs = frames.legs_of(manifest.stages)
         self._text_columns = list(dict.fromkeys((*COMPANY_COLUMNS, *output_columns(manifest.stages))))
-        self._all: pl.LazyFrame | None = None
 
     def exist(self) -> bool:
         return self._files.input.exists()
@@ -66,7 +66,7 @@ class RunRows:
         matches = {stage: match_column(stage) for stage in manifest.stages}
         columns = [name for name in columns if name in output_columns(manifest.stages)]
         reasons = (pl.col(name).drop_nulls().value_counts(sort=True).implode() for name in matches.values())
-        counts = self._rows().select(*reasons, pl.col(columns).count()).collect().row(0, named=True)
+        counts = self._rows.select(*reasons, pl.col(columns).count()).collect().row(0, named=True)
         return replace(
             manifest,
             reasons={stage: {one[name]: one["count"] for one in counts[name]} for stage, name in matches.items()},
@@ -75,7 +75,8 @@ class RunRows:
 
     def page(self, selection: Selection) -> tuple[list[Row], int]:
         """The rows of that page, and how many match in all."""
-        matching = self._rows().filter(True, *self._conditions(selection)).select("row").collect()["row"]
+        searchable = self._rows.with_columns(searched=pl.concat_str(_SEARCHED, separator=" ", ignore_nulls=True))
+        matching = searchable.filter(True, *self._conditions(selection)).select("row").collect()["row"]
         return self._read(matching.slice((selection.page - 1) * PAGE_ROWS, PAGE_ROWS).to_list()), len(matching)
 
     def one(self, number: int) -> Row | None:
@@ -91,7 +92,7 @@ class RunRows:
         for word in selection.words.lower().split():
             letters = (_PLAIN.get(letter, letter) for letter in word)
             pattern = "".join(f"[{c}{_ACCENTED[c]}]" if c in _ACCENTED else pl.escape_regex(c) for c in letters)
-            yield pl.any_horizontal(pl.col(_SEARCHED).str.contains(f"(?i){pattern}"))
+            yield pl.col("searched").str.contains(f"(?i){pattern}")
         if selection.stage in self._manifest.stages:
             yield pl.col(match_column(selection.stage)) == pl.lit(selection.reason)
         if selection.having in self._text_columns:
@@ -99,15 +100,16 @@ class RunRows:
         if selection.lacking in self._text_columns:
             yield pl.col(selection.lacking).is_null()
 
+    @cached_property
     def _rows(self) -> pl.LazyFrame:
-        if self._all is None:
-            batches = [self._batch(number) for number in range(rows.batch_count(self._manifest))]
-            waiting_rows = sum(waiting for _, waiting in batches) * min(self._manifest.batch_rows, self._manifest.rows)
-            live = self._manifest.status != "running" or waiting_rows <= _MOST_LIVE_ROWS
-            self._all = self._joined(
-                [self._caught_up(batch) if live and waiting else batch for batch, waiting in batches]
-            )
-        return self._all
+        manifest = self._manifest
+        batches = {number: self._batch(number) for number in range(rows.batch_count(manifest))}
+        waiting = {number: batch for number, (batch, is_waiting) in batches.items() if is_waiting}
+        if manifest.status == "running" and len(waiting) * manifest.batch_rows > _MOST_LIVE_ROWS:
+            waiting = as_of_lately(self._journal.home, manifest, waiting)
+        else:
+            waiting = {number: self._caught_up(batch) for number, batch in waiting.items()}
+        return self._joined([waiting.get(number, batch) for number, (batch, _) in batches.items()])
 
     def _read(self, numbers: list[int]) -> list[Row]:
         parts = []

@@ -14,6 +14,7 @@ from siteproof.schemas.errors import InputError
 from siteproof.schemas.settings import Settings
 from siteproof.service.children import Child
 from siteproof.service.guard import is_loopback
+from siteproof.tasks.files import try_lock
 
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _CHECK_EVERY_S = 0.2
@@ -63,10 +64,8 @@ def _only_service(settings: Settings) -> Iterator[IO[str]]:
     folder = settings.home / "prefect"
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "serve.lock").open("w") as ours, (folder / "serve-children.lock").open("w") as shared:
-        try:
-            fcntl.flock(ours, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"`siteproof serve` is already running on {settings.home}.") from None
+        if not try_lock(ours):
+            raise InputError(f"`siteproof serve` is already running on {settings.home}.")
         fcntl.flock(shared, fcntl.LOCK_EX)
         served_address_file(settings.home).unlink(missing_ok=True)
         try:

@@ -6,13 +6,27 @@ import statistics
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
+
+import httpx
 
 from siteproof.demo.web import Host
 from siteproof.demo.world import demo_world
 from tests.service.serving import environment_of, eventually, serving
 
-ROUNDS = 30
+ROUNDS = 20
+
+
+def timed(base_url, paths):
+    times_ms = {name: [] for name in paths}
+    with httpx.Client(base_url=base_url, timeout=60) as client:
+        for _ in range(ROUNDS):
+            for name, path in paths.items():
+                time.sleep(0.1)
+                times_ms[name].append(client.get(path).raise_for_status().elapsed.total_seconds() * 1000)
+    return times_ms
 
 
 def main(rows):
@@ -33,11 +47,9 @@ def main(rows):
                 "run": f"/jobs/{job}",
                 "search": f"/jobs/{job}?words=firme+777",
             }
-            times_ms = {name: [] for name in paths}
-            for _ in range(ROUNDS):
-                for name, path in paths.items():
-                    time.sleep(0.1)
-                    times_ms[name].append(service.api.get(path).raise_for_status().elapsed.total_seconds() * 1000)
+            # From another process: this one is busy being the web.
+            with ProcessPoolExecutor(1, get_context("spawn")) as visitor:
+                times_ms = visitor.submit(timed, str(service.api.base_url), paths).result()
             assert service.api.get(paths["job status"]).json()["status"] == "running"
             print(f"load average {os.getloadavg()[0]:.1f}")
             for name, times in times_ms.items():

@@ -14,6 +14,7 @@ from siteproof.service.highlight import highlighted
 from siteproof.tasks.run.opening import open_enrichment
 from tests.recording import recorded, work_through
 from tests.service.conftest import HOSTILE_NAME
+from tests.service.serving import eventually
 
 
 def texts(reply, selector):
@@ -66,6 +67,14 @@ def test_a_company_shows_its_proof_and_why_a_namesake_lost(client, demo_run, wor
     )
 
 
+def test_a_value_from_open_data_is_credited_to_it(client, demo_run, world):
+    number, firm = next((number, firm) for number, firm in enumerate(world.listed, 1) if firm.in_open_data)
+    page = client.get(f"/jobs/{demo_run.run_id}/rows/{number}")
+    assert firm.email in texts(page, '.answers [href="#opendata"] strong')
+    assert firm.email in texts(page, "#opendata .kept b")
+    assert firm.siret in texts(page, "#opendata mark")
+
+
 def test_text_from_a_list_stays_text_and_nothing_loads_from_elsewhere(client, demo_run):
     job = f"/jobs/{demo_run.run_id}"
     assert HOSTILE_NAME in names(client.get(job))
@@ -100,6 +109,7 @@ def test_a_row_shows_as_soon_as_it_is_decided_while_its_batch_waits(client_for, 
         assert names(client.get(job, params={"having": "email"})) == ["Quillevent"]
         monkeypatch.setattr(run_rows, "_MOST_LIVE_ROWS", 1)  # as in a large run
         assert "contact@le-fournil-des-remparts.fr" in client.get(job).text
+        eventually(lambda: texts(client.get(job), ".funnel b") == ["2", "1"])
         assert "contact@le-fournil-des-remparts.fr" in texts(client.get(f"{job}/rows/1"), "#emails mark")
         assert "not reached" in client.get(f"{job}/rows/2").text
         run.questions.close()
