@@ -2,9 +2,10 @@
 
 import fcntl
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -12,7 +13,15 @@ from siteproof.schemas.errors import InputError
 
 
 def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".{uuid.uuid4().hex}.draft")
+    return path.with_name(f".siteproof-{uuid.uuid4().hex}.draft")
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those of a process that was killed while writing. A live one holds a lock on its draft."""
+    for draft in folder.glob(".siteproof-*.draft"):
+        with suppress(OSError), draft.open() as file:
+            if time.time() - draft.stat().st_mtime > 1 and try_lock(file):
+                draft.unlink()
 
 
 @contextmanager
@@ -20,10 +29,12 @@ def replacing(path: Path) -> Iterator[Path]:
     """A draft to write to, which takes the place of `path` only if the block ends well."""
     draft = _draft_beside(path)
     try:
-        yield draft
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with draft.open("w") as claim:
+            try_lock(claim)
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -41,6 +52,7 @@ def check_writable(path: Path) -> None:
     """Refuse before the work, not after it."""
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
         raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
+    remove_abandoned_drafts(path.parent)
     draft = _draft_beside(path)
     try:
         draft.write_bytes(b"\0")

@@ -34,9 +34,7 @@ def _version() -> str:
     return VERSION
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """A command returns its exit status, or None for 0."""
-    logging.raiseExceptions = False  # or Prefect writes to the terminal about each log line that it could not send
+def application() -> App:
     app = App(
         name="siteproof",
         help="Find and prove the register entry, website and contacts of French companies.",
@@ -48,8 +46,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"siteproof.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """A command returns its exit status, or None for 0."""
+    logging.raiseExceptions = False  # or Prefect writes to the terminal about each log line that it could not send
     try:
-        return int(app(arguments, exit_on_error=False) or 0)
+        return int(application()(arguments, exit_on_error=False) or 0)
     except CycloptsError:  # already printed
         return InputError.exit_status
     except BrokenPipeError:  # piped to `head`

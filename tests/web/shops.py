@@ -10,6 +10,7 @@ from aiohttp import web
 
 from siteproof.demo.web import Host
 from siteproof.tasks.run.opening import open_enrichment
+from tests.recording import work_through
 
 
 def shop_page(number):
@@ -42,17 +43,9 @@ def emails_of(count):
     return [f"contact@maison-{n}.fr" for n in range(count)]
 
 
-def go_through(run):
-    """What the flow does, without Prefect."""
-    for frame in run.batches():
-        for stage in run.manifest.stages:
-            frame = run.advance(stage, frame)
-    run.finish()
-
-
 def run_list(settings, source, stages="emails", **options):
     with open_enrichment(settings, source, stages=stages, **options) as run:
-        go_through(run)
+        work_through(run)
     return run
 
 

@@ -8,7 +8,8 @@ from siteproof.schemas.errors import CancelledRunError, InputError, NothingReach
 from siteproof.tasks.run import opening, rows
 from siteproof.tasks.run.opening import open_enrichment
 from siteproof.tasks.store.journal import Journal
-from tests.web.shops import emails_of, go_through, publish_shops, run_list, wait_until
+from tests.recording import work_through
+from tests.web.shops import emails_of, publish_shops, run_list, wait_until
 
 
 def test_every_row_comes_out_in_order_and_only_empty_cells_are_filled(made_up_web, monkeypatch):
@@ -72,7 +73,7 @@ def test_a_cancelled_run_keeps_its_finished_rows(made_up_web):
 
     with pytest.raises(CancelledRunError), open_enrichment(settings, given, stages="emails") as run:
         threading.Thread(target=cancel_when_three_are_done, args=(run,)).start()
-        go_through(run)
+        work_through(run)
     with Journal(settings.home) as journal:
         manifest = journal.manifest(run.manifest.run_id)
         state = rows.run_state(journal, manifest, rows.run_input(journal, manifest))
