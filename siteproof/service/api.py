@@ -11,7 +11,8 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from siteproof.schemas.columns import STAGE_COLUMNS
-from siteproof.service.jobs import Job, Jobs
+from siteproof.service.job import Job
+from siteproof.service.jobs import Jobs
 from siteproof.service.submissions import submit_request
 from siteproof.tasks.run.exporting import export_run
 

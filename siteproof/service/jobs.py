@@ -1,86 +1,38 @@
-"""Jobs. A job is a run of the enrich flow: Prefect knows where it stands in the queue, the journal what it has done."""
+"""Starting, finding, cancelling and resuming jobs. A job is a run of the enrich flow."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
-from typing import Any
 from uuid import UUID
 
 import httpx
 from fastapi import HTTPException
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowFilter, FlowFilterName
-from prefect.client.schemas.objects import FlowRun, StateType
+from prefect.client.schemas.objects import FlowRun
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.context import SettingsContext, get_settings_context
 from prefect.exceptions import ObjectNotFound
 from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings
 from prefect.states import Cancelling, Scheduled
-from pydantic import BaseModel, Field
 
 from siteproof.flows.deployments import JOBS_DEPLOYMENT
-from siteproof.schemas.columns import DEFAULT_STAGES
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.manifest import Manifest
 from siteproof.schemas.settings import Settings
-from siteproof.service.run_rows import rows_in
-from siteproof.tasks.sources import credits_for
+from siteproof.service.job import SURE, Job, Status, described
 from siteproof.tasks.store.journal import Journal
 
 # By default the client retries for a minute, which suits a change but not a page.
 _IMPATIENT = get_current_settings().copy_with_update({PREFECT_CLIENT_MAX_RETRIES: 0})
-_SURE = ("running", "completed")  # a job that stopped otherwise may be back in the queue
 _MOST_FROM_PREFECT = 200  # its limit for one reply
-
-
-class Status(StrEnum):
-    PENDING = "pending"
-    RUNNING = "running"
-    COMPLETED = "completed"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-
-    @property
-    def is_active(self) -> bool:
-        return self in (Status.PENDING, Status.RUNNING)
-
-
-_OF_PREFECT = {
-    StateType.SCHEDULED: Status.PENDING,
-    StateType.PENDING: Status.PENDING,
-    StateType.PAUSED: Status.PENDING,
-    StateType.RUNNING: Status.RUNNING,
-    StateType.CANCELLING: Status.RUNNING,
-    StateType.COMPLETED: Status.COMPLETED,
-    StateType.CANCELLED: Status.CANCELLED,
-    StateType.FAILED: Status.FAILED,
-    StateType.CRASHED: Status.FAILED,
-}
-
-
-class Job(BaseModel):
-    id: UUID = Field(description="Also the ID of the Prefect flow run, and `run_id` in the database.")
-    name: str
-    status: Status
-    stages: list[str]
-    total: int = Field(description="Rows in the list.")
-    processed: int = Field(0, description="Rows that have been through every stage.")
-    progress: dict[str, int] = Field({}, description="Rows done by `sirene`, `opendata` and the site stages (`sites`).")
-    found: dict[str, int] = Field({}, description="Rows with a value, by column, once the job has stopped.")
-    created_at: datetime
-    started_at: datetime | None = None
-    finished_at: datetime | None = None
-    error: str | None = None
-    notices: list[str] = []
-    credits: list[str] = Field([], description="The attribution that the licences of the data used ask for.")
 
 
 class Jobs:
     def __init__(self, settings: Settings, journal: Journal, prefect: SyncPrefectClient) -> None:
         self.settings, self.journal, self._prefect = settings, journal, prefect
-        self._created: dict[UUID, datetime] = {}  # the one thing about a job at work that only Prefect knows
+        self._created: dict[str, datetime | None] = {}  # the one thing about a job at work that only Prefect knows
 
     def submit(self, kept_list: Path, name: str, stages: tuple[str, ...], fresh: bool) -> Job:
         parameters = {"list_path": str(kept_list), "name": name, "stages": list(stages), "fresh": fresh}
@@ -95,7 +47,7 @@ class Jobs:
     def get(self, job_id: UUID) -> Job:
         """A job at work is read from the journal alone: the Prefect server is at its busiest then."""
         manifest = self.manifest(job_id)
-        if manifest and manifest.status in _SURE and job_id in self._created:
+        if manifest and manifest.status in SURE and manifest.run_id in self._created:
             return self._job(manifest, None)
         try:
             run = self._flow_run(job_id)
@@ -162,52 +114,10 @@ class Jobs:
         return run
 
     def _job(self, manifest: Manifest | None, run: FlowRun | None) -> Job:
-        status = _status(manifest, run)
-        fields = _as_recorded(manifest) if manifest else self._as_asked(run)
-        if run and run.created:
-            self._created[run.id] = run.created
-        fields["created_at"] = self._created.get(fields["id"]) or fields["started_at"]
-        if status is Status.FAILED and not fields.get("error"):
-            fields["error"] = (run and run.state and run.state.message) or "Its process ended without a word."
-        if status.is_active:
-            fields |= {"finished_at": None, "error": None}
-        return Job(status=status, **fields)
-
-    def _as_asked(self, run: FlowRun | None) -> dict[str, Any]:
-        assert run
-        path = Path(run.parameters.get("list_path") or "companies")
-        return {
-            "id": run.id,
-            "name": run.parameters.get("name") or path.name,
-            "stages": run.parameters.get("stages") or DEFAULT_STAGES,
-            "total": rows_in(path) if path.is_relative_to(self.journal.home) else 0,
-            "finished_at": run.state.timestamp if run.state else None,
-        }
-
-
-def _as_recorded(manifest: Manifest) -> dict[str, Any]:
-    return {
-        "id": UUID(manifest.run_id),
-        "name": manifest.name,
-        "stages": manifest.stages,
-        "total": manifest.rows,
-        "processed": manifest.rows_finished,
-        "progress": manifest.rows_done,
-        "found": manifest.filled,
-        "started_at": manifest.started_at,
-        "finished_at": manifest.finished_at,
-        "error": manifest.error,
-        "notices": manifest.notices,
-        "credits": credits_for(manifest.source_dates),
-    }
-
-
-def _status(manifest: Manifest | None, run: FlowRun | None) -> Status:
-    """Prefect has the last word on a stopped job of a deployment, which may be queued again or not yet quite over."""
-    if run and run.state_type and not (manifest and (manifest.status in _SURE or not run.deployment_id)):
-        return _OF_PREFECT[run.state_type]
-    assert manifest
-    return Status.FAILED if manifest.status == "interrupted" else Status(manifest.status)
+        if run:
+            self._created[str(run.id)] = run.created
+            return described(manifest, run, run.created)
+        return described(manifest, None, self._created.get(manifest.run_id) if manifest else None)
 
 
 @contextmanager

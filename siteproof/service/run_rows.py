@@ -38,10 +38,8 @@ class Selection:
 
 
 def rows_in(kept_list: Path) -> int:
-    try:
-        return int(_companies(kept_list).select(pl.len()).collect().item())
-    except OSError:  # not one of our folders, or since purged
-        return 0
+    """0 for a user's own file, which is not read until its run begins."""
+    return int(_companies(kept_list).select(pl.len()).collect().item()) if (kept_list / "list.json").exists() else 0
 
 
 def _companies(kept_list: Path) -> pl.LazyFrame:

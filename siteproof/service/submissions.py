@@ -17,7 +17,8 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from siteproof.schemas.errors import InputError
-from siteproof.service.jobs import Job, Jobs
+from siteproof.service.job import Job
+from siteproof.service.jobs import Jobs
 from siteproof.tasks.lists import CompanyList, read_list, save_list
 from siteproof.tasks.run import rows
 from siteproof.tasks.stage import stage_names

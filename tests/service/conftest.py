@@ -1,6 +1,7 @@
 import socket
 from contextlib import ExitStack
 
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 from prefect.client.orchestration import SyncPrefectClient
@@ -40,7 +41,8 @@ def client_for(world):
 
     with ExitStack() as stack, socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        prefect = SyncPrefectClient(f"http://127.0.0.1:{deaf.getsockname()[1]}/api")
+        without_retries = {"transport": httpx.HTTPTransport()}
+        prefect = SyncPrefectClient(f"http://127.0.0.1:{deaf.getsockname()[1]}/api", httpx_settings=without_retries)
         yield build
 
 
