@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from prefect import flow, get_run_logger, task
@@ -37,7 +38,7 @@ def _run_name() -> str:
     name="enrich",
     flow_run_name=_run_name,
     persist_result=False,
-    task_runner=ThreadPoolTaskRunner(MAX_BATCHES_IN_FLIGHT * len(STAGE_COLUMNS)),  # type: ignore[arg-type]
+    task_runner=ThreadPoolTaskRunner(MAX_BATCHES_IN_FLIGHT * len(STAGE_COLUMNS)),
 )
 def enrich_list(
     list_path: Path | None = None,
@@ -61,10 +62,10 @@ def enrich_list(
         with watched(run):
             last_stages: list[PrefectFuture[pl.DataFrame]] = []
             for batch, first_frame in enumerate(run.batches(), 1):
-                frame: pl.DataFrame | PrefectFuture[pl.DataFrame] = first_frame
+                frame: Any = first_frame  # then a future, which Prefect resolves
                 for stage in run.manifest.stages:
-                    frame = future = run_stage.with_options(name=stage).submit(run, stage, batch, frame)
-                last_stages.append(future)
+                    frame = run_stage.with_options(name=stage).submit(run, stage, batch, frame)
+                last_stages.append(frame)
             for future in last_stages:
                 future.wait()
             run.finish()

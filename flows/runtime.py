@@ -114,8 +114,8 @@ def prefect_runtime(settings: Settings) -> Iterator[None]:
         import prefect.flow_engine  # noqa: F401  (loaded while the server starts)
         from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-        credentials = {PREFECT_API_AUTH_STRING: server.auth} if server.auth else {}
-        with temporary_settings({PREFECT_API_URL: server.api_url} | credentials):
+        auth = server.auth or PREFECT_API_AUTH_STRING.value()
+        with temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: auth}):
             _wait_until_healthy(server, settings.home)
             try:
                 yield

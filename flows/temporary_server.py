@@ -37,7 +37,7 @@ def migrate(prefect_home: Path) -> None:
         from anyio import run, to_thread
         from prefect.server.database.alembic_commands import alembic_upgrade
 
-        run(to_thread.run_sync, alembic_upgrade)  # it calls back into the event loop
+        run(lambda: to_thread.run_sync(alembic_upgrade))  # it calls back into the event loop
         stamp.write_text(version("prefect"))
 
 

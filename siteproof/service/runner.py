@@ -61,7 +61,7 @@ class Deployments:
     def _announce(self) -> None:
         """Tells commands which server to report to, and `serve` that all is ready."""
         with replacing(self._address_file) as draft:
-            draft.touch(0o600)
+            draft.chmod(0o600)  # before the token is in it
             draft.write_text(json.dumps({"api_url": PREFECT_API_URL.value(), "auth": PREFECT_API_AUTH_STRING.value()}))
 
     async def stop(self) -> None:
