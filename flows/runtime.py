@@ -4,6 +4,7 @@ import atexit
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -109,6 +110,7 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
 def prefect_runtime(settings: Settings) -> Iterator[None]:
     """Import and call flows inside this block. They report to PREFECT_API_URL, `serve`, or a temporary server."""
     server = start_prefect(settings)
+    _let_ctrl_c_end_waits()
     no_proxy = ",".join(filter(None, (os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1")))
     with _environment(prefect_environment(settings.home) | {"no_proxy": no_proxy} | _FEW_RETRIES):
         import prefect.flow_engine  # noqa: F401  (loaded while the server starts)
@@ -121,6 +123,13 @@ def prefect_runtime(settings: Settings) -> Iterator[None]:
                 yield
             finally:
                 _flush()
+
+
+def _let_ctrl_c_end_waits() -> None:
+    """Importing Polars makes the system resume a wait after Ctrl-C, so a flow waiting on a task would not see it."""
+    import polars  # noqa: F401
+
+    signal.siginterrupt(signal.SIGINT, True)
 
 
 def _wait_until_healthy(server: Server, home: Path) -> None:
