@@ -21,11 +21,18 @@ from siteproof.tasks.web.page import Page
 _SMALL_PRINT = (Zone.FOOTER, Zone.LEGAL)
 _SHORTEST_TOWN = 4  # in letters; shorter ones are found in a domain by chance
 _MOST_SIRENS = 4  # more on one page is a list of companies
-_OFFERS_THE_LISTING = re.compile(
-    r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)|c'est votre (?:entreprise|etablissement) ?\?|site non officiel"
-    r"|(?:etes-vous|vous etes) le (?:proprietaire|gerant) de cet|pas le site officiel|claim this (?:business|listing)"
-    r"|not the official (?:web)?site|unofficial (?:web)?site"
-)
+# Each opens with plain text, which the engine finds several times faster than one of a choice.
+_OFFERS_THE_LISTING = [
+    re.compile(wording)
+    for wording in (
+        r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)",
+        r"c'est votre (?:entreprise|etablissement) ?\?",
+        r"etes(?:-vous|(?<=vous etes)) le (?:proprietaire|gerant) de cet",
+        r"site (?:non |(?<=pas le site ))officiel",
+        r"claim this (?:business|listing)",
+        r"official (?:(?<=not the official )|(?<=unofficial ))(?:web)?site",
+    )
+]
 
 
 class Ruling(NamedTuple):
@@ -82,7 +89,7 @@ def _owners_sirens(pages: list[Page]) -> list[tuple[Mention, Page]]:
 
 def _is_someone_elses(home: Page, signed: list[Signature], seen: list[Sighting]) -> bool:
     """A directory puts the company in its title and body, and keeps the domain and the small print for itself."""
-    if _OFFERS_THE_LISTING.search(page_text(home).folded):
+    if any(wording.search(page_text(home).folded) for wording in _OFFERS_THE_LISTING):
         return True
     in_small_print = [sighting.nearness for sighting in seen if sighting.zone in _SMALL_PRINT]
     if any(in_small_print) or any(signature.spot is not Spot.HEADLINE for signature in signed):

@@ -4,19 +4,20 @@ import asyncio
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-import aiodns
+from pycares import errno
 
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.web.exits import Exit, ExitDownError, Exits, tls_context
 from siteproof.tasks.web.memo import Memo
 from siteproof.tasks.web.outcomes import Outcome, UnansweredError
 from siteproof.tasks.web.services import is_operators_own
+from siteproof.tasks.web.system_dns import SystemDns
 from siteproof.tasks.web.transport import NETWORK_ERRORS
 
 DEFAULT_DOH_URL = "https://cloudflare-dns.com/dns-query"
 _MAX_IN_FLIGHT = 64  # home routers drop queries past about this many
 _TIMEOUT_S = 6
-_NO_SUCH_RECORD = (aiodns.error.ARES_ENOTFOUND, aiodns.error.ARES_ENODATA, aiodns.error.ARES_EBADNAME)
+_NO_SUCH_RECORD = (errno.ARES_ENOTFOUND, errno.ARES_ENODATA, errno.ARES_EBADNAME)
 
 RecordType = Literal["A", "AAAA", "MX"]
 
@@ -69,20 +70,15 @@ class Resolver:
                 return Lookup(error.outcome)
 
     @cached_property
-    def _system(self) -> aiodns.DNSResolver:
-        # c-ares cuts its first wait to as little as 250 ms once a resolver has been quick, and doubles it each try.
-        return aiodns.DNSResolver(list(self._settings.dns_servers) or None, timeout=2, tries=6)
+    def _system(self) -> SystemDns:
+        return SystemDns(self._settings.dns_servers)
 
     async def _ask_system(self, name: str, kind: RecordType) -> Lookup:
-        try:
-            async with asyncio.timeout(_TIMEOUT_S):
-                result = await self._system.query_dns(name, kind)
-        except TimeoutError:
+        result, error = await self._system.ask(name, kind, _TIMEOUT_S)
+        if error in _NO_SUCH_RECORD:
+            return _answer([], name_exists=error == errno.ARES_ENODATA)
+        if error or result is None:
             return Lookup(Outcome.DNS_FAILURE)
-        except aiodns.error.DNSError as error:
-            if error.args[0] not in _NO_SUCH_RECORD:
-                return Lookup(Outcome.DNS_FAILURE)
-            return _answer([], name_exists=error.args[0] == aiodns.error.ARES_ENODATA)
         field = "exchange" if kind == "MX" else "addr"
         return _answer([getattr(r.data, field) for r in result.answer if hasattr(r.data, field)], name_exists=True)
 
@@ -115,4 +111,4 @@ class Resolver:
 
     async def close(self) -> None:
         if "_system" in vars(self):
-            await self._system.close()
+            self._system.close()

@@ -46,7 +46,8 @@ async def socks_exit(made_up_web, destinations, password=b"secret"):
 async def udp_resolver(answer):
     class Resolver(asyncio.DatagramProtocol):
         def datagram_received(self, query, peer):
-            transport.sendto(answer(query), peer)
+            if reply := answer(query):
+                transport.sendto(reply, peer)
 
     transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(Resolver, ("127.0.0.1", 0))
     try:

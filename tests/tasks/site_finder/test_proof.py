@@ -52,12 +52,30 @@ def test_the_publishers_number_proves_a_site_of_any_name(number):
         ({"title": "X", "legal": f"<p>Site réalisé par Martin, SIREN {SIREN}</p>", "siren": SIREN}, reasons.NOT_NAMED),
         ({"body": f"{HERE}<br>SIREN {SIREN}", "footer": f"© Guido, {FAR}", "siren": SIREN}, reasons.SOMEONE_ELSES_SITE),
         ({"body": HERE, "host": "boulangerie-martin.guido.fr"}, reasons.SOMEONE_ELSES_SITE),
-        ({"body": f"{HERE}<br>Revendiquez cette fiche"}, reasons.SOMEONE_ELSES_SITE),
         ({"host": "boulangerie-martin.fr"}, reasons.NAME_TOO_COMMON),
     ],
 )
 def test_what_proves_nothing(site, why):
     assert ruling(**site) == why
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        "Revendiquez cette fiche",
+        "C'est votre établissement ?",
+        "Êtes-vous le gérant de cette entreprise ?",
+        "Vous êtes le propriétaire de cet hôtel ?",
+        "Site non officiel",
+        "Ceci n'est pas le site officiel",
+        "Claim this listing",
+        "This is not the official website",
+        "An unofficial site",
+    ],
+)
+def test_a_page_that_says_it_is_not_the_owners(offer):
+    assert ruling(body=f"{HERE}<br>{offer}") == reasons.SOMEONE_ELSES_SITE
+    assert ruling(body=f"{HERE}<br>Site officiel, the official website") == reasons.BY_NAME_AND_ADDRESS
 
 
 def test_a_business_that_changed_hands_is_known_by_its_door():
