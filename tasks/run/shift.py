@@ -15,7 +15,7 @@ from siteproof.tasks.web.gateway import Traffic, Web
 MAX_IN_FLIGHT = 500
 _ALWAYS_IN_FLIGHT = 64
 _TICK_S = 0.05
-_MOST_STARTED_AT_ONCE = 16
+_GROWTH, _DECAY = 4, 0.98  # of the rows allowed in flight, at each tick
 _BUSY_CPU_SHARE = 0.85
 _MOST_PAGE_BYTES = 10_000_000
 
@@ -26,10 +26,10 @@ class Report(Struct, array_like=True):
 
 
 class Shift:
-    """More rows are started only while the loop has time and memory to spare.
+    """More rows are started only while there is time, memory and bandwidth to spare.
 
-    So rows waiting on slow hosts leave the processor to others, and a saturated loop neither piles up pages in
-    memory nor lets deadlines pass on replies that it has not got round to reading.
+    So rows waiting on slow hosts leave the processor to others, and a saturated loop or line neither piles up pages
+    in memory nor lets deadlines pass on healthy sites.
     """
 
     def __init__(self, report: Callable[[Report], None]) -> None:
@@ -37,6 +37,7 @@ class Shift:
         self._waiting: deque[Job] = deque()
         self._in_flight: set[asyncio.Task[Finding]] = set()
         self._finished: list[asyncio.Task[Finding]] = []
+        self._allowed: float = _ALWAYS_IN_FLIGHT
         self._stopped = False
 
     def add(self, jobs: Iterable[Job]) -> None:
@@ -64,11 +65,15 @@ class Shift:
         has_time = elapsed_s < 1.2 * _TICK_S and time.thread_time() - cpu_s < _BUSY_CPU_SHARE * elapsed_s
         finished, self._finished = self._finished, []
         self._report(Report([task.result() for task in finished], self._web.take_traffic()))
-        has_room = has_time and self._web.bytes_in_use() < _MOST_PAGE_BYTES
-        self._start(max(_ALWAYS_IN_FLIGHT - len(self._in_flight), _MOST_STARTED_AT_ONCE if has_room else 0))
+        if has_time and self._web.bytes_in_use() < _MOST_PAGE_BYTES and not self._web.congestion.is_felt():
+            wanted: float = len(self._in_flight) + _GROWTH
+        else:
+            wanted = self._allowed * _DECAY
+        self._allowed = min(max(wanted, _ALWAYS_IN_FLIGHT), MAX_IN_FLIGHT)
+        self._start()
 
-    def _start(self, count: int) -> None:
-        for _ in range(min(count, len(self._waiting), MAX_IN_FLIGHT - len(self._in_flight))):
+    def _start(self) -> None:
+        for _ in range(min(len(self._waiting), int(self._allowed) - len(self._in_flight))):
             task = asyncio.create_task(self._visit(self._waiting.popleft()))
             task.add_done_callback(self._done)
             self._in_flight.add(task)
@@ -80,4 +85,4 @@ class Shift:
         self._in_flight.discard(task)
         if not self._stopped:
             self._finished.append(task)
-            self._start(_ALWAYS_IN_FLIGHT - len(self._in_flight))
+            self._start()

@@ -1,6 +1,7 @@
 """Fetching from sites: guard, robots.txt, politeness, cache and redirects."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from weakref import WeakSet
@@ -8,6 +9,7 @@ from weakref import WeakSet
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.web import transport
 from siteproof.tasks.web.cache import PageCache
+from siteproof.tasks.web.congestion import Congestion
 from siteproof.tasks.web.exits import Exits, tls_context
 from siteproof.tasks.web.guard import literal_address, may_connect
 from siteproof.tasks.web.limits import Pace, Slots
@@ -45,6 +47,7 @@ class Fetcher:
         self._replies = Memo(self._reply, keep_s=lambda _: 0)
         self._backing_off: dict[str, Page] = {}
         self._in_use: WeakSet[Page] = WeakSet()
+        self.congestion = Congestion()
 
     async def fetch(self, url: str, *, obey_robots: bool = True) -> Fetch:
         """Never raises. Every hop of a redirect is guarded, and checked against its own robots.txt."""
@@ -139,8 +142,11 @@ class Fetcher:
         tls = tls_context(self._settings.ca_file, p256_only=p256_only)
         max_bytes = MAX_ROBOTS_BYTES if url.endswith("/robots.txt") else self._settings.max_page_bytes
         async with self._hosts.hold(host_of(url)), self._addresses.hold(address):
-            return await self._exits.through(
+            asked_at = time.monotonic()
+            page = await self._exits.through(
                 lambda exit_: transport.get(
                     exit_, url, address, tls=tls, timeout_s=self._settings.timeout_s, max_bytes=max_bytes
                 )
             )
+        self.congestion.answered_in(time.monotonic() - asked_at)
+        return page

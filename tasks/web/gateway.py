@@ -29,7 +29,7 @@ class Web:
         self.services = Services(settings, self.exits, self.pace)
         self._fetcher = Fetcher(settings, self.exits, self.dns, self.cache, self.pace, self.opposition.bars_host)
         self.fetch, self.robots = self._fetcher.fetch, self._fetcher.robots
-        self.bytes_in_use = self._fetcher.bytes_in_use
+        self.bytes_in_use, self.congestion = self._fetcher.bytes_in_use, self._fetcher.congestion
         self._control = Memo(self._answers, keep_s=lambda online: 30 if online else 5)
 
     async def is_online(self) -> bool:
