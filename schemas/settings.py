@@ -20,6 +20,10 @@ def _split_on_commas(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 _COMMAS = BeforeValidator(_split_on_commas)
 
 
@@ -49,7 +53,7 @@ class Settings(BaseSettings):
     retention_days: PositiveFloat = 3 * 365  # the CNIL's limit for prospects
 
     # Where the work runs
-    workers: PositiveInt = Field(default_factory=lambda: min(os.cpu_count() or 1, 8))
+    workers: PositiveInt = Field(default_factory=lambda: min(_usable_cores(), 8))
     dask_address: str | None = None
     rate_share: PositiveFloat = 1  # this machine's part of every rate limit
 

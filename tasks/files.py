@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import time
 import uuid
 from collections.abc import Iterator
@@ -27,10 +28,13 @@ def remove_abandoned_drafts(folder: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write to, which takes the place of `path` only if the block ends well."""
+    path = path.resolve()  # a link is written through, not replaced
     draft = _draft_beside(path)
     try:
         with draft.open("w") as claim:
             try_lock(claim)
+            with suppress(FileNotFoundError):  # a private file stays private
+                shutil.copymode(path, draft)
             yield draft
             with draft.open("rb") as file:
                 os.fsync(file.fileno())
@@ -52,8 +56,8 @@ def check_writable(path: Path) -> None:
     """Refuse before the work, not after it."""
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
         raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
-    remove_abandoned_drafts(path.parent)
-    draft = _draft_beside(path)
+    draft = _draft_beside(path.resolve())
+    remove_abandoned_drafts(draft.parent)
     try:
         draft.write_bytes(b"\0")
         draft.unlink()
