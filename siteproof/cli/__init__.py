@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it runs, which keeps `--help` quick."""
 
+import io
 import logging
 import os
 import sys
@@ -52,6 +53,8 @@ def application() -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     """A command returns its exit status, or None for 0."""
     logging.raiseExceptions = False  # or Prefect writes to the terminal about each log line that it could not send
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal without accents must not fail a run
     try:
         return int(application()(arguments, exit_on_error=False) or 0)
     except CycloptsError:  # already printed

@@ -30,6 +30,13 @@ def test_a_page_cannot_drive_the_terminal(made_up_web, capsys):
     assert "\x1b" not in shown
 
 
+def test_a_terminal_without_accents_does_not_fail_the_command(made_up_web, monkeypatch):
+    made_up_web.hosts["boulangerie-martin.fr"] = Host({"/": HOME})
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [sys.executable, "-m", "siteproof", *ASKED, "--stages", "site_finder"]
+    assert rb"v\xe9rifi\xe9s sur le site" in subprocess.run(command, capture_output=True, check=True).stdout
+
+
 def test_status_3_when_nothing_is_reached(made_up_web, capsys):
     made_up_web.hosts = {SEARCH_HOST: Host(https=False), CONTROL_HOST: Host(dns_fails=True)}
     assert main([*ASKED, "--stages", "site_finder"]) == 3
