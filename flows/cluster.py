@@ -35,7 +35,8 @@ except ImportError:
 
 dask: Any = distributed  # most of its methods have no annotations
 
-_ROWS_A_TASK = 500
+_ROWS_A_TASK = 2_000  # a task ends with its slowest host, so few large ones wait less than many small ones
+_GATHER_S = 1  # batches that come this close together are handed out together
 _REPORT_EVERY_S = 0.5
 _WAIT_FOR_WORKERS_S = 60
 
@@ -104,7 +105,8 @@ def _affinity(job: Job) -> int:
 class ClusterCrew:
     def __init__(self, assignment: Assignment, flow_context: Context) -> None:
         self._assignment, self._channel = assignment, f"siteproof-{uuid.uuid4().hex}"
-        self._waiting: deque[list[Job]] = deque()
+        self._waiting: deque[Job] = deque()
+        self._last_submitted_at = 0.0
         self._open: dict[int, Job] = {}
         self._tasks: dict[Any, list[Job]] = {}
         self._closing = threading.Event()
@@ -116,7 +118,8 @@ class ClusterCrew:
         return lambda assignment: cls(assignment, flow_context)
 
     def submit(self, jobs: list[Job]) -> None:
-        self._waiting.append(jobs)
+        self._last_submitted_at = time.monotonic()
+        self._waiting.extend(jobs)
 
     def close(self) -> None:
         self._closing.set()
@@ -139,8 +142,8 @@ class ClusterCrew:
 
     def _work(self, client: Any, queue: Any) -> None:
         while not self._closing.wait(0.1):
-            while self._waiting:
-                self._hand_out(client, self._waiting.popleft())
+            if self._waiting and time.monotonic() - self._last_submitted_at > _GATHER_S:
+                self._hand_out(client, [self._waiting.popleft() for _ in range(len(self._waiting))])
             ended = [future for future in self._tasks if future.done()]
             for message in queue.get(batch=True):
                 for report in msgspec.msgpack.decode(message, type=list[Report]):
@@ -165,8 +168,8 @@ class ClusterCrew:
             self._open[job.key] = job
             shares[workers[_affinity(job) % len(workers)]].append(job)
         for worker, share in shares.items():
-            for start in range(0, len(share), _ROWS_A_TASK):
-                some = share[start : start + _ROWS_A_TASK]
+            task_count = -(-len(share) // _ROWS_A_TASK)
+            for some in (share[first::task_count] for first in range(task_count)):
                 order = _Order(
                     msgspec.msgpack.encode(some), self._assignment.settings, self._assignment.fresh_since,
                     1 / len(workers), self._channel,

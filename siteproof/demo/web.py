@@ -5,7 +5,7 @@ import ssl
 import threading
 import zlib
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -159,15 +159,17 @@ class MadeUpWeb:
 
     async def _tunnel(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """Whatever the destination asked for, the tunnel ends at this web's own servers."""
-        head = await reader.readuntil(b"\r\n\r\n")
-        method, target = head.decode().split()[:2]
-        port = self.https_port if method == "CONNECT" and urlsplit(f"//{target}").port == 443 else self.http_port
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
-        if method == "CONNECT":
-            writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
-        else:
-            far_writer.write(head)
-        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
+        with closing(writer), suppress(asyncio.IncompleteReadError):  # a probe connects and says nothing
+            head = await reader.readuntil(b"\r\n\r\n")
+            method, target = head.decode().split()[:2]
+            port = self.https_port if method == "CONNECT" and urlsplit(f"//{target}").port == 443 else self.http_port
+            far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
+            with closing(far_writer):
+                if method == "CONNECT":
+                    writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+                else:
+                    far_writer.write(head)
+                await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
 
 
 async def pipe(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -26,7 +26,8 @@ from siteproof.tasks.store.opposition import Opposition
 from siteproof.tasks.web.gateway import Web
 
 MAX_BATCHES_IN_FLIGHT = 24
-_ENOUGH_OPEN_QUESTIONS = 2_500  # keeps every worker fed; a batch left with a few slow hosts holds nothing up
+# These keep every worker fed; a batch left with a few slow hosts holds nothing up.
+_OPEN_QUESTIONS_A_WORKER, _OPEN_QUESTIONS_ON_A_CLUSTER = 1_250, 50_000
 
 
 class Enrichment:
@@ -51,10 +52,13 @@ class Enrichment:
             yield rows.input_batch(self.manifest, self.listing, number)
 
     def _wait_for_room(self, started: int) -> None:
+        settings = self.settings
+        enough = _OPEN_QUESTIONS_ON_A_CLUSTER if settings.dask_address else _OPEN_QUESTIONS_A_WORKER * settings.workers
+
         def has_room() -> bool:
             self.questions.check()
             upstream = sum((self._legs[-1].name, number) not in self._asked for number in range(started))
-            busy = self.questions.open_count() >= _ENOUGH_OPEN_QUESTIONS * self.settings.workers / 2
+            busy = self.questions.open_count() >= enough
             return upstream < 2 and not busy and started - len(self._finished) < MAX_BATCHES_IN_FLIGHT
 
         with self.questions.changed:

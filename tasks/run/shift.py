@@ -13,7 +13,7 @@ from siteproof.tasks.store.journal import Finding
 from siteproof.tasks.web.gateway import Traffic, Web
 
 MAX_IN_FLIGHT = 500
-_ALWAYS_IN_FLIGHT = 64
+_ALWAYS_IN_FLIGHT = 32
 _TICK_S = 0.05
 _GROWTH, _DECAY = 4, 0.98  # of the rows allowed in flight, at each tick
 _BUSY_CPU_SHARE = 0.85

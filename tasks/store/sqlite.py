@@ -11,6 +11,9 @@ def connect(path: Path, schema: str = "") -> sqlite3.Connection:
     # Switching a new file to WAL does not wait for other openers, so they take turns here.
     with path.with_suffix(".lock").open("a") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
-        connection = sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False)
+        # A cached statement keeps a copy of its last values, which may be hundreds of pages.
+        connection = sqlite3.connect(
+            path, timeout=120, isolation_level=None, check_same_thread=False, cached_statements=6
+        )
         connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {schema}")
     return connection

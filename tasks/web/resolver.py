@@ -1,7 +1,6 @@
 """Name look-ups: the system's resolver, or DNS over HTTPS through the exits."""
 
 import asyncio
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pycares import errno
@@ -17,6 +16,7 @@ from siteproof.tasks.web.transport import NETWORK_ERRORS
 DEFAULT_DOH_URL = "https://cloudflare-dns.com/dns-query"
 _MAX_IN_FLIGHT = 64  # home routers drop queries past about this many
 _TIMEOUT_S = 6
+_QUERIES_A_CHANNEL = 4096  # c-ares keeps every answer for up to an hour, and pycares cannot turn that off
 _NO_SUCH_RECORD = (errno.ARES_ENOTFOUND, errno.ARES_ENODATA, errno.ARES_EBADNAME)
 
 RecordType = Literal["A", "AAAA", "MX"]
@@ -42,6 +42,7 @@ class Resolver:
         self._doh_url = settings.doh_url or (DEFAULT_DOH_URL if settings.proxies else None)
         self._room = asyncio.Semaphore(_MAX_IN_FLIGHT)
         self._answers = Memo(self._look_up, keep_s=lambda lookup: 2 if lookup.failed else 300, size=16384)
+        self._channels: list[SystemDns] = []
         self.lookups = 0
 
     async def addresses(self, name: str) -> Lookup:
@@ -69,12 +70,16 @@ class Resolver:
             except UnansweredError as error:
                 return Lookup(error.outcome)
 
-    @cached_property
     def _system(self) -> SystemDns:
-        return SystemDns(self._settings.dns_servers)
+        if not self._channels or self._channels[-1].asked >= _QUERIES_A_CHANNEL:
+            for idle in [channel for channel in self._channels if not channel.pending]:
+                idle.close()
+                self._channels.remove(idle)
+            self._channels.append(SystemDns(self._settings.dns_servers))
+        return self._channels[-1]
 
     async def _ask_system(self, name: str, kind: RecordType) -> Lookup:
-        result, error = await self._system.ask(name, kind, _TIMEOUT_S)
+        result, error = await self._system().ask(name, kind, _TIMEOUT_S)
         if error in _NO_SUCH_RECORD:
             return _answer([], name_exists=error == errno.ARES_ENODATA)
         if error or result is None:
@@ -110,5 +115,5 @@ class Resolver:
         return _answer([r.to_text().split()[-1] for r in records], name_exists=answer.rcode() == rcode.NOERROR)
 
     async def close(self) -> None:
-        if "_system" in vars(self):
-            self._system.close()
+        for channel in self._channels:
+            channel.close()

@@ -15,6 +15,7 @@ class SystemDns:
         self._loop = asyncio.get_running_loop()
         self._sockets: set[int] = set()
         self._closed = False
+        self.asked = self.pending = 0
         # c-ares cuts its first wait to as little as 250 ms once a resolver has been quick, and doubles it each try.
         self._channel = pycares.Channel(servers=servers, timeout=2, tries=6, sock_state_cb=self._watch)
         self._tick()
@@ -27,12 +28,15 @@ class SystemDns:
                 reply.set_result((result, error))
 
         deadline = self._loop.call_later(timeout_s, settle, None, pycares.errno.ARES_ETIMEOUT)
+        self.asked += 1
+        self.pending += 1
         try:
             self._channel.query(name, getattr(pycares, f"QUERY_TYPE_{kind}"), callback=settle)
             return await reply
         except pycares.AresError as error:
             return None, error.args[0]
         finally:
+            self.pending -= 1
             deadline.cancel()
 
     def _watch(self, socket: int, readable: bool, writable: bool) -> None:

@@ -89,6 +89,8 @@ def hundredth(rig, _):
 
 def small(rig, _):
     print(f"--help: {min(rig.siteproof('--help').wall_s for _ in range(5)):.2f} s")
+    find = [sys.executable, "-m", "siteproof", "find", "Maison Martin", "--ville", "Tarnos"]
+    print(f"find, offline: {timed(find, rig.environment | {'SITEPROOF_OFFLINE': 'true'}).wall_s:.2f} s")
     print(f"10 rows, first run in a new home: {rig.enrich(rig.shops(10))}")
     print(f"10 rows, no server: {rig.enrich(rig.shops(10, first=10), new_home=False)}")
     script = f"import siteproof; siteproof.enrich({str(rig.list)!r}, stages='emails', fresh=True)"

@@ -3,6 +3,8 @@ import asyncio
 from pycares import errno
 
 from siteproof.demo.web import Host
+from siteproof.tasks.web import resolver
+from siteproof.tasks.web.gateway import Web
 from siteproof.tasks.web.system_dns import SystemDns
 from tests.web.wires import udp_resolver
 
@@ -32,3 +34,17 @@ def test_a_silent_resolver_is_not_taken_to_deny_the_name():
 
 def test_an_impossible_name_is_an_answer_and_not_a_crash(made_up_web):
     assert ask(made_up_web.answer_dns, f"{'a' * 70}.fr") == (None, errno.ARES_EBADNAME)
+
+
+def test_no_answer_is_lost_when_a_full_channel_gives_way_to_a_new_one(made_up_web, monkeypatch):
+    monkeypatch.setattr(resolver, "_QUERIES_A_CHANNEL", 7)
+    made_up_web.hosts |= {f"site{n}.fr": Host(address=f"127.64.0.{n}") for n in range(1, 200)}
+
+    async def main():
+        async with (
+            udp_resolver(made_up_web.answer_dns) as address,
+            Web(made_up_web.settings(proxies=(), doh_url=None, dns_servers=[address])) as web,
+        ):
+            return await asyncio.gather(*(web.dns.addresses(f"site{n}.fr") for n in range(1, 200)))
+
+    assert [lookup.records for lookup in asyncio.run(main())] == [(f"127.64.0.{n}",) for n in range(1, 200)]
