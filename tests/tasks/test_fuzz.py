@@ -1,4 +1,4 @@
-"""Names, addresses and URLs from random pieces. Quick and seeded by default; FUZZ_SECONDS=600 searches for that long."""
+"""Names, addresses and URLs from random pieces. Quick and seeded; FUZZ_SECONDS=600 makes it a long search."""
 
 import os
 import random
