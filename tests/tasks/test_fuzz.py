@@ -23,9 +23,9 @@ from siteproof.tasks.trade_names import names_of
 from siteproof.tasks.trade_names.matching import match_in_label, match_in_text
 from siteproof.tasks.trade_names.nearness import nearness
 from siteproof.tasks.web.guard import names_this_machine
-from siteproof.tasks.web.page import Page
 from siteproof.tasks.web.site import variants
 from siteproof.tasks.web.urls import host_of, origin_of, path_of, port_of, site_url, web_url
+from tests.tasks.reading.pages import page_of
 
 SECONDS = float(os.environ.get("FUZZ_SECONDS", 0))
 ODD = [*"  -'’.,;:/|&()[]«»\"\n\t_ßœİǅ²½٣™😀\u200b\u0301", " - ", "x" * 70]
@@ -46,10 +46,6 @@ URL = (
 def text_of(rng, pieces, joint=" "):
     chosen = (rng.choice(ODD if rng.random() < 0.25 else pieces.split("|")) for _ in range(rng.randint(1, 8)))
     return "".join(piece + rng.choice([joint, joint, ""]) for piece in chosen)
-
-
-def page_of(html):
-    return Page("https://martin.fr/", html.encode(), headers={"content-type": "text/html; charset=utf-8"})
 
 
 def names(rng):
