@@ -15,8 +15,9 @@ test-slow: .venv/dev
 check: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	mkdir -p .venv/import-root && ln -sfn $(CURDIR) .venv/import-root/siteproof # a clone may have any name
+	cd .venv/import-root && ../bin/mypy --config-file $(CURDIR)/pyproject.toml
+	cd .venv/import-root && ../bin/lint-imports --no-logo $(CURDIR)/pyproject.toml
 
 wheel-check: .venv/dev
 	UV=$(CURDIR)/$(BIN)/uv .ci/check-wheel

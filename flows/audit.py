@@ -8,15 +8,15 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from siteproof.schemas.errors import SiteproofError
-from siteproof.schemas.manifest import Manifest
-from siteproof.schemas.records import Company
-from siteproof.schemas.settings import Settings, load_settings
-from siteproof.tasks.audit import steps
-from siteproof.tasks.audit.dump import site_name
-from siteproof.tasks.audit.target import audited_url, check_brief_path
-from siteproof.tasks.audit.wording import Lang
-from siteproof.tasks.run.record import file_hash, recorded_run
+from ..core.engine.record import file_hash, recorded_run
+from ..schemas.errors import SiteproofError
+from ..schemas.manifest import Manifest
+from ..schemas.records import Company
+from ..schemas.settings import Settings, load_settings
+from ..tasks.audit import steps
+from ..tasks.audit.dump import site_name
+from ..tasks.audit.target import audited_url, check_brief_path
+from ..tasks.audit.wording import Lang
 
 _SITES_AT_ONCE = 4
 
@@ -63,7 +63,7 @@ def audit_row(settings: Settings, company: Company, lang: Lang, path: Path, mani
 @flow(name="audit-list", persist_result=False, task_runner=ThreadPoolTaskRunner(_SITES_AT_ONCE))
 def audit_list(list_path: Path, write_to: Path, lang: Lang = "en", offline: bool = False) -> Manifest:
     """Write one brief for each site of a list, in the folder `write_to`. One failure does not stop the rest."""
-    from siteproof.tasks.audit.listed import sites_in  # loads Polars, which one site does not need
+    from ..tasks.audit.listed import sites_in  # loads Polars, which one site does not need
 
     settings = _settings(offline)
     manifest = Manifest(run_id=str(flow_run.get_id()), kind="audit", name=list_path.name)

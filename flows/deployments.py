@@ -1,4 +1,4 @@
-"""Reading deployments/prefect.yaml, which is linked beside this file so that it is installed with the package."""
+"""Reading deployments/prefect.yaml, which is installed with the package."""
 
 from importlib.resources import files
 from typing import Any
@@ -11,8 +11,8 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 from prefect.utilities.templating import apply_values
 
-from siteproof.schemas.errors import InputError
-from siteproof.schemas.settings import VERSION, load_settings
+from ..schemas.errors import InputError
+from ..schemas.settings import VERSION, load_settings
 
 JOBS_DEPLOYMENT = "enrich/jobs"
 
@@ -33,7 +33,7 @@ def timetable() -> dict[str, str]:
 
 
 def served_deployments() -> list[RunnerDeployment]:
-    project = yaml.safe_load(files("siteproof.flows").joinpath("prefect.yaml").read_bytes())
+    project = yaml.safe_load(files("siteproof").joinpath("deployments/prefect.yaml").read_bytes())
     return [_served(entry) for entry in apply_values(project["deployments"], {"timetable": timetable()})]
 
 

@@ -11,13 +11,13 @@ from prefect.futures import PrefectFuture
 from prefect.runtime import flow_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from siteproof.flows.launch import opened_run
-from siteproof.flows.watching import watched
-from siteproof.schemas.columns import STAGE_COLUMNS, match_column
-from siteproof.schemas.settings import load_settings
-from siteproof.tasks.register import CompanyFilter
-from siteproof.tasks.run.enrichment import MAX_BATCHES_IN_FLIGHT, Enrichment
-from siteproof.tasks.run.opening import open_enrichment, source_of
+from ..core.engine.enrichment import MAX_BATCHES_IN_FLIGHT, Enrichment
+from ..core.engine.opening import open_enrichment, source_of
+from ..core.register import CompanyFilter
+from ..schemas.columns import STAGE_COLUMNS, match_column
+from ..schemas.settings import load_settings
+from .runtime.launch import opened_run
+from .runtime.monitoring import watched
 
 
 @task(cache_policy=NO_CACHE, persist_result=False, task_run_name="{stage} · batch {batch}")

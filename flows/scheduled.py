@@ -6,11 +6,11 @@ from typing import Any
 from prefect import State, flow, get_run_logger
 from prefect.states import Completed, Failed
 
-from siteproof.flows.enrich import enrich_list
-from siteproof.schemas.settings import load_settings
-from siteproof.tasks.schedules.expiry import expired_runs
-from siteproof.tasks.schedules.inbox import due_lists, output_of
-from siteproof.tasks.store.run_files import RunFiles
+from ..core.engine.expiry import expired_runs
+from ..core.engine.inbox import due_lists, output_of
+from ..core.store.run_files import RunFiles
+from ..schemas.settings import load_settings
+from .enrich import enrich_list
 
 _RECHECK = "re-check of "
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
-from siteproof.schemas.errors import SiteproofError
-from siteproof.schemas.settings import load_settings
-from siteproof.tasks.sources.sync import refresh, sets_to_sync
+from ..core.sources.sync import refresh, sets_to_sync
+from ..schemas.errors import SiteproofError
+from ..schemas.settings import load_settings
 
 
 @task(task_run_name="sync {name}", cache_policy=NO_CACHE)

@@ -5,7 +5,7 @@ from functools import cache
 import pandera.polars as pa
 import polars as pl
 
-from siteproof.schemas.columns import COMPANY_COLUMNS, STAGE_COLUMNS, match_column
+from .columns import COMPANY_COLUMNS, STAGE_COLUMNS, match_column
 
 # What a stage may write. Users' own cells are never held to these.
 FORMATS = {

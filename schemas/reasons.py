@@ -1,6 +1,7 @@
 """Reasons that more than one stage writes or reads. A stage's own reasons live beside it."""
 
 ALREADY_FILLED = "déjà présent"
+SITE_ALREADY_FILLED = "site déjà présent"
 UNUSABLE_ROW = "ligne sans nom, identifiant ni site"
 NOT_PROCESSED = "non traité (exécution interrompue)"
 FAILED_TWICE = "échec après deux essais"
@@ -11,3 +12,4 @@ OPPOSED = "opposition enregistrée"
 CLOSED = "entreprise fermée"
 NOT_DIFFUSIBLE = "entreprise non diffusible"
 NO_CONTACT = (CLOSED, NOT_DIFFUSIBLE, OPPOSED)
+REGISTER_UNAVAILABLE = "registre indisponible"

@@ -1,6 +1,7 @@
 """What stages receive and return."""
 
 import time
+from enum import StrEnum
 
 from msgspec import Struct, field
 
@@ -25,6 +26,22 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
     code_commune: str | None = None
     other_names: str | None = None  # signs, trade names and acronyms from the register, joined by "|"
     site_hints: str | None = None  # unproved URLs from open data, joined by " "
+    corrected: str | None = None  # the columns that a person corrected, joined by " "
+    rejected: str | None = None  # what a person rejected: site keys, e-mails, E.164 phones and SIRENs, joined by " "
+
+    def is_corrected(self, column: str) -> bool:
+        return self.corrected is not None and column in self.corrected.split()
+
+    def rejects(self, value: str) -> bool:
+        return self.rejected is not None and value in self.rejected.split()
+
+
+class Check(StrEnum):
+    """The values of a `<column>_check` cell."""
+
+    CONFIRMED = "confirmed"
+    OUTDATED = "outdated"
+    UNVERIFIED = "unverified"
 
 
 class Evidence(Struct, gc=False):
@@ -47,3 +64,4 @@ class Verdict(Struct):
     values: dict[str, str] = field(default_factory=dict)
     evidence: list[Evidence] = field(default_factory=list)
     conclusive: bool = True  # False means "could not look": not remembered, so tried again next run
+    withdrawn: tuple[str, ...] = ()  # filled cells proved not to be the company's: later stages do without them

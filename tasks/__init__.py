@@ -1,1 +1,1 @@
-"""The logic of the pipeline. Importable without Prefect."""
+"""What Prefect runs: the stages, the audit and the index."""

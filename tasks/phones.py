@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 
-from siteproof.schemas.records import Evidence, Verdict
-from siteproof.tasks.reading.finding import Pages, Topic
-from siteproof.tasks.reading.phone_numbers import BARE, FAX, LABELLED, LINK, phone_numbers
-from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.reading.speakers import Mention, Speaker, Zone
-from siteproof.tasks.stage import SiteStage, Visit
-from siteproof.tasks.web.page import Page
+from ..core.engine.stage import SiteStage
+from ..core.extract.attribution import Mention, Speaker, Zone
+from ..core.extract.page_discovery import Pages, Topic
+from ..core.extract.phone_numbers import BARE, FAX, LABELLED, LINK, phone_numbers
+from ..core.proof.readable import readable_site
+from ..core.web.page import Page
+from ..core.web.visit import Visit
+from ..schemas.records import Evidence, Verdict
 
 FOUND = "téléphone trouvé sur le site"
 NONE_OWN = "aucun téléphone de l'entreprise sur les pages lues"
@@ -72,4 +73,4 @@ def _doubt(mentions: list[Mention], country: str, numbers_on_page: int) -> str |
     return None
 
 
-STAGE = SiteStage(name="phones", filled=("telephone",), read=read_phones)
+STAGE = SiteStage(name="phones", read=read_phones)

@@ -5,17 +5,18 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from itertools import islice
 
-from siteproof.schemas.errors import ServiceError
-from siteproof.schemas.records import Company, Evidence, Verdict
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.register.api import Api, RefusedQueryError
-from siteproof.tasks.register.local import usable_copy, warm_up
-from siteproof.tasks.register.lookup import look_up
-from siteproof.tasks.register.matchers import match_locally
-from siteproof.tasks.stage import TableStage
-from siteproof.tasks.web.gateway import Web
+from ..core.engine.stage import TableStage
+from ..core.register.api import Api, RefusedQueryError
+from ..core.register.local import usable_copy, warm_up
+from ..core.register.lookup import look_up
+from ..core.register.matchers import match_locally
+from ..core.web.gateway import Web
+from ..schemas import reasons
+from ..schemas.errors import ServiceError
+from ..schemas.records import Company, Evidence, Verdict
+from ..schemas.settings import Settings
 
-UNAVAILABLE = "registre indisponible"
+UNAVAILABLE = reasons.REGISTER_UNAVAILABLE
 QUERY_REFUSED = "requête refusée par le registre"
 _IN_FLIGHT = 6
 _ROWS_A_PROCESS = 5000  # fewer would not repay its start
@@ -74,9 +75,9 @@ async def _prepare(rows: int, web: Web) -> list[str]:
     ]
 
 
-def _basis(settings: Settings) -> str:
+def _data_version(settings: Settings) -> str:
     copy = usable_copy(settings)
     return f"sirene {copy.date} ({copy.rows} rows)" if copy else "API"
 
 
-STAGE = TableStage(name="sirene", filled=("siren", "nom_legal"), basis=_basis, decide=_decide, prepare=_prepare)
+STAGE = TableStage(name="sirene", data_version=_data_version, decide=_decide, prepare=_prepare)

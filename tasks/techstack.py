@@ -1,13 +1,14 @@
 """The `techstack` stage: what a site runs on, and who built it."""
 
-from siteproof.schemas.records import Evidence, Verdict
-from siteproof.tasks.reading.finding import Pages, Topic
-from siteproof.tasks.reading.page_text import page_text
-from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.stack.builder import builder_of
-from siteproof.tasks.stack.tools import Tool, tools_on
-from siteproof.tasks.stack.vendors import Category
-from siteproof.tasks.stage import SiteStage, Visit
+from ..core.engine.stage import SiteStage
+from ..core.extract.page_discovery import Pages, Topic
+from ..core.extract.page_text import page_text
+from ..core.extract.stack.builder import builder_of
+from ..core.extract.stack.tools import Tool, tools_on
+from ..core.extract.stack.vendors import Category
+from ..core.proof.readable import readable_site
+from ..core.web.visit import Visit
+from ..schemas.records import Evidence, Verdict
 
 DETECTED = "détecté sur les pages lues (cellule vide : non détecté)"
 NOT_DETECTED = "non détecté sur les pages lues"
@@ -62,4 +63,4 @@ def _evidence(tool: Tool, pages_read: int) -> Evidence:
     return Evidence("vendor", tool.name, tool.pages[0], matched_text=tool.example, note=note)
 
 
-STAGE = SiteStage(name="techstack", filled=("tech_cms",), read=read_stack)
+STAGE = SiteStage(name="techstack", read=read_stack)

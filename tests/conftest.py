@@ -7,12 +7,13 @@ import httpx
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from siteproof.core.engine.stage import load_stage
+from siteproof.core.web.gateway import Web
+from siteproof.core.web.visit import Visit
 from siteproof.demo.web import MadeUpWeb
-from siteproof.flows.runtime import prefect_environment, start_prefect
+from siteproof.flows.runtime.server import prefect_environment, start_prefect
 from siteproof.schemas.records import Company
 from siteproof.schemas.settings import Settings
-from siteproof.tasks.stage import Visit, load_stage
-from siteproof.tasks.web.gateway import Web
 
 # Before any test imports Prefect, which would otherwise write to the developer's home.
 _prefect_folder = tempfile.TemporaryDirectory()

@@ -14,7 +14,7 @@ from siteproof.demo.world import demo_world
 from siteproof.schemas import reasons
 from siteproof.schemas.columns import STAGE_COLUMNS
 from siteproof.schemas.settings import Settings
-from tests.web.shops import start_command
+from tests.support.shops import start_command
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from siteproof.tasks.audit.claims import quote
-from siteproof.tasks.audit.dump import Dump
-from siteproof.tasks.audit.findings import Finding, questions_for
-from siteproof.tasks.audit.projection import verdict_bar
-from siteproof.tasks.audit.reviews import Review
-from siteproof.tasks.audit.wording import Lang, wording
+from .claims import quote
+from .dump import Dump
+from .findings import Finding, questions_for
+from .projection import verdict_bar
+from .reviews import Review
+from .wording import Lang, wording
 
 
 @dataclass(frozen=True)

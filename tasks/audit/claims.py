@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from functools import cache
 
-from siteproof.tasks.stack.vendors import vendor_names
-from siteproof.tasks.text import fold, words
+from ...core.extract.stack.vendors import vendor_names
+from ...core.values.text import fold, words
 
 _QUOTE = re.compile(r"`[^`\n]*`")
 _LONGEST_QUOTE = 160

@@ -1,22 +1,23 @@
 """From a site, live or saved, to the evidence of its crawl."""
 
-from siteproof.schemas.errors import InputError, SiteproofError
-from siteproof.schemas.records import Company, Verdict
-from siteproof.tasks.audit.crawl import Crawler
-from siteproof.tasks.audit.dump import Crawl, site_name
-from siteproof.tasks.audit.observing import facts_of, workflows_on
-from siteproof.tasks.audit.saved import SavedWeb
-from siteproof.tasks.reading.finding import Pages
-from siteproof.tasks.reading.page_text import page_text
-from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.stack.builder import builder_of
-from siteproof.tasks.stack.loads import Way
-from siteproof.tasks.stack.tools import tools_on
-from siteproof.tasks.stack.vendors import Category
-from siteproof.tasks.stage import SiteStage, Visit, load_stage
-from siteproof.tasks.store.redaction import redacted_verdict
-from siteproof.tasks.web.gateway import Web
-from siteproof.tasks.web.outcomes import Outcome
+from ...core.engine.stage import SiteStage, load_stage
+from ...core.extract.page_discovery import Pages
+from ...core.extract.page_text import page_text
+from ...core.extract.stack.builder import builder_of
+from ...core.extract.stack.loads import Way
+from ...core.extract.stack.tools import tools_on
+from ...core.extract.stack.vendors import Category
+from ...core.proof.readable import readable_site
+from ...core.store.redaction import redacted_verdict
+from ...core.web.gateway import Web
+from ...core.web.outcomes import Outcome
+from ...core.web.visit import Visit
+from ...schemas.errors import InputError, SiteproofError
+from ...schemas.records import Company, Verdict
+from .crawl import Crawler
+from .dump import Crawl, site_name
+from .observing import facts_of, workflows_on
+from .saved import SavedWeb
 
 _REFUSALS = (Outcome.REFUSED_ADDRESS, Outcome.OPPOSED, Outcome.BAD_URL)
 

@@ -4,16 +4,16 @@ import asyncio
 import re
 from collections import Counter
 
-from siteproof.tasks.audit.observing import workflows_offered
-from siteproof.tasks.hosts import site_root
-from siteproof.tasks.reading.finding import Pages, on_this_site, sitemap_locations, spelling_of
-from siteproof.tasks.reading.links import links
-from siteproof.tasks.reading.page_kind import PageKind, page_kind
-from siteproof.tasks.reading.topics import Topic, scores
-from siteproof.tasks.web.fetcher import IN_FLIGHT_PER_HOST
-from siteproof.tasks.web.outcomes import Fetch
-from siteproof.tasks.web.page import Page
-from siteproof.tasks.web.urls import host_of, path_of
+from ...core.extract.links import links
+from ...core.extract.page_discovery import Pages, on_this_site, sitemap_locations, spelling_of
+from ...core.extract.page_kind import PageKind, page_kind
+from ...core.extract.topics import Topic, scores
+from ...core.values.hosts import site_root
+from ...core.values.urls import host_of, path_of
+from ...core.web.fetcher import IN_FLIGHT_PER_HOST
+from ...core.web.outcomes import Fetch
+from ...core.web.page import Page
+from .observing import workflows_offered
 
 MAX_PAGES = 60  # asked for, whether or not they answer
 _MAX_SITEMAPS, _MAX_DISCOVERED = 6, 5000

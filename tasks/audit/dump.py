@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from siteproof.schemas.errors import InputError
-from siteproof.tasks.files import replacing
-from siteproof.tasks.hosts import site_root
-from siteproof.tasks.stack.builder import Builder
-from siteproof.tasks.stack.tools import Tool
+from ...core.disk.files import replacing
+from ...core.extract.stack.builder import Builder
+from ...core.extract.stack.tools import Tool
+from ...core.values.hosts import site_root
+from ...schemas.errors import InputError
 
 
 class PageFacts(Struct, frozen=True):

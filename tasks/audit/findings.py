@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from siteproof.tasks.audit.claims import quote, without_figures
-from siteproof.tasks.audit.dump import Crawl
-from siteproof.tasks.audit.sectors import sector_of
-from siteproof.tasks.audit.wording import Wording
-from siteproof.tasks.stack.tools import Tool
-from siteproof.tasks.stack.vendors import Category
-from siteproof.tasks.web.urls import path_of
+from ...core.extract.stack.tools import Tool
+from ...core.extract.stack.vendors import Category
+from ...core.values.urls import path_of
+from .claims import quote, without_figures
+from .dump import Crawl
+from .sectors import sector_of
+from .wording import Wording
 
 _WORKFLOW_TOOLS = {"book": Category.BOOKING, "order": Category.ORDERING, "pay": Category.PAYMENTS}
 _MOST_LISTED = 8

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from siteproof.schemas.errors import SiteproofError
-from siteproof.tasks.audit.brief import Audit, stamp
-from siteproof.tasks.audit.claims import forbidden_claims, own_words
-from siteproof.tasks.audit.projection import verdict_bar
-from siteproof.tasks.audit.target import manifest_path
-from siteproof.tasks.audit.wording import wording
-from siteproof.tasks.files import replacing
+from ...core.disk.files import replacing
+from ...schemas.errors import SiteproofError
+from .brief import Audit, stamp
+from .claims import forbidden_claims, own_words
+from .projection import verdict_bar
+from .target import manifest_path
+from .wording import wording
 
 _MARKUP = re.compile(r"[<>\[\]`\\]|://")
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from siteproof.schemas.columns import COMPANY_COLUMNS
-from siteproof.schemas.errors import InputError
-from siteproof.schemas.records import Company
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.audit.dump import file_stem, site_name
-from siteproof.tasks.lists import read_list
-from siteproof.tasks.store.opposition import Opposition
-from siteproof.tasks.web.urls import site_url
+from ...core.lists import read_list
+from ...core.values.opposition import Opposition
+from ...core.values.urls import site_url
+from ...schemas.columns import COMPANY_COLUMNS
+from ...schemas.errors import InputError
+from ...schemas.records import Company
+from ...schemas.settings import Settings
+from .dump import file_stem, site_name
 
 
 def sites_in(settings: Settings, list_path: Path) -> dict[str, Company]:

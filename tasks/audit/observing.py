@@ -4,11 +4,11 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from siteproof.tasks.audit.dump import PageFacts
-from siteproof.tasks.reading.json_ld import json_ld, types_of
-from siteproof.tasks.reading.page_text import page_text
-from siteproof.tasks.text import words
-from siteproof.tasks.web.page import Page
+from ...core.extract.json_ld import json_ld, types_of
+from ...core.extract.page_text import page_text
+from ...core.values.text import words
+from ...core.web.page import Page
+from .dump import PageFacts
 
 _MOST_HEADINGS, _MOST_TYPES, _MOST_BUTTONS = 12, 30, 1500
 _LONGEST_TITLE, _LONGEST_HEADING, _LONGEST_LABEL = 200, 120, 50

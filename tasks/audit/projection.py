@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from siteproof.tasks.audit.dump import Crawl
-from siteproof.tasks.audit.findings import Finding
-from siteproof.tasks.audit.wording import Wording
+from .dump import Crawl
+from .findings import Finding
+from .wording import Wording
 
 LEAST_COVERAGE_PERCENT = 60
 _MOST_HEADINGS = 4

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from siteproof.tasks.audit.claims import forbidden_claims, own_words
-from siteproof.tasks.audit.projection import Projection
-from siteproof.tasks.text import fold, words
+from ...core.values.text import fold, words
+from .claims import forbidden_claims, own_words
+from .projection import Projection
 
 ReviewVerdict = Literal["holds_up", "mixed", "worth_raising"]
 _LONGEST_SENTENCE = 300

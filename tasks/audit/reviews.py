@@ -6,13 +6,13 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from siteproof.schemas.errors import ServiceError
-from siteproof.tasks.audit.dump import Crawl
-from siteproof.tasks.audit.findings import Finding
-from siteproof.tasks.audit.projection import REVIEWERS, Projection, project
-from siteproof.tasks.audit.replies import RejectedError, Reply, checked_reply, reply_schema
-from siteproof.tasks.audit.wording import Wording
-from siteproof.tasks.web.gateway import Web
+from ...core.web.gateway import Web
+from ...schemas.errors import ServiceError
+from .dump import Crawl
+from .findings import Finding
+from .projection import REVIEWERS, Projection, project
+from .replies import RejectedError, Reply, checked_reply, reply_schema
+from .wording import Wording
 
 _TRIES = 2
 _MAX_TOKENS = 1024

@@ -4,12 +4,12 @@ from mimetypes import guess_type
 from pathlib import Path
 from urllib.parse import unquote
 
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.web.gateway import Web
-from siteproof.tasks.web.outcomes import Fetch, Outcome
-from siteproof.tasks.web.page import Page
-from siteproof.tasks.web.robots import Robots
-from siteproof.tasks.web.urls import host_of, path_of
+from ...core.values.urls import host_of, path_of
+from ...core.web.gateway import Web
+from ...core.web.outcomes import Fetch, Outcome
+from ...core.web.page import Page
+from ...core.web.robots import Robots
+from ...schemas.settings import Settings
 
 
 class SavedWeb(Web):

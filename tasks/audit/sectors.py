@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from siteproof.tasks.audit.dump import Crawl
-from siteproof.tasks.text import words
+from ...core.values.text import words
+from .dump import Crawl
 
 
 class Sector(NamedTuple):

@@ -6,23 +6,23 @@ from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from siteproof.schemas.errors import InputError
-from siteproof.schemas.manifest import Manifest
-from siteproof.schemas.records import Company
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.audit.brief import Audit, compose
-from siteproof.tasks.audit.collecting import collect
-from siteproof.tasks.audit.dump import Crawl, Dump, file_stem, latest_dump, load_dump, save_dump, site_name
-from siteproof.tasks.audit.findings import findings_of
-from siteproof.tasks.audit.gate import publish
-from siteproof.tasks.audit.reviews import Review, reviews_of
-from siteproof.tasks.audit.saved import SavedWeb
-from siteproof.tasks.audit.target import audited_url
-from siteproof.tasks.audit.wording import Lang, wording
-from siteproof.tasks.store.opposition import Opposition
-from siteproof.tasks.web.gateway import Web
-from siteproof.tasks.web.outcomes import Outcome
-from siteproof.tasks.web.urls import host_of
+from ...core.values.opposition import Opposition
+from ...core.values.urls import host_of
+from ...core.web.gateway import Web
+from ...core.web.outcomes import Outcome
+from ...schemas.errors import InputError
+from ...schemas.manifest import Manifest
+from ...schemas.records import Company
+from ...schemas.settings import Settings
+from .brief import Audit, compose
+from .collecting import collect
+from .dump import Crawl, Dump, file_stem, latest_dump, load_dump, save_dump, site_name
+from .findings import findings_of
+from .gate import publish
+from .reviews import Review, reviews_of
+from .saved import SavedWeb
+from .target import audited_url
+from .wording import Lang, wording
 
 
 def _today(settings: Settings) -> date:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from siteproof.schemas.errors import InputError
-from siteproof.tasks.files import check_writable
-from siteproof.tasks.web.guard import names_this_machine
-from siteproof.tasks.web.urls import site_url
+from ...core.disk.files import check_writable
+from ...core.values.urls import site_url
+from ...core.web.guard import names_this_machine
+from ...schemas.errors import InputError
 
 
 def audited_url(typed: str) -> str:

@@ -1,14 +1,15 @@
 """The `emails` stage: the company's own addresses, as its site shows them. Never a guessed one."""
 
-from siteproof.schemas.records import Verdict
-from siteproof.tasks.emails.choice import Candidate, Choice
-from siteproof.tasks.emails.mailboxes import MailboxType, is_special
-from siteproof.tasks.hosts import is_webmail
-from siteproof.tasks.reading.email_addresses import email_addresses
-from siteproof.tasks.reading.finding import Pages, Topic
-from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.stage import SiteStage, Visit
-from siteproof.tasks.web.gateway import Web
+from ...core.engine.stage import SiteStage
+from ...core.extract.email_addresses import email_addresses
+from ...core.extract.page_discovery import Pages, Topic
+from ...core.proof.readable import readable_site
+from ...core.values.hosts import is_webmail
+from ...core.web.gateway import Web
+from ...core.web.visit import Visit
+from ...schemas.records import Verdict
+from .choice import Candidate, Choice
+from .mailboxes import MailboxType, is_special
 
 FOUND = "e-mail trouvé sur le site"
 UNCHECKED = "e-mail trouvé sur le site (domaine non vérifié)"
@@ -65,4 +66,4 @@ def _is_enough(best: Candidate, pages_read: int) -> bool:
     return not is_special(best.address) and (is_good or pages_read > 1)
 
 
-STAGE = SiteStage(name="emails", filled=("email",), read=read_emails)
+STAGE = SiteStage(name="emails", read=read_emails)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from siteproof.schemas.records import Company, Evidence
-from siteproof.tasks.emails.mailboxes import MailboxType, flaw, is_special, mailbox_type
-from siteproof.tasks.hosts import is_webmail, site_label
-from siteproof.tasks.reading.email_addresses import email_addresses, is_on_site_domain
-from siteproof.tasks.reading.scope import names_of
-from siteproof.tasks.reading.speakers import Mention, Speaker, Zone
-from siteproof.tasks.web.page import Page
+from ...core.extract.attribution import Mention, Speaker, Zone
+from ...core.extract.email_addresses import email_addresses, is_on_site_domain
+from ...core.extract.scope import names_of
+from ...core.values.hosts import is_webmail, site_label
+from ...core.web.page import Page
+from ...schemas.records import Company, Evidence
+from .mailboxes import MailboxType, flaw, is_special, mailbox_type
 
 _MOST_STRANGERS = 2  # a page with addresses on more unrelated domains is listing other people
 _MOST_REJECTIONS = 20

@@ -5,7 +5,7 @@ import tomllib
 from enum import StrEnum
 from pathlib import Path
 
-from siteproof.tasks.hosts import is_webmail
+from ...core.values.hosts import is_webmail
 
 _WORDS = {
     name: frozenset(text.split())

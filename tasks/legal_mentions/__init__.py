@@ -1,17 +1,18 @@
 """The `legal_mentions` stage: who publishes the site, according to the site."""
 
-from siteproof.schemas.records import Company, Evidence, Verdict
-from siteproof.tasks.legal_mentions import fields
-from siteproof.tasks.legal_mentions.labels import Field
-from siteproof.tasks.legal_mentions.registration import own_siren, rcs_entry
-from siteproof.tasks.reading.addresses import addresses, uk_addresses
-from siteproof.tasks.reading.finding import Pages, Topic
-from siteproof.tasks.reading.identifiers import UNLABELLED, sirens, vat_number
-from siteproof.tasks.reading.page_text import page_text
-from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.reading.speakers import Speaker, Zone
-from siteproof.tasks.stage import SiteStage, Visit
-from siteproof.tasks.web.page import Page
+from ...core.engine.stage import SiteStage
+from ...core.extract.addresses import addresses, uk_addresses
+from ...core.extract.attribution import Speaker, Zone
+from ...core.extract.identifiers import UNLABELLED, sirens, vat_number
+from ...core.extract.page_discovery import Pages, Topic
+from ...core.extract.page_text import page_text
+from ...core.proof.readable import readable_site
+from ...core.web.page import Page
+from ...core.web.visit import Visit
+from ...schemas.records import Company, Evidence, Verdict
+from . import fields
+from .labels import Field
+from .registration import own_siren, rcs_entry
 
 FOUND = "SIREN trouvé sur le site"
 SAME = "SIREN du site identique à celui de la ligne"
@@ -94,4 +95,4 @@ def _other_sirens(read: list[Page], siren: str | None) -> list[Evidence]:
     return [m.evidence("siren_site", page, "autre SIREN cité") for page, m in list(others.values())[:_MOST_REJECTIONS]]
 
 
-STAGE = SiteStage(name="legal_mentions", filled=("siren_site",), read=read_legal_mentions)
+STAGE = SiteStage(name="legal_mentions", read=read_legal_mentions)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-from siteproof.tasks.legal_mentions.labels import Field, Label, values_after
-from siteproof.tasks.names import legal_forms
-from siteproof.tasks.reading.page_text import PageText, printable
-from siteproof.tasks.reading.parties import Speaker, party_named_in
-from siteproof.tasks.text import fold
+from ...core.extract.page_text import PageText, printable
+from ...core.extract.parties import Speaker, party_named_in
+from ...core.matching.names import legal_forms
+from ...core.values.text import fold
+from .labels import Field, Label, values_after
 
 _COLON = r"(?= ?[:\n])"
 _OF_SITE = r"(?: d[eu] (?:ce |present )?site(?: web| internet)?)?"

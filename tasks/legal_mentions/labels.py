@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from siteproof.tasks.reading.markup import HEADINGS
-from siteproof.tasks.reading.page_text import PageText, Zone
-from siteproof.tasks.reading.speakers import Speaker, speaker_at
+from ...core.extract.attribution import Speaker, speaker_at
+from ...core.extract.markup import HEADINGS
+from ...core.extract.page_text import PageText, Zone
 
 _MOST_TRIES = 8  # for each label
 # Under a title, a table may put a label of its own before the value.

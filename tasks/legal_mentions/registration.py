@@ -2,11 +2,11 @@
 
 import re
 
-from siteproof.tasks.legal_mentions.labels import Field, Label, values_after
-from siteproof.tasks.reading.identifiers import UNLABELLED, sirens
-from siteproof.tasks.reading.page_text import PageText
-from siteproof.tasks.reading.speakers import Mention, Speaker, Zone
-from siteproof.tasks.web.page import Page
+from ...core.extract.attribution import Mention, Speaker, Zone
+from ...core.extract.identifiers import UNLABELLED, sirens
+from ...core.extract.page_text import PageText
+from ...core.web.page import Page
+from .labels import Field, Label, values_after
 
 _RCS_LABELS = (
     Label("rcs", r"\b"),

@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from functools import lru_cache
 
-from siteproof.schemas.records import Company, Verdict
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.opendata.deciding import ABROAD, Decider, unavailable
-from siteproof.tasks.opendata.first_use import sync_small_sets
-from siteproof.tasks.opendata.matching import Matcher
-from siteproof.tasks.opendata.subject import subject_of
-from siteproof.tasks.sources import CATALOGUE, Copy, current_copy
-from siteproof.tasks.sources.contacts import Contacts
-from siteproof.tasks.stage import TableStage
-from siteproof.tasks.web.gateway import Web
+from ...core.engine.stage import TableStage
+from ...core.sources import CATALOGUE, Copy, current_copy
+from ...core.sources.contacts import Contacts
+from ...core.web.gateway import Web
+from ...schemas.records import Company, Verdict
+from ...schemas.settings import Settings
+from .deciding import ABROAD, Decider, unavailable
+from .first_use import sync_small_sets
+from .matching import Matcher
+from .subject import subject_of
 
 _SETS = [name for name, about in CATALOGUE.items() if about.gives_contacts]
 _contacts_in = lru_cache(maxsize=len(_SETS))(Contacts)
@@ -23,7 +23,7 @@ def _copies(settings: Settings) -> dict[str, Copy]:
     return {name: copy for name in _SETS if (copy := current_copy(settings, name))}
 
 
-def _basis(settings: Settings) -> str:
+def _data_version(settings: Settings) -> str:
     # The folder too, since two copies may bear the same date.
     return " ".join(f"{name}={copy.date}/{copy.folder.name[-8:]}" for name, copy in _copies(settings).items())
 
@@ -43,6 +43,4 @@ async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple
         yield position, verdict
 
 
-STAGE = TableStage(
-    name="opendata", filled=("site_web", "email", "telephone"), basis=_basis, prepare=sync_small_sets, decide=_decide
-)
+STAGE = TableStage(name="opendata", data_version=_data_version, prepare=sync_small_sets, decide=_decide)

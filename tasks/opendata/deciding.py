@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from siteproof.schemas.records import Evidence, Verdict
-from siteproof.tasks.hosts import is_webmail, site_key
-from siteproof.tasks.opendata.matching import Join, Match
-from siteproof.tasks.opendata.offers import WORTH_PROVING, Offer, offers_of
-from siteproof.tasks.opendata.subject import Subject
-from siteproof.tasks.sources.contacts import Contacts
-from siteproof.tasks.store.opposition import Opposition
-from siteproof.tasks.web.urls import host_of
+from ...core.sources.contacts import Contacts
+from ...core.values.hosts import is_webmail, site_key
+from ...core.values.opposition import Opposition
+from ...core.values.urls import host_of
+from ...schemas.records import Evidence, Verdict
+from .matching import EntryMatch, Join
+from .offers import WORTH_PROVING, Offer, offers_of
+from .subject import Subject
 
 BY_SIRET = "SIRET trouvé dans les données ouvertes"
 BY_SIREN = "SIREN trouvé dans les données ouvertes"
@@ -39,7 +39,7 @@ class Decider:
     def __init__(self, sets: dict[str, Contacts], opposition: Opposition, complete: bool) -> None:
         self._sets, self._opposition, self._complete = sets, opposition, complete
 
-    def verdict(self, subject: Subject, matches: list[Match]) -> Verdict:
+    def verdict(self, subject: Subject, matches: list[EntryMatch]) -> Verdict:
         if not any(subject.keys):
             return Verdict(NOTHING_TO_JOIN_ON if subject.company.pays == "FR" else ABROAD)
         if not matches:

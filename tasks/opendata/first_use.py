@@ -3,10 +3,10 @@
 import time
 from datetime import UTC, date, datetime
 
-from siteproof.schemas.errors import ServiceError, SiteproofError
-from siteproof.tasks.sources import CATALOGUE, current_copy
-from siteproof.tasks.sources.copies import root_of
-from siteproof.tasks.web.gateway import Web
+from ...core.sources import CATALOGUE, current_copy
+from ...core.sources.copies import root_of
+from ...core.web.gateway import Web
+from ...schemas.errors import ServiceError, SiteproofError
 
 _REST_S = 600  # before a service that failed is asked again unbidden
 _OLD_DAYS = 180
@@ -35,7 +35,7 @@ async def sync_small_sets(rows: int, web: Web) -> list[str]:
 
 
 async def _sync(name: str, web: Web) -> SiteproofError | None:
-    from siteproof.tasks.sources.sync import sync_source  # slow to load, and needed once
+    from ...core.sources.sync import sync_source  # slow to load, and needed once
 
     try:
         await sync_source(name, web, first_use=True)

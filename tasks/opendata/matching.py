@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from siteproof.tasks.opendata.places import may_be_same_commune, same_street, surely_same_commune
-from siteproof.tasks.opendata.subject import Subject
-from siteproof.tasks.sources.contacts import Contacts
-from siteproof.tasks.sources.entries import Entry
+from ...core.sources.contacts import Contacts
+from ...core.sources.entries import Entry
+from .places import may_be_same_commune, same_street, surely_same_commune
+from .subject import Subject
 
 _MOST_ENTRIES = 20  # looked at for one key of one set; a network has thousands
 # Landlords and holdings are often named after the business that they own.
@@ -31,7 +31,7 @@ class Join(StrEnum):
     OTHER_COMPANY = "homonyme sous un autre SIREN"
 
 
-class Match(NamedTuple):
+class EntryMatch(NamedTuple):
     join: Join
     source: str
     entry: Entry
@@ -52,32 +52,32 @@ class Matcher:
                 self._found.setdefault(key, []).append((name, entry))
         self._set_rank = {name: rank for rank, name in enumerate(sets)}
 
-    def matches(self, subject: Subject) -> list[Match]:
+    def matches(self, subject: Subject) -> list[EntryMatch]:
         """Surest first, then in the order of the sets. Each entry comes once."""
         if self._found.keys().isdisjoint(subject.keys):
             return []
         joins: dict[tuple[str, Entry], Join] = {}
         for join, source, entry in (*self._by_identifier(subject), *self._by_name(subject), *self._by_phone(subject)):
             joins.setdefault((source, entry), join)
-        matches = [Match(join, *found) for found, join in joins.items()]
+        matches = [EntryMatch(join, *found) for found, join in joins.items()]
         return sorted(matches, key=lambda match: (_RANK[match.join], self._set_rank[match.source]))
 
-    def _by_identifier(self, subject: Subject) -> Iterator[Match]:
+    def _by_identifier(self, subject: Subject) -> Iterator[EntryMatch]:
         siret = subject.company.siret
-        yield from (Match(Join.SIRET, *found) for found in self._found.get(siret, ()))
+        yield from (EntryMatch(Join.SIRET, *found) for found in self._found.get(siret, ()))
         branches = self._found.get(subject.siren, [])
         if len(branches) > _MOST_ENTRIES:
             branches = self._found[subject.siren] = _one_for_each_site(branches)
         sole = None if siret else _sole_branch(subject, branches)
         for source, entry in branches:
             if sole and entry.siret == sole:
-                yield Match(Join.SOLE_BRANCH, source, entry)
+                yield EntryMatch(Join.SOLE_BRANCH, source, entry)
             else:
                 # One company may run two businesses, each under its own sign and with its own site.
                 other_sign = siret and entry.name and subject.names and not _named_alike(subject, entry)
-                yield Match(Join.WEAK if other_sign else Join.SIREN, source, entry)
+                yield EntryMatch(Join.WEAK if other_sign else Join.SIREN, source, entry)
 
-    def _by_name(self, subject: Subject) -> Iterator[Match]:
+    def _by_name(self, subject: Subject) -> Iterator[EntryMatch]:
         near = dict.fromkeys(found for key in subject.place_keys for found in self._found.get(key, ()))
         near_by = [found for found in near if may_be_same_commune(subject.communes, found[1].communes)]
         exact_names = {name.exact for name in subject.names}
@@ -92,12 +92,12 @@ class Matcher:
                 join = Join.NAMESAKES
             else:
                 join = Join.NAME if _name_is_enough(subject, entry) else Join.WEAK
-            yield Match(join, source, entry)
+            yield EntryMatch(join, source, entry)
 
-    def _by_phone(self, subject: Subject) -> Iterator[Match]:
+    def _by_phone(self, subject: Subject) -> Iterator[EntryMatch]:
         for source, entry in self._found.get(subject.phone, [])[:_MOST_ENTRIES]:
             if not _differ(subject.siren, entry.siren):
-                yield Match(Join.WEAK, source, entry)
+                yield EntryMatch(Join.WEAK, source, entry)
 
 
 def _differ(one: str | None, other: str | None) -> bool:

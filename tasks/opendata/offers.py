@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from siteproof.tasks.hosts import site_root
-from siteproof.tasks.opendata.matching import Join, Match
-from siteproof.tasks.opendata.subject import Subject
-from siteproof.tasks.text import words
-from siteproof.tasks.web.urls import path_of
+from ...core.values.hosts import site_root
+from ...core.values.text import words
+from ...core.values.urls import path_of
+from .matching import EntryMatch, Join
+from .subject import Subject
 
 _GIVES_CONTACTS = (Join.SIRET, Join.SOLE_BRANCH, Join.NAME)
 _GIVES_SITE = (*_GIVES_CONTACTS, Join.SIREN)
@@ -38,10 +38,10 @@ class Offer(NamedTuple):
     key: str  # two offers with the same key agree
     value: str
     flaw: Flaw | None
-    match: Match
+    match: EntryMatch
 
 
-def offers_of(subject: Subject, match: Match, shared: frozenset[str]) -> Iterator[Offer]:
+def offers_of(subject: Subject, match: EntryMatch, shared: frozenset[str]) -> Iterator[Offer]:
     for key, url in match.entry.sites:
         flaw = _flaw_of_site(subject, match, key, url, key in shared)
         # Another branch's own page is not this one's.
@@ -59,7 +59,7 @@ def _flaw_of_contact(join: Join, is_shared: bool) -> Flaw | None:
     return {Join.SIREN: Flaw.OTHER_BRANCH, Join.OTHER_COMPANY: Flaw.OTHER_COMPANY}.get(join, Flaw.UNSURE)
 
 
-def _flaw_of_site(subject: Subject, match: Match, key: str, url: str, is_shared: bool) -> Flaw | None:
+def _flaw_of_site(subject: Subject, match: EntryMatch, key: str, url: str, is_shared: bool) -> Flaw | None:
     if match.join is Join.OTHER_COMPANY:
         return Flaw.OTHER_COMPANY
     if is_shared:
@@ -70,7 +70,7 @@ def _flaw_of_site(subject: Subject, match: Match, key: str, url: str, is_shared:
     return None if is_front_page or _bears_the_name(key, subject, match, town_counts=False) else Flaw.INNER_PAGE
 
 
-def _bears_the_name(site_key: str, subject: Subject, match: Match, town_counts: bool) -> bool:
+def _bears_the_name(site_key: str, subject: Subject, match: EntryMatch, town_counts: bool) -> bool:
     """Unless `town_counts`, the town hall's site does not bear the name of "Camping de Charix"."""
     label = "".join(words(site_key if "/" in site_key else site_key.partition(".")[0]))
     town = () if town_counts else words(subject.company.ville or "")

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from siteproof.tasks.places import city_of
-from siteproof.tasks.register.place import street_of
+from ...core.matching.place_agreement import street_of
+from ...core.matching.places import city_of
 
 _street_of = lru_cache(maxsize=256)(street_of)
 

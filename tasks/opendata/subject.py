@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from siteproof.schemas.records import Company
-from siteproof.tasks.places import communes_for
-from siteproof.tasks.sources.entries import phones_in
-from siteproof.tasks.sources.keys import NameKeys, name_keys, place_keys
-from siteproof.tasks.text import words
+from ...core.matching.places import communes_for
+from ...core.sources.entries import phones_in
+from ...core.sources.keys import NameKeys, name_keys, place_keys
+from ...core.values.text import words
+from ...schemas.records import Company
 
 _LONGEST_NAME = 300
 

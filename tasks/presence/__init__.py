@@ -1,20 +1,21 @@
 """The `presence` stage: whether the company's site is up, weak or gone, or that nobody can tell."""
 
-from siteproof.schemas.records import Evidence, Verdict
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.hosts import site_key, site_root
-from siteproof.tasks.presence import attestations, google_places
-from siteproof.tasks.presence.photos import photos
-from siteproof.tasks.presence.verdicts import Presence, verdict
-from siteproof.tasks.presence.weaknesses import weaknesses
-from siteproof.tasks.reading import readable
-from siteproof.tasks.reading.page_kind import PageKind, page_kind
-from siteproof.tasks.reading.page_text import printable
-from siteproof.tasks.reading.scope import inner_path
-from siteproof.tasks.stage import SiteStage, Visit
-from siteproof.tasks.trade_names.matching import bears_name
-from siteproof.tasks.web.outcomes import Fetch, Outcome
-from siteproof.tasks.web.site import Site
+from ...core.engine.stage import SiteStage
+from ...core.extract.page_kind import PageKind, page_kind
+from ...core.extract.page_text import printable
+from ...core.extract.scope import inner_path
+from ...core.matching.trade_names.matching import bears_name
+from ...core.proof import readable
+from ...core.values.hosts import site_key, site_root
+from ...core.web.outcomes import Fetch, Outcome
+from ...core.web.site import Site
+from ...core.web.visit import Visit
+from ...schemas.records import Evidence, Verdict
+from ...schemas.settings import Settings
+from . import attestations, google_places
+from .photos import photos
+from .verdicts import Presence, verdict
+from .weaknesses import weaknesses
 
 ONLINE = "site en ligne"
 GUARDED = "site en ligne (accès refusé aux robots)"
@@ -104,10 +105,8 @@ def _observed(site: Site) -> list[Evidence]:
     return evidence
 
 
-def _basis(settings: Settings) -> str:
+def _data_version(settings: Settings) -> str:
     return f"attestations={attestations.fingerprint(settings)} places={settings.places_key is not None}"
 
 
-STAGE = SiteStage(
-    name="presence", filled=("presence",), basis=_basis, fallback={"presence": Presence.UNKNOWN.value}, read=_read
-)
+STAGE = SiteStage(name="presence", data_version=_data_version, read=_read)

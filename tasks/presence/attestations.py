@@ -5,12 +5,12 @@ from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
-from siteproof.schemas.errors import InputError
-from siteproof.schemas.records import Company, Evidence, Verdict
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.names import name_words
-from siteproof.tasks.presence.verdicts import Presence, verdict
-from siteproof.tasks.trade_names.nearness import Nearness, nearness
+from ...core.matching.names import name_words
+from ...core.matching.trade_names.nearness import Nearness, nearness
+from ...schemas.errors import InputError
+from ...schemas.records import Company, Evidence, Verdict
+from ...schemas.settings import Settings
+from .verdicts import Presence, verdict
 
 ATTESTED = "absence de site attestée par l'opérateur"
 _COLUMNS = ("nom", "siren", "siret", "code_postal", "ville", "site_web")
@@ -23,7 +23,7 @@ def _name_key(name: str | None, town: str | None) -> str:
 @lru_cache(maxsize=1)
 def _entries(path: Path, _modified_ns: int) -> dict[str, list[Company]]:
     """By SIREN and by name. A line that gives a site attests nothing."""
-    from siteproof.tasks.lists import read_list  # loads Polars
+    from ...core.lists import read_list  # loads Polars
 
     entries = defaultdict(list)
     for cells in read_list(path).companies.select(_COLUMNS).iter_rows(named=True):

@@ -8,18 +8,18 @@ from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
-from siteproof.schemas.errors import ServiceError
-from siteproof.schemas.records import Company, Evidence, Verdict
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.names import strip_legal_form
-from siteproof.tasks.presence.verdicts import Presence, verdict
-from siteproof.tasks.search.provider import Query
-from siteproof.tasks.search.replies import decoded
-from siteproof.tasks.store.sqlite import connect
-from siteproof.tasks.trade_names import names_of
-from siteproof.tasks.trade_names.matching import Match, match_in_text
-from siteproof.tasks.trade_names.nearness import Nearness, is_same_street, nearness
-from siteproof.tasks.web.gateway import Web
+from ...core.disk.sqlite import connect
+from ...core.matching.names import strip_legal_form
+from ...core.matching.trade_names import names_of
+from ...core.matching.trade_names.matching import NameMatch, match_in_text
+from ...core.matching.trade_names.nearness import Nearness, is_same_street, nearness
+from ...core.search.provider import Query
+from ...core.search.replies import decoded
+from ...core.web.gateway import Web
+from ...schemas.errors import ServiceError
+from ...schemas.records import Company, Evidence, Verdict
+from ...schemas.settings import Settings
+from .verdicts import Presence, verdict
 
 LISTS_NO_SITE = "fiche Google sans site web"
 LISTS_A_SITE = "fiche Google avec un site, non prouvé"
@@ -107,7 +107,9 @@ async def listings(query: Query, web: Web) -> list[Listing]:
 
 def _is_the_company(listing: Listing, company: Company) -> bool:
     """Search returns near misses too."""
-    is_named = any(match_in_text(listing.display_name.text, name, company) is Match.FULL for name in names_of(company))
+    is_named = any(
+        match_in_text(listing.display_name.text, name, company) is NameMatch.FULL for name in names_of(company)
+    )
     is_near = nearness(listing.part("postal_code"), listing.part("locality", "postal_town"), company) is Nearness.SAME
     return is_named and is_near and (not company.adresse or is_same_street(listing.formatted_address, company))
 

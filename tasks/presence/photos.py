@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from siteproof.schemas.records import Evidence
-from siteproof.tasks.reading.links import base_url
-from siteproof.tasks.reading.page_text import printable
-from siteproof.tasks.web.page import Page
-from siteproof.tasks.web.urls import path_of, web_url
+from ...core.extract.links import base_url
+from ...core.extract.page_text import printable
+from ...core.values.urls import path_of, web_url
+from ...core.web.page import Page
+from ...schemas.records import Evidence
 
 MOST_PHOTOS = 6
 _MOST_IMAGES_READ = 40

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from siteproof.schemas.records import Evidence, Verdict
+from ...schemas.records import Evidence, Verdict
 
 
 class Presence(StrEnum):

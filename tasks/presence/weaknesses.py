@@ -2,16 +2,16 @@
 
 import re
 
-from siteproof.schemas.records import Company
-from siteproof.tasks.reading.addresses import addresses, uk_addresses
-from siteproof.tasks.reading.email_addresses import email_addresses
-from siteproof.tasks.reading.finding import Pages, Topic
-from siteproof.tasks.reading.page_text import page_text
-from siteproof.tasks.reading.phone_numbers import phone_numbers
-from siteproof.tasks.reading.speakers import Speaker
-from siteproof.tasks.web.outcomes import Outcome
-from siteproof.tasks.web.page import Page
-from siteproof.tasks.web.site import Site
+from ...core.extract.addresses import addresses, uk_addresses
+from ...core.extract.attribution import Speaker
+from ...core.extract.email_addresses import email_addresses
+from ...core.extract.page_discovery import Pages, Topic
+from ...core.extract.page_text import page_text
+from ...core.extract.phone_numbers import phone_numbers
+from ...core.web.outcomes import Outcome
+from ...core.web.page import Page
+from ...core.web.site import Site
+from ...schemas.records import Company
 
 NO_HTTPS = "sans HTTPS valide"
 NO_MOBILE_LAYOUT = "sans affichage mobile"

@@ -3,14 +3,15 @@
 from collections import Counter
 from typing import NamedTuple
 
-from siteproof.schemas.records import Evidence, Verdict
-from siteproof.tasks.pricing.amounts import written_offers
-from siteproof.tasks.pricing.offers import Offer, declared_offers
-from siteproof.tasks.reading.finding import Pages, Topic
-from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.reading.scope import inner_path
-from siteproof.tasks.stage import SiteStage, Visit
-from siteproof.tasks.web.page import Page
+from ...core.engine.stage import SiteStage
+from ...core.extract.page_discovery import Pages, Topic
+from ...core.extract.scope import inner_path
+from ...core.proof.readable import readable_site
+from ...core.web.page import Page
+from ...core.web.visit import Visit
+from ...schemas.records import Evidence, Verdict
+from .amounts import written_offers
+from .offers import Offer, declared_offers
 
 NOT_FOUND = "aucun prix trouvé sur les pages lues"
 _MOST_REJECTED = 10  # kept as evidence
@@ -67,4 +68,4 @@ def _evidence(offer: Offer, page: Page, reason: str | None = None) -> Evidence:
     return Evidence("price", value, page.url, page.status, offer.matched_text, accepted, note, page.fetched_at)
 
 
-STAGE = SiteStage(name="pricing", filled=("price_amount",), read=read_pricing)
+STAGE = SiteStage(name="pricing", read=read_pricing)

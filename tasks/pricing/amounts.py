@@ -6,9 +6,9 @@ from itertools import islice
 
 from price_parser.parser import parse_number
 
-from siteproof.tasks.pricing.offers import LARGEST_AMOUNT, Offer
-from siteproof.tasks.reading.page_text import MAX_HITS, PageText, Zone, page_text
-from siteproof.tasks.web.page import Page
+from ...core.extract.page_text import MAX_HITS, PageText, Zone, page_text
+from ...core.web.page import Page
+from .offers import LARGEST_AMOUNT, Offer
 
 _CURRENCIES = {"€": "EUR", "eur": "EUR", "£": "GBP", "gbp": "GBP", "chf": "CHF", "$": "USD", "usd": "USD"}
 _SIGN = re.compile(r"[€£$]|(?<![a-z])(?:eur(?=(?:os?)?\b)|gbp\b|chf\b|usd\b)", re.IGNORECASE)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from price_parser.parser import parse_number
 
-from siteproof.tasks.reading.json_ld import Thing, json_ld, texts_of, types_of
-from siteproof.tasks.web.page import Page
+from ...core.extract.json_ld import Thing, json_ld, texts_of, types_of
+from ...core.web.page import Page
 
 LARGEST_AMOUNT = 10_000_000
 _OFFER_TYPES = frozenset({"Offer", "AggregateOffer", "PriceSpecification", "UnitPriceSpecification"})

@@ -2,17 +2,18 @@
 
 import asyncio
 
-from siteproof.schemas.records import Verdict
-from siteproof.schemas.settings import Settings
-from siteproof.tasks.hosts import site_key
-from siteproof.tasks.search import provider_names
-from siteproof.tasks.site_finder import reasons
-from siteproof.tasks.site_finder.candidates import Candidate, Candidates, Origin, standing
-from siteproof.tasks.site_finder.trial import Trial, is_promising, try_candidate
-from siteproof.tasks.sources import current_copy
-from siteproof.tasks.stage import SiteStage, Visit
-from siteproof.tasks.trade_names import names_of
-from siteproof.tasks.web.outcomes import Outcome
+from ...core.engine.stage import SiteStage
+from ...core.matching.trade_names import names_of
+from ...core.proof import reasons
+from ...core.search import provider_names
+from ...core.sources import current_copy
+from ...core.values.hosts import site_key
+from ...core.web.outcomes import Outcome
+from ...core.web.visit import Visit
+from ...schemas.records import Verdict
+from ...schemas.settings import Settings
+from .candidate_check import CandidateCheck, check_candidate, is_promising
+from .candidates import Candidate, Candidates, Origin, standing
 
 _AT_ONCE = 3  # candidates opened together, so that one that hangs does not hold up the next
 _ENOUGH = (reasons.BY_SIREN, reasons.BY_NAME_AND_ADDRESS)
@@ -22,17 +23,17 @@ def _key(candidate: Candidate) -> str:
     return candidate.url.partition("//")[2].removeprefix("www.")
 
 
-def _rank(trial: Trial) -> tuple[bool, int, int]:
+def _rank(check: CandidateCheck) -> tuple[bool, int, int]:
     """A full proof before a name alone; then a domain before a subdomain or a deployment host."""
-    return trial.ruling.reason not in _ENOUGH, standing(trial.url), reasons.PROOFS.index(trial.ruling.reason)
+    return check.decision.reason not in _ENOUGH, standing(check.url), reasons.PROOFS.index(check.decision.reason)
 
 
-async def _try_until_proved(candidates: Candidates, visit: Visit) -> list[Trial]:
-    trials: dict[str, Trial] = {}
+async def _try_until_proved(candidates: Candidates, visit: Visit) -> list[CandidateCheck]:
+    checks: dict[str, CandidateCheck] = {}
 
     def to_try(candidate: Candidate) -> Candidate | None:
         """A guess that was not read is judged again if search returns it, from the replies already received."""
-        if (earlier := trials.get(_key(candidate))) is None:
+        if (earlier := checks.get(_key(candidate))) is None:
             return candidate
         is_news = candidate.origin is Origin.SEARCH and earlier.candidate.origin is not Origin.SEARCH
         return earlier.candidate._replace(origin=Origin.SEARCH) if is_news and not earlier.was_read else None
@@ -40,21 +41,21 @@ async def _try_until_proved(candidates: Candidates, visit: Visit) -> list[Trial]
     async for group in candidates:
         pending = list({_key(candidate): candidate for candidate in filter(None, map(to_try, group))}.values())
         for start in range(0, len(pending), _AT_ONCE):
-            tried = await asyncio.gather(*(try_candidate(one, visit) for one in pending[start : start + _AT_ONCE]))
-            trials |= {_key(trial.candidate): trial for trial in tried}
-            if any(trial.ruling.reason in _ENOUGH and standing(trial.url) == 0 for trial in tried):
-                return list(trials.values())
-    return list(trials.values())
+            tried = await asyncio.gather(*(check_candidate(one, visit) for one in pending[start : start + _AT_ONCE]))
+            checks |= {_key(check.candidate): check for check in tried}
+            if any(check.decision.reason in _ENOUGH and standing(check.url) == 0 for check in tried):
+                return list(checks.values())
+    return list(checks.values())
 
 
-def _choose(trials: list[Trial]) -> tuple[Trial | None, bool]:
+def _choose(checks: list[CandidateCheck]) -> tuple[CandidateCheck | None, bool]:
     """The best proved site, and whether there is none because a name alone cannot tell several apart."""
-    proved = sorted((trial for trial in trials if trial.ruling.proves), key=_rank)
-    if not proved or proved[0].ruling.reason in _ENOUGH:
+    proved = sorted((check for check in checks if check.decision.proves), key=_rank)
+    if not proved or proved[0].decision.reason in _ENOUGH:
         return next(iter(proved), None), False
     best = proved[0]
     rivals = [t for t in proved if _rank(t) == _rank(best) and site_key(t.url) != site_key(best.url)]
-    is_shared = rivals or any(trial.ruling.reason in (reasons.NAMESAKE, reasons.OTHER_SIREN) for trial in trials)
+    is_shared = rivals or any(check.decision.reason in (reasons.NAMESAKE, reasons.OTHER_SIREN) for check in checks)
     return (None, True) if is_shared else (best, False)
 
 
@@ -63,25 +64,25 @@ async def _find(visit: Visit) -> Verdict:
     if not names_of(company):
         return Verdict(reasons.NO_NAME)
     candidates = Candidates(company, web)
-    trials = await _try_until_proved(candidates, visit)
-    best, is_ambiguous = _choose(trials)
+    checks = await _try_until_proved(candidates, visit)
+    best, is_ambiguous = _choose(checks)
 
     evidence = best.evidence(None) if best else []
     outranked = reasons.AMBIGUOUS if is_ambiguous else reasons.OUTRANKED
-    for trial in trials:
-        if trial is not best:
-            evidence += trial.evidence(outranked if trial.ruling.proves else trial.ruling.reason)
+    for check in checks:
+        if check is not best:
+            evidence += check.evidence(outranked if check.decision.proves else check.decision.reason)
     evidence += [candidate.evidence(Outcome.DNS_FAILURE) for candidate in candidates.unresolved] + candidates.evidence
-    if best and best.ruling.reason in _ENOUGH:
-        return Verdict(best.ruling.reason, {"site_web": best.url}, evidence)
+    if best and best.decision.reason in _ENOUGH:
+        return Verdict(best.decision.reason, {"site_web": best.url}, evidence)
 
-    unread = [trial.candidate for trial in trials if trial.unfinished] + candidates.unresolved
+    unread = [check.candidate for check in checks if check.unfinished] + candidates.unresolved
     unfinished = any(is_promising(candidate, company) for candidate in unread)
     # A resolver that denies every name looks just like a company with no domain.
-    if candidates.is_offline or not (any(trial.status for trial in trials) or await web.is_online()):
+    if candidates.is_offline or not (any(check.status for check in checks) or await web.is_online()):
         unfinished = True
     if best:
-        reason = best.ruling.reason
+        reason = best.decision.reason
     elif candidates.search_failed:
         reason = reasons.SEARCH_UNAVAILABLE
     elif unfinished:
@@ -94,11 +95,9 @@ async def _find(visit: Visit) -> Verdict:
     return Verdict(reason, {"site_web": best.url} if best else {}, evidence, conclusive)
 
 
-def _basis(settings: Settings) -> str:
+def _data_version(settings: Settings) -> str:
     afnic = current_copy(settings, "afnic")
     return f"search={','.join(provider_names(settings))} afnic={afnic.date if afnic else ''}"
 
 
-STAGE = SiteStage(
-    name="site_finder", filled=("site_web",), filled_reason=reasons.ALREADY_KNOWN, basis=_basis, read=_find
-)
+STAGE = SiteStage(name="site_finder", data_version=_data_version, read=_find)

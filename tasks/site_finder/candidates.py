@@ -5,9 +5,16 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from siteproof.schemas.errors import ServiceError
-from siteproof.schemas.records import Company, Evidence
-from siteproof.tasks.hosts import (
+from ...core.matching.names import strip_legal_form, strip_qualifier
+from ...core.matching.places import town_key
+from ...core.matching.trade_names import names_of
+from ...core.matching.trade_names.matching import bears_name, is_exact_label
+from ...core.matching.trade_names.nearness import CITIES
+from ...core.matching.trade_names.rarity import rarest_word
+from ...core.proof import reasons
+from ...core.search import Query, provider_names, search
+from ...core.sources.afnic import open_index
+from ...core.values.hosts import (
     is_deployment_host,
     is_subdomain,
     is_webmail,
@@ -16,21 +23,14 @@ from siteproof.tasks.hosts import (
     site_label,
     site_root,
 )
-from siteproof.tasks.names import strip_legal_form, strip_qualifier
-from siteproof.tasks.places import town_key
-from siteproof.tasks.search import Query, provider_names, search
-from siteproof.tasks.site_finder import reasons
-from siteproof.tasks.site_finder.guesses import guessed_domains
-from siteproof.tasks.site_finder.lookalikes import lookalikes
-from siteproof.tasks.sources.afnic import open_index
-from siteproof.tasks.text import words
-from siteproof.tasks.trade_names import names_of
-from siteproof.tasks.trade_names.matching import bears_name, is_exact_label
-from siteproof.tasks.trade_names.nearness import CITIES
-from siteproof.tasks.trade_names.rarity import rarest_word
-from siteproof.tasks.web.gateway import Web
-from siteproof.tasks.web.outcomes import Outcome
-from siteproof.tasks.web.urls import host_of, site_url
+from ...core.values.text import words
+from ...core.values.urls import host_of, site_url
+from ...core.web.gateway import Web
+from ...core.web.outcomes import Outcome
+from ...schemas.errors import ServiceError
+from ...schemas.records import Company, Evidence
+from .guesses import guessed_domains
+from .lookalikes import lookalikes
 
 _WAVES = (4, 12, 24, 48)  # where the guesses are cut: most sites are among the first, and the rest then cost nothing
 _MOST_GUESSES_OPENED = 16  # on the real web, most short names exist

@@ -4,11 +4,11 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from siteproof.schemas.records import Company
-from siteproof.tasks.site_finder.pieces import pieces_of, spellings, table
-from siteproof.tasks.sources.afnic import AfnicIndex
-from siteproof.tasks.trade_names import TradeName, names_of
-from siteproof.tasks.trade_names.vocabulary import vocabulary
+from ...core.matching.trade_names import TradeName, names_of
+from ...core.matching.trade_names.vocabulary import vocabulary
+from ...core.sources.afnic import AfnicIndex
+from ...schemas.records import Company
+from .pieces import pieces_of, spellings, table
 
 MOST_LOOK_UPS = 80  # for a row whose site is never found; past this, thirty more names find one site in a hundred
 _NEWER_THAN_THE_LIST = 6  # this many of the first guesses are looked up even if the list of .fr names lacks them

@@ -2,11 +2,11 @@
 
 from itertools import combinations
 
-from siteproof.schemas.records import Company
-from siteproof.tasks.site_finder.pieces import pieces_of
-from siteproof.tasks.sources.afnic import AfnicIndex
-from siteproof.tasks.trade_names import names_of
-from siteproof.tasks.trade_names.vocabulary import vocabulary
+from ...core.matching.trade_names import names_of
+from ...core.matching.trade_names.vocabulary import vocabulary
+from ...core.sources.afnic import AfnicIndex
+from ...schemas.records import Company
+from .pieces import pieces_of
 
 MOST_LOOKALIKES = 8
 _CROWD = 40  # a word in this many names is too common to search for alone

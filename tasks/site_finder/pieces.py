@@ -3,10 +3,10 @@
 from functools import cache
 from pathlib import Path
 
-from siteproof.schemas.records import Company
-from siteproof.tasks.places import department_of, town_key
-from siteproof.tasks.trade_names import TradeName, trade_of
-from siteproof.tasks.trade_names.vocabulary import vocabulary
+from ...core.matching.places import department_of, town_key
+from ...core.matching.trade_names import TradeName, trade_of
+from ...core.matching.trade_names.vocabulary import vocabulary
+from ...schemas.records import Company
 
 Words = tuple[str, ...]
 _ELIDED = ("l", "d")

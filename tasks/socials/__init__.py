@@ -1,13 +1,13 @@
 """The `socials` stage: the company's own profiles, as its site links to them. No profile is ever fetched."""
 
-from siteproof.schemas.columns import STAGE_COLUMNS
-from siteproof.schemas.records import Evidence, Verdict
-from siteproof.tasks.reading.finding import Pages, Topic
-from siteproof.tasks.reading.readable import readable_site
-from siteproof.tasks.socials.ownership import Candidate, judged_profiles
-from siteproof.tasks.socials.profiles import profile_at
-from siteproof.tasks.stage import SiteStage, Visit
-from siteproof.tasks.web.urls import site_url
+from ...core.engine.stage import SiteStage
+from ...core.extract.page_discovery import Pages, Topic
+from ...core.proof.readable import readable_site
+from ...core.values.urls import site_url
+from ...core.web.visit import Visit
+from ...schemas.records import Evidence, Verdict
+from .ownership import Candidate, judged_profiles
+from .profiles import profile_at
 
 FOUND = "profils liés depuis le site"
 GIVEN_AS_SITE = "profil donné comme site"
@@ -38,4 +38,4 @@ def _evidence(candidate: Candidate) -> Evidence:
     )
 
 
-STAGE = SiteStage(name="socials", filled=STAGE_COLUMNS["socials"], filled_needs="any", read=read_socials)
+STAGE = SiteStage(name="socials", read=read_socials)

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from siteproof.schemas.records import Company
-from siteproof.tasks.hosts import site_label
-from siteproof.tasks.reading.json_ld import organisations, texts_of, types_of
-from siteproof.tasks.reading.links import Link, links
-from siteproof.tasks.reading.page_text import page_text
-from siteproof.tasks.reading.scope import names_of
-from siteproof.tasks.reading.speakers import Speaker, speaker_at
-from siteproof.tasks.socials.profiles import Profile, profile_at
-from siteproof.tasks.stack.credits import credits_on
-from siteproof.tasks.stack.not_builders import is_never_builders_name
-from siteproof.tasks.text import fold, words
-from siteproof.tasks.web.page import Page
-from siteproof.tasks.web.urls import web_url
+from ...core.extract.attribution import Speaker, speaker_at
+from ...core.extract.json_ld import organisations, texts_of, types_of
+from ...core.extract.links import Link, links
+from ...core.extract.page_text import page_text
+from ...core.extract.scope import names_of
+from ...core.extract.stack.credits import credits_on
+from ...core.extract.stack.not_builders import is_never_builders_name
+from ...core.values.hosts import site_label
+from ...core.values.text import fold, words
+from ...core.values.urls import web_url
+from ...core.web.page import Page
+from ...schemas.records import Company
+from .profiles import Profile, profile_at
 
 TEMPLATE_DEFAULT = "valeur par défaut d'un thème ou d'une plateforme"
 AGENCY = "profil de l'agence web"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote
 
-from siteproof.tasks.web.urls import host_of, path_of
+from ...core.values.urls import host_of, path_of
 
 
 class Profile(NamedTuple):

@@ -8,11 +8,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from siteproof.core.matching.places.table import communes
+from siteproof.core.matching.trade_names.vocabulary import vocabulary
+from siteproof.core.sources.afnic import open_index
+from siteproof.core.sources.sync import refresh
 from siteproof.schemas.settings import Settings
-from siteproof.tasks.places.table import communes
-from siteproof.tasks.sources.afnic import open_index
-from siteproof.tasks.sources.sync import refresh
-from siteproof.tasks.trade_names.vocabulary import vocabulary
 
 rng = random.Random(0)
 # Place names have the letter frequencies of French surnames; the trades are the few words that are everywhere.

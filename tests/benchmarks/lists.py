@@ -10,8 +10,8 @@ from pathlib import Path
 
 import polars as pl
 
+from siteproof.core.lists import merge, read_list, write_list
 from siteproof.schemas.columns import output_columns
-from siteproof.tasks.lists import merge, read_list, write_list
 
 STAGES = ("sirene", "site_finder", "emails")
 

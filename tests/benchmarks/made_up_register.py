@@ -6,8 +6,8 @@ from random import Random
 
 import polars as pl
 
-from siteproof.tasks.places import city_of
-from siteproof.tasks.places.table import communes
+from siteproof.core.matching.places import city_of
+from siteproof.core.matching.places.table import communes
 
 UNITS = 30_000_000
 SLICE = 500_000

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import polars as pl
 
+from siteproof.core.matching.places.table import communes
+from siteproof.core.matching.trade_names.vocabulary import vocabulary
+from siteproof.core.sources.sync import refresh
+from siteproof.core.web.gateway import Web
 from siteproof.schemas.records import Company
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.opendata import STAGE
-from siteproof.tasks.places.table import communes
-from siteproof.tasks.sources.sync import refresh
-from siteproof.tasks.trade_names.vocabulary import vocabulary
-from siteproof.tasks.web.gateway import Web
 
 BATCH = 20_000
 WORDS = sorted({word for commune in communes() for word in commune.town.split() if len(word) > 3})

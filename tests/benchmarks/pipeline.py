@@ -7,11 +7,11 @@ from contextlib import contextmanager
 import httpx
 import polars as pl
 
-from siteproof.flows.runtime import start_prefect
-from siteproof.schemas.columns import DEFAULT_STAGES
+from siteproof.flows.runtime.server import start_prefect
 from siteproof.schemas.settings import Settings
+from siteproof.schemas.stages import DEFAULT_STAGES
 from tests.benchmarks.rig import running_rig, timed
-from tests.web.cluster import dask_cluster
+from tests.support.cluster import dask_cluster
 
 READERS = ",".join(DEFAULT_STAGES[DEFAULT_STAGES.index("emails") :])
 

@@ -13,10 +13,10 @@ from collections import Counter, defaultdict
 from itertools import product
 from pathlib import Path
 
+from siteproof.core.matching.trade_names import names_of
+from siteproof.core.values.hosts import listing_kind, site_key, site_label
 from siteproof.schemas.records import Company
-from siteproof.tasks.hosts import listing_kind, site_key, site_label
 from siteproof.tasks.site_finder.pieces import pieces_of, spellings
-from siteproof.tasks.trade_names import names_of
 
 LITERALS = {
     "FR": [

@@ -6,8 +6,8 @@ import time
 
 import msgspec
 
-from siteproof.tasks.web.page import Page
-from tests.tasks.reading.hostile import FLOODS, READERS
+from siteproof.core.web.page import Page
+from tests.core.extract.hostile import FLOODS, READERS
 
 PAGE_BYTES, LIMIT_S = 3_000_000, 1
 CHARSETS = ("utf-8", "utf-8", "utf-8", "iso-8859-1", "utf-16", "shift_jis", "nonsense")

@@ -17,11 +17,11 @@ from pathlib import Path
 import polars as pl
 import psutil
 
+from siteproof.core.register.local import PROSPECTS
+from siteproof.core.sources import current_copy
+from siteproof.core.sources.sync import refresh
 from siteproof.schemas.errors import NothingReachedError
 from siteproof.schemas.settings import Settings
-from siteproof.tasks.register.local import PROSPECTS
-from siteproof.tasks.sources import current_copy
-from siteproof.tasks.sources.sync import refresh
 from tests.benchmarks.made_up_register import generate
 
 LIST_ROWS = 100_000
@@ -30,7 +30,7 @@ ONE_ROW = """
 import sys
 from siteproof.schemas.records import Company
 from siteproof.schemas.settings import Settings
-from siteproof.tasks.run.single import decide_one
+from siteproof.core.engine.single import decide_one
 verdicts = decide_one(Company(nom=sys.argv[1], ville=sys.argv[2]), ["sirene", "opendata"], Settings())
 assert verdicts["sirene"].values["siren"] == sys.argv[3], verdicts
 """

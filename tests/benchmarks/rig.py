@@ -14,7 +14,7 @@ from pathlib import Path
 import polars as pl
 import psutil
 
-from siteproof.tasks.run.worker import allow_many_sockets
+from siteproof.core.engine.worker import allow_many_sockets
 from tests.benchmarks.shops_server import TOWNS, name_of
 
 

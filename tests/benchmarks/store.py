@@ -9,11 +9,12 @@ from pathlib import Path
 
 import polars as pl
 
-from siteproof.schemas.columns import DEFAULT_STAGES, match_column, output_columns
+from siteproof.core.store.journal import Finding, Journal
+from siteproof.core.store.layout.terms import LEGS
+from siteproof.core.store.run_files import RunFiles
+from siteproof.schemas.columns import match_column, output_columns
 from siteproof.schemas.manifest import Manifest
-from siteproof.tasks.store.journal import Finding, Journal
-from siteproof.tasks.store.layout.terms import LEGS
-from siteproof.tasks.store.run_files import RunFiles
+from siteproof.schemas.stages import DEFAULT_STAGES
 
 # The share of rows in which a column has a value of its own. The other columns repeat a few values.
 DISTINCT = dict.fromkeys(("nom", "nom_legal", "adresse", "siren", "siret"), 1) | {"site_web": 0.6, "telephone": 0.5}
@@ -26,7 +27,7 @@ FACT = (
 )
 PUBLISH = """
 import sys, time, pathlib
-from siteproof.tasks.store.database import publish
+from siteproof.core.store.database import publish
 wall, cpu = time.perf_counter(), time.process_time()
 assert publish(pathlib.Path(sys.argv[1])) is None
 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from tests.web.cluster import dask_cluster
-from tests.web.shops import emails_of, publish_shops, start_command, wait_until
+from tests.support.cluster import dask_cluster
+from tests.support.shops import emails_of, publish_shops, start_command, wait_until
 
 
 @pytest.mark.slow

@@ -11,8 +11,8 @@ import polars as pl
 import psutil
 import pytest
 
-from siteproof.tasks.store.journal import Journal
-from tests.web.shops import emails_of, publish_shops, start_command, wait_until
+from siteproof.core.store.journal import Journal
+from tests.support.shops import emails_of, publish_shops, start_command, wait_until
 
 ENRICH = ("enrich", "list.csv", "-o", "out.csv", "--stages", "emails")
 

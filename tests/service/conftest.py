@@ -6,11 +6,11 @@ import pytest
 from fastapi.testclient import TestClient
 from prefect.client.orchestration import SyncPrefectClient
 
+from siteproof.core.store.journal import Journal
 from siteproof.demo.world import demo_world
 from siteproof.service.app import create_app
 from siteproof.service.jobs import Jobs
-from siteproof.tasks.store.journal import Journal
-from tests.recording import recorded
+from tests.support.recording import recorded
 
 HOSTILE_NAME = '<script>alert("x")</script> Zinguerie'
 

@@ -6,8 +6,8 @@ import uuid
 import polars as pl
 import pytest
 
+from siteproof.core.store.journal import Journal
 from siteproof.schemas.manifest import Manifest
-from siteproof.tasks.store.journal import Journal
 
 
 def test_a_finished_job_is_read_from_the_journal_alone(client, demo_run):

@@ -7,14 +7,14 @@ import polars as pl
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from siteproof.core.engine.opening import open_enrichment
 from siteproof.demo.web import Host
 from siteproof.schemas.errors import CancelledRunError
 from siteproof.service import run_rows
 from siteproof.service.highlight import highlighted
-from siteproof.tasks.run.opening import open_enrichment
-from tests.recording import recorded, work_through
 from tests.service.conftest import HOSTILE_NAME
 from tests.service.serving import eventually
+from tests.support.recording import recorded, work_through
 
 
 def texts(reply, selector):

@@ -13,10 +13,10 @@ from aiohttp import web
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from siteproof.core.engine.inbox import inbox_folder, output_of
 from siteproof.demo.web import Host
 from siteproof.demo.world import demo_world
-from siteproof.flows.runtime import served_address_file
-from siteproof.tasks.schedules.inbox import inbox_folder, output_of
+from siteproof.flows.runtime.server import served_address_file
 from tests.service.serving import SITEPROOF, environment_of, eventually, serving
 
 pytestmark = pytest.mark.slow

@@ -1,11 +1,11 @@
 import pytest
 
+from siteproof.core.extract.page_discovery import PAGES_UNREAD
 from siteproof.demo.web import Host
 from siteproof.schemas.records import Company
 from siteproof.tasks import emails
 from siteproof.tasks.emails.choice import Choice
-from siteproof.tasks.reading.finding import PAGES_UNREAD
-from tests.tasks.reading.pages import notice, page_of, paths_asked, site
+from tests.core.extract.pages import notice, page_of, paths_asked, site
 
 THIRD_PARTIES = "<h2>Hébergement</h2><p>aide@nuagix.fr</p><h2>Réalisation</h2><p>pixel.studio@gmail.com</p>"
 

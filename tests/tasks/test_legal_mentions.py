@@ -1,7 +1,7 @@
 import pytest
 
 from siteproof.tasks import legal_mentions
-from tests.tasks.reading.pages import AGENCY, OWN, site
+from tests.core.extract.pages import AGENCY, OWN, site
 
 SUPPLIERS = (
     f"<h2>Réalisation</h2><p>Raison sociale : Pixel SAS<br>Capital : 500 €<br>RCS Lorient {AGENCY}<br>"

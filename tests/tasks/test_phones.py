@@ -1,7 +1,7 @@
 import pytest
 
 from siteproof.tasks import phones
-from tests.tasks.reading.pages import paths_asked, site
+from tests.core.extract.pages import paths_asked, site
 
 RIGHT = "04 78 45 12 90"
 

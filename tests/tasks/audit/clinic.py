@@ -2,15 +2,15 @@
 
 from datetime import date
 
+from siteproof.core.extract.stack.loads import Way
+from siteproof.core.extract.stack.tools import Tool
+from siteproof.core.extract.stack.vendors import Category
 from siteproof.tasks.audit.brief import Audit
 from siteproof.tasks.audit.dump import Crawl, Dump, PageFacts
 from siteproof.tasks.audit.findings import findings_of
 from siteproof.tasks.audit.projection import REVIEWERS
 from siteproof.tasks.audit.reviews import Review
 from siteproof.tasks.audit.wording import wording
-from siteproof.tasks.stack.loads import Way
-from siteproof.tasks.stack.tools import Tool
-from siteproof.tasks.stack.vendors import Category
 
 CLINIC = "cabinet-des-ormes.fr"
 HOME = f"https://{CLINIC}/"

@@ -2,10 +2,10 @@ import socket
 
 import pytest
 
+from siteproof.core.values.opposition import Opposition
 from siteproof.demo.web import Host
 from siteproof.schemas.errors import InputError, SiteproofError
 from siteproof.tasks.audit.sectors import sector_of
-from siteproof.tasks.store.opposition import Opposition
 from tests.tasks.audit.clinic import BODY_WORD, CLINIC, HOME, clinic_page, made_up_audit
 
 

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from siteproof.core.extract.stack.builder import Basis, Builder
+from siteproof.core.extract.stack.tools import Tool
+from siteproof.core.extract.stack.vendors import Category, read_table
 from siteproof.tasks.audit.brief import compose
 from siteproof.tasks.audit.claims import forbidden_claims, own_words
 from siteproof.tasks.audit.gate import GateError, problems_in, publish
 from siteproof.tasks.audit.replies import Observation, Reply
 from siteproof.tasks.audit.reviews import Review
 from siteproof.tasks.audit.wording import wording
-from siteproof.tasks.stack.builder import Basis, Builder
-from siteproof.tasks.stack.tools import Tool
-from siteproof.tasks.stack.vendors import Category, read_table
 from tests.tasks.audit.clinic import HOME, made_up_audit
 
 HOSTILE = [

@@ -3,11 +3,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from siteproof.core.sources import source_dates
 from siteproof.demo.web import CONTROL_HOST, Host
 from siteproof.schemas.records import Company
 from siteproof.tasks.opendata import STAGE, deciding
-from siteproof.tasks.sources import source_dates
-from tests.tasks.sources.samples import osm_csv, rge_json, service_public_json, wikidata_json, zipped
+from tests.core.sources.samples import osm_csv, rge_json, service_public_json, wikidata_json, zipped
 
 SIRET = "11111111100011"
 
@@ -54,12 +54,12 @@ def test_a_set_that_failed_rests_and_leaves_absence_inconclusive(made_up_web, pu
     notices, verdicts = first = run()
     assert "without osm (osm answered HTTP 404)" in notices[0]
     assert verdicts == [(deciding.BY_SIRET, True), (deciding.UNAVAILABLE, False)]
-    basis = STAGE.basis(settings)
+    basis = STAGE.data_version(settings)
     publish()
     assert run() == first
     os.utime(settings.home / "sources/osm/last-failure.txt", (0, 0))
     assert run()[0] == []
-    assert STAGE.basis(settings) != basis
+    assert STAGE.data_version(settings) != basis
 
 
 def test_a_network_that_was_down_is_tried_again_at_once(made_up_web, publish, run):

@@ -2,13 +2,13 @@ import asyncio
 
 import pytest
 
+from siteproof.core.sources.sync import refresh
+from siteproof.core.values.opposition import Opposition
+from siteproof.core.web.gateway import Web
 from siteproof.schemas.records import Company
 from siteproof.schemas.settings import Settings
 from siteproof.tasks.opendata import STAGE, deciding
-from siteproof.tasks.sources.sync import refresh
-from siteproof.tasks.store.opposition import Opposition
-from siteproof.tasks.web.gateway import Web
-from tests.tasks.sources.samples import osm_csv, overture_parquet, rge_json, service_public_json, wikidata_json
+from tests.core.sources.samples import osm_csv, overture_parquet, rge_json, service_public_json, wikidata_json
 
 RENNES = {"ville": "Rennes", "code_postal": "35000"}
 

@@ -6,11 +6,11 @@ from aiohttp.web import Response, json_response
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from siteproof.core.engine.deciding import visit_sites
 from siteproof.demo.web import CONTROL_HOST, SEARCH_HOST, Host
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.records import Company
 from siteproof.tasks.presence import SOCIAL_PAGE, STAGE
-from siteproof.tasks.run.deciding import visit_sites
 
 VIEWPORT = '<meta name="viewport" content="width=device-width">'
 GOOD = f"<title>Martin</title>{VIEWPORT}<p>Tél. 05 59 64 12 34</p>"
@@ -92,7 +92,7 @@ def test_attestations(made_up_web, verdict_of, tmp_path):
     assert presence(code_postal="59000", ville="Lille") == presence(nom="Durand") == "unknown"
     assert presence(site_web="martin.fr") == "has_site"
     with pytest.raises(InputError, match="SITEPROOF_ATTESTATIONS"):
-        STAGE.basis(made_up_web.settings(attestations=tmp_path / "missing.csv"))
+        STAGE.data_version(made_up_web.settings(attestations=tmp_path / "missing.csv"))
 
 
 def listing(name="Boulangerie Martin", postcode="40220", town="Tarnos", **more):

@@ -9,7 +9,7 @@ from siteproof.demo.web import Host
 from siteproof.tasks import pricing
 from siteproof.tasks.pricing.amounts import written_offers
 from siteproof.tasks.pricing.offers import declared_offers
-from tests.tasks.stack.pages import html, page
+from tests.core.extract.stack.pages import html, page
 
 
 def prices(text):

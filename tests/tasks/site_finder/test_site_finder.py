@@ -3,11 +3,11 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from aiohttp.web import Response
 
+from siteproof.core.proof import reasons
+from siteproof.core.sources.sync import sync_source
 from siteproof.demo.web import SEARCH_HOST, Host
 from siteproof.schemas.records import Company
-from siteproof.tasks.site_finder import reasons
 from siteproof.tasks.site_finder.guesses import MOST_LOOK_UPS, guessed_domains
-from siteproof.tasks.sources.sync import sync_source
 
 HERE, FAR = "3 rue Haute, 40220 Tarnos", "8 rue Basse, 59000 Lille"
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from siteproof.core.values.urls import web_url
 from siteproof.demo.web import Host
 from siteproof.schemas.records import Company
 from siteproof.tasks import socials
 from siteproof.tasks.socials.ownership import judged_profiles
 from siteproof.tasks.socials.profiles import profile_at
-from siteproof.tasks.web.urls import web_url
-from tests.tasks.stack.pages import html, page
+from tests.core.extract.stack.pages import html, page
 
 FB = "https://www.facebook.com/"
 

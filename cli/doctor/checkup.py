@@ -1,0 +1,52 @@
+"""One small call to each configured service and exit."""
+
+import asyncio
+from enum import StrEnum
+from typing import NamedTuple
+
+from ...core.disk.files import check_writable
+from ...core.web.gateway import Web
+from ...schemas.errors import InputError, SiteproofError
+from ...schemas.settings import Settings
+from .check import Check, DoubtError
+from .data_sets import data_set_checks
+from .network import network_checks
+from .services import service_checks
+
+
+class Health(StrEnum):
+    FINE = "ok"
+    DOUBTFUL = "warn"
+    FAILED = "FAIL"
+
+
+class Finding(NamedTuple):
+    subject: str
+    health: Health
+    detail: str
+
+
+async def check_everything(settings: Settings) -> list[Finding]:
+    try:
+        settings.home.mkdir(parents=True, exist_ok=True)
+        check_writable(settings.home / "results.duckdb")
+    except (OSError, InputError) as error:
+        return [Finding("home", Health.FAILED, f"{error} Set SITEPROOF_HOME to a folder that you can write to.")]
+    findings = [Finding("home", Health.FINE, str(settings.home))]
+    if settings.offline:
+        return [*findings, Finding("network", Health.DOUBTFUL, "nothing was tried, because SITEPROOF_OFFLINE is set")]
+    async with Web(settings) as web:
+        # The exits first: a dead one is then resting, and no service is blamed for it.
+        findings += await asyncio.gather(*map(_run, network_checks(web)))
+        findings += await asyncio.gather(*map(_run, [*service_checks(web), *data_set_checks(web)]))
+    return findings
+
+
+async def _run(check: Check) -> Finding:
+    try:
+        return Finding(check.subject, Health.FINE, await check.run())
+    except DoubtError as doubt:
+        return Finding(check.subject, Health.DOUBTFUL, str(doubt))
+    except SiteproofError as error:
+        health = Health.DOUBTFUL if check.optional else Health.FAILED
+        return Finding(check.subject, health, f"{str(error).rstrip('.')}. {check.advice}")

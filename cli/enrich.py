@@ -1,0 +1,43 @@
+"""`siteproof enrich`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ..flows.runtime.launch import launch
+from ..schemas.settings import load_settings
+from .run_display import print_summary, progress_bars
+
+
+def enrich(
+    list_path: Annotated[Path, Parameter(name="LIST")],
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    stages: str | None = None,
+    fresh: bool = False,
+    offline: bool = False,
+) -> None:
+    """Find and prove the register entry, website and contacts of each company in a list.
+
+    Args:
+        list_path: A CSV, TSV, XLSX, Parquet or JSON Lines file. Only a column of names is needed.
+        output: The file to write, in the format of its extension. By default, NAME.enriched.EXT beside the list.
+        stages: Run only these, separated by commas: sirene, opendata, site_finder, emails, phones, presence,
+            socials, legal_mentions, techstack, pricing. By default, all but pricing.
+        fresh: Look again, even where a result or a page is still remembered.
+        offline: Use only local data sets, cached pages and remembered results.
+    """
+    settings = load_settings(offline=True) if offline else load_settings()
+    output = output or _beside(list_path)
+    run, nothing_reached = launch(settings, list_path, output, stages, fresh=fresh, display=progress_bars)
+    print_summary(run.manifest, settings)
+    if nothing_reached:
+        raise nothing_reached
+
+
+def _beside(list_path: Path) -> Path:
+    suffix = list_path.suffix.lower()
+    written_as = {".xls": ".xlsx", ".xlsm": ".xlsx", ".ods": ".xlsx", ".txt": ".csv", "": ".csv"}.get(suffix, suffix)
+    return list_path.parent / f"{list_path.stem}.enriched{written_as}"

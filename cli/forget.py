@@ -1,0 +1,35 @@
+"""`siteproof forget`."""
+
+from ..core.store import erasure
+from ..schemas.settings import load_settings
+
+_NOT_TOUCHED = (
+    "Not touched: your own lists and output files, tables that you added to the database, "
+    "and the synced public data sets."
+)
+
+
+def forget(*value: str) -> None:
+    """Erase a contact or a company from everything siteproof keeps, and never collect it again. There is no undoing.
+
+    Args:
+        value: An e-mail address, a phone number, a domain (with what was read from it), or a SIREN or SIRET (the
+            whole company).
+    """
+    text = " ".join(value)
+    erased = erasure.forget(load_settings(), text)
+    print(f"This {erasure.forgettable(text).kind} is on the opposition list.")
+    print_erased(erased)
+
+
+def print_erased(erased: erasure.Erased) -> None:
+    counts = {
+        "companies": erased.companies,
+        "rows of runs and kept lists": erased.rows,
+        "findings": erased.findings,
+        "cached pages": erased.pages,
+        "audit files": erased.audit_files,
+    }
+    print("Erased, in whole or in part:" if any(counts.values()) else "Nothing on record had to be erased.")
+    print("".join(f"{count:>9,}  {what}\n" for what, count in counts.items() if count), end="")
+    print(_NOT_TOUCHED)

@@ -1,0 +1,91 @@
+"""`siteproof runs`."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter
+
+from ..core.engine.summary import reason_counts
+from ..core.store.database import publish
+from ..core.store.journal import Journal
+from ..schemas.errors import InputError
+from ..schemas.manifest import Manifest
+from ..schemas.settings import load_settings
+from .terminal import print_lines, table_lines
+
+
+def runs(
+    run_id: str | None = None, /, *, limit: int = 20, as_json: Annotated[bool, Parameter(name="--json")] = False
+) -> None:
+    """List the runs, newest first, or show one's manifest.
+
+    Args:
+        run_id: A run's ID, or the start of it.
+        limit: How many runs to list.
+        as_json: Print whole manifests, settings included, as JSON.
+    """
+    if limit < 1:
+        raise InputError("--limit is 1 or more.")
+    home = load_settings().home
+    with Journal(home) as journal:
+        found = _latest(journal, limit) if run_id is None else journal.manifest(run_id)
+    if as_json:
+        print(msgspec.json.format(msgspec.json.encode(found)).decode())
+    elif isinstance(found, Manifest):
+        print_lines(_details(found))
+    else:
+        print_lines(_listing(found) if found else ["No runs yet. `siteproof enrich LIST` makes one."])
+    if found:
+        publish(home)  # so that the database agrees with what was shown; if it is held, the next command will
+
+
+def _latest(journal: Journal, limit: int) -> list[Manifest]:
+    """A resumed job has one manifest for each attempt."""
+    by_id: dict[str, Manifest] = {}
+    for manifest in journal.manifests(limit):
+        by_id.setdefault(manifest.run_id, manifest)
+    return list(by_id.values())
+
+
+def _moment(seconds: float | None) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC).astimezone():%Y-%m-%d %H:%M:%S}" if seconds else ""
+
+
+def _listing(manifests: list[Manifest]) -> list[str]:
+    rows = [
+        (
+            run.run_id,
+            _moment(run.started_at),
+            run.status,
+            f"{run.rows_finished:,}/{run.rows:,}",
+            f"{run.finished_at - run.started_at:.0f}" if run.finished_at else "",
+            f"{run.kind} {run.name}",
+        )
+        for run in manifests
+    ]
+    header = ("run", "started", "status", "rows", "seconds", "what")
+    return table_lines(header, rows, [name in ("rows", "seconds") for name in header])
+
+
+def _details(run: Manifest) -> list[str]:
+    facts = {
+        "Run": run.run_id,
+        "What": f"{run.kind} {run.name}",
+        "Status": run.status,
+        "Error": run.error,
+        "Started": _moment(run.started_at),
+        "Finished": _moment(run.finished_at),
+        "Rows": f"{run.rows_finished:,} of {run.rows:,}",
+        "Stages": ", ".join(run.stages),
+        "Version": run.code_version,
+        "Input": run.input_path,
+        "Input hash": run.input_hash,
+        "Output": run.output_path,
+        "Output hash": run.output_hash,
+        "Data sets": ", ".join(f"{name} {date}" for name, date in run.source_dates.items()),
+    }
+    lines = [f"{label:12} {value}" for label, value in (facts | run.details).items() if value]
+    if counts := [(stage, f"{rows:,}", reason) for stage, reason, rows in reason_counts(run)]:
+        lines += ["", *table_lines(("stage", "rows", "reason"), counts, (False, True, False))]
+    return lines + [f"Note: {notice}" for notice in run.notices]

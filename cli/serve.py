@@ -1,0 +1,44 @@
+"""`siteproof serve`."""
+
+import signal
+
+from ..schemas.settings import Settings, load_settings
+from ..service.supervisor import Addresses, run_service
+
+
+def serve(*, host: str | None = None, port: int | None = None, prefect_port: int | None = None) -> None:
+    """Start the Prefect UI, the schedules, the jobs API and the evidence pages.
+
+    Args:
+        host: The address to listen on; 127.0.0.1 by default. Any but a loopback one needs SITEPROOF_TOKEN.
+        port: For the pages and the jobs API; 8420 by default. 0 takes any free port.
+        prefect_port: For the Prefect server and its UI; 4200 by default. Unused if PREFECT_API_URL is set.
+    """
+    options = {"host": host, "port": port, "prefect_port": prefect_port}
+    settings = load_settings(**{name: value for name, value in options.items() if value is not None})
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, _stop)
+    try:
+        run_service(settings, lambda: _say("Starting..."), lambda addresses: _show(addresses, settings))
+    except KeyboardInterrupt:
+        _say("Stopped. Jobs that were running carry on at the next start.")
+
+
+def _stop(*_: object) -> None:
+    raise KeyboardInterrupt
+
+
+def _show(addresses: Addresses, settings: Settings) -> None:
+    from ..core.engine.inbox import inbox_folder
+
+    _say(
+        f"Evidence pages  {addresses.pages}\n"
+        f"Jobs API        {addresses.pages}/docs\n"
+        f"Prefect UI      {addresses.prefect_ui}\n"
+        f"Inbox           {inbox_folder(settings)}\n"
+        "Ready. Ctrl-C stops everything."
+    )
+
+
+def _say(text: str) -> None:
+    print(text, flush=True)

@@ -1,0 +1,1 @@
+"""The libraries behind the tasks, in layers. None imports Prefect."""

@@ -1,0 +1,1 @@
+"""Files written whole, locks and SQLite, shared safely between processes."""

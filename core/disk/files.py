@@ -1,0 +1,65 @@
+"""Writing a file whole or not at all."""
+
+import fcntl
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from ...schemas.errors import InputError
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".siteproof-{uuid.uuid4().hex}.draft")
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those of a process that was killed while writing. A live one holds a lock on its draft."""
+    for draft in folder.glob(".siteproof-*.draft"):
+        with suppress(OSError), draft.open() as file:
+            if time.time() - draft.stat().st_mtime > 1 and try_lock(file):
+                draft.unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` only if the block ends well."""
+    path = path.resolve()  # a link is written through, not replaced
+    draft = _draft_beside(path)
+    try:
+        with draft.open("w") as claim:
+            try_lock(claim)
+            with suppress(FileNotFoundError):  # a private file stays private
+                shutil.copymode(path, draft)
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def try_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
+    """Held until the file is closed or the process dies."""
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def check_writable(path: Path) -> None:
+    """Refuse before the work, not after it."""
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
+    draft = _draft_beside(path.resolve())
+    remove_abandoned_drafts(draft.parent)
+    try:
+        draft.write_bytes(b"\0")
+        draft.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

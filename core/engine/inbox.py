@@ -1,0 +1,39 @@
+"""The inbox: a folder of lists to enrich."""
+
+from pathlib import Path
+
+from ...schemas.settings import Settings
+from ..store.journal import Journal
+from .record import file_hash
+
+_NOT_LISTS = (".", "~$")  # hidden files, and those that an office suite keeps beside an open workbook
+
+
+def inbox_folder(settings: Settings) -> Path:
+    folder = (settings.inbox or settings.home / "inbox").expanduser().absolute()
+    (folder / "enriched").mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def output_of(list_path: Path) -> Path:
+    return list_path.parent / "enriched" / list_path.name
+
+
+def due_lists(settings: Settings) -> list[Path]:
+    """The files whose present content is not what their last completed run read."""
+    with Journal(settings.home) as journal:
+        completed = [run for run in reversed(journal.manifests()) if run.status == "completed"]
+    enriched_from = {run.output_path: run.input_hash for run in completed}
+    files = [path for path in inbox_folder(settings).iterdir() if path.is_file()]
+    return [
+        path
+        for path in sorted(files)
+        if not path.name.startswith(_NOT_LISTS) and not _is_unchanged(path, enriched_from.get(str(output_of(path))))
+    ]
+
+
+def _is_unchanged(path: Path, known_hash: str | None) -> bool:
+    try:
+        return known_hash is not None and file_hash(path) == known_hash
+    except OSError:  # its own run will say why it cannot be read, without holding up the others
+        return False

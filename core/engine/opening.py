@@ -1,0 +1,85 @@
+"""Opening a run: refusing what can be refused before any work, and putting the rest on record."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from ...schemas.errors import InputError
+from ...schemas.manifest import Manifest
+from ...schemas.settings import Settings
+from ...schemas.stages import stage_names
+from ..lists import CompanyList, check_output_path, load_list, read_list, save_list
+from .enrichment import Enrichment
+from .record import Record, file_hash, recorded_run
+
+if TYPE_CHECKING:
+    from ..register import CompanyFilter
+
+# Prefect spends tens of milliseconds on a task, so batches grow with the list.
+_BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 10, 500, 20_000
+
+
+@contextmanager
+def open_enrichment(
+    settings: Settings,
+    source: Path | pl.DataFrame | CompanyList,
+    output: Path | None = None,
+    stages: str | Sequence[str] | None = None,
+    *,
+    fresh: bool = False,
+    name: str | None = None,
+    run_id: str | None = None,
+) -> Iterator[Enrichment]:
+    manifest = Manifest(kind="enrich", name=name or "list", stages=stage_names(stages))
+    manifest.run_id = run_id or manifest.run_id
+    listing = source if isinstance(source, CompanyList) else read_list(source)
+    path = source if isinstance(source, Path) else None
+    manifest.rows, manifest.notices = listing.table.height, list(listing.notices)
+    manifest.batch_rows = min(max(-(-manifest.rows // _BATCHES), _SMALLEST_BATCH), _LARGEST_BATCH)
+    if path:
+        manifest.name, manifest.input_path = name or path.name, str(path.absolute())
+    manifest.input_hash = file_hash(path) if path else _frame_hash(listing.companies)
+    if output:
+        check_output_path(output, path, manifest.rows)
+        manifest.output_path = str(output.absolute())
+    with recorded_run(settings, manifest) as record:
+        manifest.fresh_since = _fresh_since(record) if fresh else 0
+        run = Enrichment(settings, record, listing)
+        draft = record.files.input.with_suffix(".draft")
+        draft.mkdir()
+        save_list(listing, draft)
+        draft.rename(record.files.input)
+        try:
+            yield run
+        finally:
+            run.close()
+
+
+def source_of(
+    list_path: Path | None, companies: "CompanyFilter | None", settings: Settings
+) -> Path | pl.DataFrame | CompanyList:
+    """What a flow's parameters name: a file, the kept input of an earlier run, or companies from the register."""
+    if list_path and not companies:
+        return load_list(list_path) if list_path.is_relative_to(settings.home) and list_path.is_dir() else list_path
+    if companies and not list_path:
+        from ..register import list_companies
+
+        return list_companies(companies, settings)
+    raise InputError("Give either a list or a filter on the register.")
+
+
+def _frame_hash(frame: pl.DataFrame) -> str:
+    return hashlib.sha256(frame.write_csv().encode()).hexdigest()
+
+
+def _fresh_since(record: Record) -> float:
+    """A fresh run that was cut short is carried on, not started over."""
+    this = record.manifest
+    earlier = (m for m in record.journal.manifests(20) if m.input_hash == this.input_hash and m.number < this.number)
+    last = next(earlier, None)
+    cut_short = last and last.status in ("interrupted", "cancelled") and last.stages == this.stages
+    return last.fresh_since if last and cut_short and last.fresh_since else this.started_at

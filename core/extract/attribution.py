@@ -1,0 +1,194 @@
+"""Whose is this? A page names the business, its host, its agency and a mediator, each with an address and a number.
+
+The owner speaks until a cue ("Hébergeur", "Site réalisé par") hands the floor to someone else. A cue that is a title
+holds for its section; one within a line holds for that line and the contact details just below it.
+"""
+
+import re
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from ...schemas.records import Evidence
+from ..web.page import Page, once_per_page
+from .attribution_keywords import Cue, cues_in
+from .markup import FOOTER_END, FOOTER_START, HEADINGS
+from .page_text import PageText, Zone, page_text, printable
+from .parties import Speaker
+
+__all__ = ["Mention", "Passage", "Speaker", "Zone", "passages", "speaker_at", "turns"]
+
+MAX_PASSAGES = 5000
+# In characters after the cue.
+_SECTION_REACH, _LINE_REACH, _REACH_OUTSIDE_LEGAL_TEXT = 900, 450, 250
+_TITLE_LENGTH, _DETAIL_LENGTH = 70, 160
+_NUMBERED_TITLE = re.compile(r"(?:article )?(?:\d{1,2}|[ivx]{1,4}) ?[.):-] ?[a-z][^\d\n]{3,60}\n")
+_DETAIL = re.compile(r"(?:siege|adresse|tel|dont|situe|societe|sa[sr]|rcs|sire|immatricul|address)")
+_END_OF_CREDIT = re.compile(r"[|·©]")
+_END_OF_SENTENCE = re.compile(r"(?<=[a-z\d)]{4})\. (?!tel|adresse|site|mail|e-mail|courriel|siege)")
+# These are often named in passing, in the middle of the owner's own details ("déclaré à la CNIL").
+_PASSING = (Speaker.REGULATOR, Speaker.OTHER)
+
+
+class Mention(NamedTuple):
+    """A value that a page shows."""
+
+    value: str
+    speaker: Speaker
+    zone: Zone
+    matched_text: str
+    form: str  # how it was written: "mailto", "JSON-LD", "TVA"...
+
+    def evidence(self, kind: str, page: Page, rejected_as: str | None = None) -> Evidence:
+        if self.speaker is not Speaker.OWNER:
+            rejected_as = f"appartient à {self.speaker}".replace("à le ", "au ")
+        note = rejected_as or f"{self.form}, {self.zone}"
+        return Evidence(
+            kind, self.value, page.url, page.status, self.matched_text, not rejected_as, note, page.fetched_at
+        )
+
+
+class Passage(NamedTuple):
+    """A line, or the part of one that has a single speaker."""
+
+    text: str
+    speaker: Speaker
+    zone: Zone
+    is_heading: bool
+    start: int  # in `page_text(page).text`
+
+
+class Turn(NamedTuple):
+    start: int
+    end: int
+    speaker: Speaker
+
+
+@dataclass(slots=True)
+class _Floor:
+    """Who holds it, and on what terms."""
+
+    speaker: Speaker = Speaker.OWNER
+    until: int = 0
+    is_section: bool = False
+    heading: str = ""  # the mark of the heading that gave it
+    awaits_name: bool = False  # the cue ended its line
+
+    def survives(self, line: str, start: int, zone: Zone) -> bool:
+        if start > self.until or line[0] in (FOOTER_START, FOOTER_END, "©"):
+            return False
+        if line[0] in HEADINGS:
+            return self.awaits_name or "" < self.heading < line[0]
+        if _NUMBERED_TITLE.match(line):
+            return False
+        if self.awaits_name or self.is_section:
+            return True
+        if (
+            line.strip() == "contact"
+            or self.speaker in _PASSING
+            or (zone is not Zone.LEGAL and self.speaker is Speaker.AGENCY)
+        ):
+            return False
+        return len(line) <= _DETAIL_LENGTH or bool(_DETAIL.match(line))
+
+
+def speaker_at(text: PageText, position: int) -> Speaker:
+    """Reads only the few lines that lead up to the position."""
+    reach = _SECTION_REACH if position >= text.legal_from else _REACH_OUTSIDE_LEGAL_TEXT
+    start = max(0, position - reach - _TITLE_LENGTH)
+    start = max(start, text.text.rfind(FOOTER_START, start, position))
+    line_end = text.folded.find("\n", position, position + _TITLE_LENGTH)
+    end = line_end + 1 if line_end >= 0 else position + _TITLE_LENGTH
+    return next((turn.speaker for turn in turns(text, start, end) if turn.end > position), Speaker.OWNER)
+
+
+@once_per_page
+def passages(page: Page) -> list[Passage]:
+    """The whole page, in order. Costly on long pages: for one hit, use `speaker_at`."""
+    text = page_text(page)
+    return [
+        Passage(said, speaker, text.zone_at(start), text.text[start] in HEADINGS, start)
+        for start, end, speaker in islice(turns(text, 0, len(text.text)), MAX_PASSAGES)
+        if (said := printable(text.text[start:end]))
+    ]
+
+
+def turns(text: PageText, start: int, end: int) -> Iterator[Turn]:
+    """Splits a stretch of the text into lines, and lines where the speaker changes. The owner speaks first."""
+    floor, zone = _Floor(), text.zone_at(start)
+    for line in text.folded[start:end].splitlines(keepends=True):
+        line_end = start + len(line)
+        if line[0] in (FOOTER_START, FOOTER_END) or start - 1 <= text.legal_from < line_end:
+            zone = text.zone_at(line_end)
+        if floor.speaker is not Speaker.OWNER and not floor.survives(line, start, zone):
+            floor = _Floor()
+        floor.awaits_name = False
+        cues = cues_in(line, zone)
+        if cues and _is_title(line, cues):
+            floor = _floor_of_title(line, cues, line_end, zone)
+            yield Turn(start, line_end, floor.speaker)
+        elif cues or floor.speaker is not Speaker.OWNER:
+            floor = yield from _split_line(text.folded, Turn(start, line_end, floor.speaker), cues, floor, zone)
+        else:
+            yield Turn(start, line_end, Speaker.OWNER)
+        start = line_end
+
+
+def _is_title(line: str, cues: Sequence[Cue]) -> bool:
+    """A heading, or a short line that is little more than its cue."""
+    if len(line) > _TITLE_LENGTH:
+        return False
+    return line[0] in HEADINGS or (not line[cues[-1].end :].strip(" :\n") and cues[0].start < 25)
+
+
+def _floor_of_title(line: str, cues: Sequence[Cue], end: int, zone: Zone) -> _Floor:
+    # Under "Éditeur et hébergeur", the owner comes first.
+    if any(cue.speaker is Speaker.OWNER for cue in cues):
+        return _Floor()
+    is_legal = zone is Zone.LEGAL
+    heading = line[0] if line[0] in HEADINGS else ""
+    reach = (_SECTION_REACH if heading else _LINE_REACH) if is_legal else _REACH_OUTSIDE_LEGAL_TEXT
+    if not (is_legal or heading) and cues[0].speaker is Speaker.OTHER and ":" not in line:
+        return _Floor()  # an entry of a menu
+    is_section = is_legal or (bool(heading) and cues[0].speaker is not Speaker.AGENCY)
+    return _Floor(cues[0].speaker, end + reach, is_section, heading, awaits_name=True)
+
+
+def _split_line(
+    folded: str, line: Turn, cues: Sequence[Cue], floor: _Floor, zone: Zone
+) -> Generator[Turn, None, _Floor]:
+    start = line.start
+    for cue in [*cues, None]:
+        end = line.start + cue.start if cue else line.end
+        if floor.speaker is not Speaker.OWNER and (stop := _end_of_turn(folded, start, end, floor, zone)) < end:
+            yield Turn(start, stop, floor.speaker)
+            start, floor = stop, _Floor()
+        if cue and cue.speaker is not floor.speaker:
+            if end > start:
+                yield Turn(start, end, floor.speaker)
+            reach = _LINE_REACH if zone is Zone.LEGAL else _REACH_OUTSIDE_LEGAL_TEXT
+            start, floor = (
+                end,
+                _Floor(
+                    cue.speaker, line.start + cue.end + reach, floor.is_section and cue.speaker is not Speaker.OWNER
+                ),
+            )
+        elif cue:
+            floor.until = max(floor.until, line.start + cue.end + _REACH_OUTSIDE_LEGAL_TEXT)
+    yield Turn(start, line.end, floor.speaker)
+    if cues and folded[start : line.end].rstrip().endswith(":"):
+        floor.is_section = floor.awaits_name = zone is Zone.LEGAL
+    return floor
+
+
+def _end_of_turn(folded: str, start: int, end: int, floor: _Floor, zone: Zone) -> int:
+    """Where, within a line, a third party stops speaking."""
+    end = min(end, max(start, floor.until))
+    if floor.is_section:
+        return end
+    if zone is not Zone.LEGAL and (stop := _END_OF_CREDIT.search(folded, start, end)):
+        return stop.start()
+    if floor.speaker in _PASSING and (stop := _END_OF_SENTENCE.search(folded, start, end)):
+        return stop.end()
+    return end

@@ -1,0 +1,174 @@
+"""The e-mail addresses that a page shows, however they are written."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..values.hosts import is_webmail, site_key
+from ..values.urls import domain_of, has_known_suffix, is_within
+from ..web.page import Page, once_per_page
+from .attribution import Mention, speaker_at
+from .json_ld import organisations, texts_of
+from .limits import both_ends
+from .markup import TARGET_START
+from .page_text import MAX_HITS, PageText, Zone, page_text
+from .parties import Speaker, known_speaker
+
+_SPELLED_AT = r"(?:at|ar?robase?|a|chez|@)"
+_SPELLED_DOT = r" ?[\[({] ?(?:dot|point|\.) ?[\])}] ?| (?:dot|point) "
+# Each starts with a literal, which the engine finds at C speed. The key is a cheaper test still.
+_AT_SIGNS = {
+    "@": re.compile("@"),
+    "[": re.compile(rf"\[ ?{_SPELLED_AT} ?\]"),
+    "(": re.compile(rf"\( ?{_SPELLED_AT} ?\)"),
+    "{": re.compile(rf"\{{ ?{_SPELLED_AT} ?\}}"),
+    "robas": re.compile(r" ar?robase? "),
+    " at ": re.compile(" at "),
+}
+# A page with none of these holds no address, and its text is not even extracted.
+_SIGNS_IN_MARKUP = [
+    (key, re.compile(pattern))
+    for key, pattern in (
+        ("@", r'@(?!(?:media|font-face|keyframes|import|supports|charset)\s|(?:context|type|id|graph)"|\dx\.)'),
+        ("#", r"#(?:0*64|[xX]0*40)"),
+        ("%", "%40"),
+        ("\\", r"\\u0040"),
+        ("&", "&commat;"),
+        *((opening, rf"\{opening} ?(?i:{_SPELLED_AT}|à) ?[\])}}]") for opening in "[({"),
+        ("-", "-(?:cfemail|protection#|hidden-mail)"),
+        ("robas", ""),
+        (" dot ", " at "),
+    )
+]
+_DOT = re.compile(_SPELLED_DOT)
+_DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}[a-z]{2,24}+")
+_SPELLED_DOMAIN = re.compile(rf" ?(?:[a-z0-9][a-z0-9-]{{0,62}}+(?:\.|{_SPELLED_DOT})){{1,6}}[a-z]{{2,24}}+")
+# Matched on the reversed text, so that the scan starts from the sign.
+_LOCAL_BACKWARDS = re.compile(r"[a-z0-9._+-]{1,64}+(?![\w.+-])")
+_SPELLED_LOCAL_BACKWARDS = re.compile(
+    r" ?[a-z0-9._+-]{1,64}+(?:(?: ?[\])}] ?(?:tod|tniop|\.) ?[\[({] ?| (?:tod|tniop) )[a-z0-9._+-]{1,64}+){0,3}"
+)
+# What a missing space glues on: an ellipsis, a dash, the end of a telephone number.
+_NOT_THE_NAME = re.compile(r".*\.\.|(?:(?<=\d[ .])\d\d|\d\d(?:[.-]?\d\d){4})[.-]?(?=[a-z])|[.+-]+")
+_ENCODED_SIGN = re.compile(r"&(?:#0*64|#[xX]0*40|#0*46|#1[01]\d;|commat)")
+_WHOLE = re.compile(r"[a-z0-9_+-]{1,64}(?:\.[a-z0-9_+-]{1,64}){0,8}@(?:[a-z0-9][a-z0-9-]{0,62}\.){1,6}[a-z]{2,24}")
+_USUAL_ENDING = re.compile(r"\.(?:fr|com|net|org|eu|co\.uk|org\.uk)(?=\.?[A-Z][a-zé])")
+_FILE_TYPES = ("zip", "mov", "md", "py", "sh", "map")  # also top-level domains
+_FORMS = {
+    f"{TARGET_START}mailto:": "mailto",
+    f"{TARGET_START}cloudflare:": "encodage Cloudflare",
+    f"{TARGET_START}script:": "assemblé par un script",
+}
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    address: str
+    spelled: bool
+
+
+@once_per_page
+def email_addresses(page: Page) -> list[Mention]:
+    """Lower-case, repeats included. Placeholders and no-reply boxes are for the caller to weed out."""
+    if not any(key in page.source and sign.search(page.source) for key, sign in _SIGNS_IN_MARKUP):
+        return []
+    text, found = page_text(page), []
+    for start, end, address, spelled in _without_fragments(sorted(_hits(text))):
+        form = "écriture déguisée" if spelled else _form(page, start, end)
+        speaker = _speaker_by_domain(address, page) or speaker_at(text, start)
+        found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form))
+    for thing in organisations(page)[:MAX_HITS]:
+        for value in texts_of(thing, "email"):
+            if is_address(address := value.lower().removeprefix("mailto:")):
+                speaker = _speaker_by_domain(address, page) or Speaker.OWNER
+                found.append(Mention(address, speaker, Zone.DATA, f"email: {value}", "JSON-LD"))
+    return found
+
+
+def is_address(text: str) -> bool:
+    domain = text.rpartition("@")[2]
+    return (
+        len(text) <= 254
+        and bool(_WHOLE.fullmatch(text))
+        and domain.rpartition(".")[2] not in _FILE_TYPES
+        and has_known_suffix(domain)
+    )
+
+
+def is_on_site_domain(address: str, page: Page) -> bool:
+    domain = address.rpartition("@")[2]
+    return domain_of(domain) == site_key(page.url) and not is_webmail(domain)
+
+
+def _speaker_by_domain(address: str, page: Page) -> Speaker | None:
+    # On `martin.agency.fr`, an address at `agency.fr` may be the agency's.
+    if is_on_site_domain(address, page) and is_within(address.rpartition("@")[2], page.host.removeprefix("www.")):
+        return Speaker.OWNER
+    return known_speaker(domain_of(address.rpartition("@")[2]), page.host)
+
+
+def _hits(text: PageText) -> Iterator[Hit]:
+    for key, pattern in _AT_SIGNS.items():
+        if key in text.folded:
+            for sign in both_ends(list(pattern.finditer(text.folded)), MAX_HITS):
+                if hit := _around(text, *sign.span()):
+                    yield hit
+
+
+def _without_fragments(hits: list[Hit]) -> list[Hit]:
+    """Editors split words across elements: a link to `contact@a.fr` may show `con` then `tact@a.fr`."""
+    return hits[:1] + [
+        hit
+        for link, hit in pairwise(hits)
+        if hit.start - link.end > len(link.address) or not link.address[1:].endswith(hit.address)
+    ]
+
+
+def _form(page: Page, start: int, end: int) -> str:
+    text = page_text(page)
+    lead = text.text[max(0, start - 14) : start].rstrip()
+    if hidden := next((form for mark, form in _FORMS.items() if lead.endswith(mark)), None):
+        return hidden
+    if text.scripts_from is not None and start >= text.scripts_from:
+        return "données embarquées"
+    return "entités HTML" if _has_encoded_sign(page) and text.text[start:end] not in page.source else "texte"
+
+
+@once_per_page
+def _has_encoded_sign(page: Page) -> bool:
+    return "&" in page.source and bool(_ENCODED_SIGN.search(page.source))
+
+
+def _around(text: PageText, at: int, after: int) -> Hit | None:
+    """The address around an at sign, if there is one."""
+    sign, left, right = text.folded[at:after], text.before(at, 90), text.folded[after : after + 120].partition("\n")[0]
+    is_plain = sign == "@" and not left.endswith(" ") and not right.startswith(" ")
+    domain = (_DOMAIN.match(right) if is_plain else None) or _SPELLED_DOMAIN.match(right)
+    local = (_LOCAL_BACKWARDS if is_plain else _SPELLED_LOCAL_BACKWARDS).match(left[::-1])
+    if not (domain and local):
+        return None
+    start, end = at - local.end(), after + domain.end()
+    if glued := _USUAL_ENDING.search(text.text, after, end + 1):  # "a@b.fr.Horaires"
+        end = glued.end()
+    if lead := _NOT_THE_NAME.match(text.folded, start, at):
+        start = lead.end()
+    name, host = (_DOT.sub(".", part).strip() for part in (text.folded[start:at], text.folded[after:end]))
+    # "Visit us at martin.fr", "Suivez-nous @martin.paris" and "book @ martin.fr" are not addresses.
+    if sign == " at " and not _DOT.search(domain[0]):
+        return None
+    if sign == "@" and not is_plain and not is_webmail(host):
+        is_a_name = "." in name or name in ("contact", "info") or text.before(start, 2).endswith(("\n", ": "))
+        if not (is_a_name and left.endswith(" ") and right.startswith(" ")):
+            return None
+    # Folding turned "é" into "e", which would be another mailbox; and "//key@host" is a URL.
+    if (
+        not text.text[start:at].isascii()
+        or text.text[start - 1].isalpha()
+        or text.before(start, 2).endswith(("%", "*", "//"))
+    ):
+        return None
+    if host.startswith("www.") or not is_address(address := f"{name}@{host}"):
+        return None
+    return Hit(start, end, address, spelled=address != text.folded[start:end])

@@ -1,0 +1,194 @@
+"""Finding the pages of a site that a reader needs, with as few requests as will do."""
+
+import re
+from collections.abc import AsyncIterator, Iterable
+from itertools import islice
+
+from ...schemas.records import Company, Evidence, Verdict
+from ..values.hosts import site_key, site_root
+from ..values.urls import host_of, origin_of, path_of, web_url
+from ..web.outcomes import Fetch
+from ..web.page import Page, once_per_page
+from ..web.site import Site
+from .links import entry_links, links
+from .markup import decode_entities
+from .page_kind import PageKind, page_kind
+from .page_text import page_text
+from .scope import establishment_path, inner_path, is_company_home
+from .topics import Topic, scores
+
+__all__ = ["NEEDS_BROWSER", "PAGES_UNREAD", "Pages", "Topic", "on_this_site", "sitemap_locations", "spelling_of"]
+
+NEEDS_BROWSER = "page illisible sans navigateur"
+PAGES_UNREAD = "lecture incomplète (pages inaccessibles)"
+
+MAX_REQUESTS = 6  # for one reader, sitemaps included
+_TRIES_PER_TOPIC, _MAX_DOORS, _MAX_SITEMAPS, _MAX_SITEMAP_URLS = 2, 2, 2, 2000
+_WORTH_A_SEARCH = (Topic.CONTACT, Topic.LEGAL, Topic.PRICING)
+_LARGEST_CHALLENGE = 20_000  # in bytes; a longer 2xx reply is not parsed to see whether it is one
+_LOCATION = re.compile(r"<loc>\s*+(?:<!\[CDATA\[)?([^<\]\s]{1,2048})")
+
+Leads = list[tuple[str, dict[Topic, int]]]
+
+
+class Pages:
+    """`async for page in Pages(site, company, Topic.CONTACT, Topic.LEGAL)`: the home page, then one page a topic.
+
+    Nothing is fetched ahead, so leave the loop as soon as nothing is missing. Pages that another reader fetched from
+    the same `Site` cost no request. If the loop ends empty-handed, `not_found` gives the honest verdict.
+    """
+
+    def __init__(self, site: Site, company: Company, *topics: Topic) -> None:
+        self.site, self._topics = site, topics
+        self._company = company
+        # Set when the address given is one establishment's page on a chain's site. What the chain's own home page
+        # shows too (a central booking number) is not the establishment's.
+        self.establishment = establishment_path(site, company)
+        self.chain: Page | None = None
+        self.read: list[Page] = []
+        self.unread: list[Fetch] = []  # pages that may exist and could not be looked at
+        self._tried: set[str] = set()
+        self._requests = 0
+
+    async def __aiter__(self) -> AsyncIterator[Page]:
+        if (home := self.site.home) is None:
+            return
+        self._tried.add(spelling_of(home.url))
+        self.read.append(home)
+        if self.establishment:
+            await self._look_at_chain(home)
+        yield home
+        is_inner = inner_path(home.url) and inner_path(self.site.attempts[-1].url)
+        if is_inner and not self.establishment and (root := await self._open(site_root(home.url))):
+            yield root
+        if self._topics and not _leads(home):
+            for door in islice(filter(self.is_own, entry_links(home)), _MAX_DOORS):
+                if page := await self._open(door):
+                    yield page
+        missing, from_the_front = [], self._leads_so_far() if self._topics else []
+        for topic in self._topics:
+            if page := await self._best(topic, from_the_front):
+                yield page
+            elif topic in _WORTH_A_SEARCH:
+                missing.append(topic)
+        for topic in list(missing):  # a later page may link to what the home page does not
+            if page := await self._best(topic, self._leads_so_far()):
+                missing.remove(topic)
+                yield page
+        if missing and not self.establishment:
+            leads = await self._sitemap_leads()
+            for topic in missing:
+                if page := await self._best(topic, leads):
+                    yield page
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether finding nothing means "could not look"."""
+        return bool(self.unread)
+
+    def not_found(self, reason: str, evidence: Iterable[Evidence] = ()) -> Verdict:
+        """`reason` if the pages were all read, else why they were not; with the pages looked at as evidence."""
+        seen = [
+            Evidence("page", url=p.url, status=p.status, note="page lue", observed_at=p.fetched_at) for p in self.read
+        ]
+        seen += [Evidence("page", url=f.url, status=f.status, accepted=False, note=f.summary) for f in self.unread]
+        if self.unread:
+            reason = PAGES_UNREAD
+        elif all(page_text(page).from_scripts for page in self.read):
+            reason = NEEDS_BROWSER
+        return Verdict(reason, evidence=[*evidence, *seen], conclusive=reason not in (PAGES_UNREAD, NEEDS_BROWSER))
+
+    async def _look_at_chain(self, home: Page) -> None:
+        fetch = await self.site.fetch(site_root(home.url))
+        if fetch.ok and fetch.page:
+            if spelling_of(fetch.final_url) == spelling_of(home.url) or is_company_home(fetch.page, self._company):
+                self.establishment = None
+            else:
+                self.chain = fetch.page
+
+    def _leads_so_far(self) -> Leads:
+        return [lead for page in self.read for lead in _leads(page)]
+
+    async def _best(self, topic: Topic, leads: Leads) -> Page | None:
+        rated = [(-score[topic], url.count("/"), url) for url, score in leads if topic in score and self.is_own(url)]
+        ranked = dict.fromkeys(url for *_, url in sorted(rated, key=lambda lead: lead[:2]))
+        for url in islice(ranked, _TRIES_PER_TOPIC):
+            if page := await self._open(url):
+                return page
+        return None
+
+    def is_own(self, url: str) -> bool:
+        home = self.read[0].url
+        if self.establishment:
+            rest = path_of(url).removeprefix(self.establishment)
+            return host_of(url) == host_of(home) and rest != path_of(url) and rest[:1] in ("", "/", ".", "?")
+        root, host = site_root(home), host_of(url).removeprefix("www.")
+        # A site on a subdomain is not its parent's or its neighbour's: they may be a chain and its other branches.
+        own_host = host_of(home).removeprefix("www.")
+        return (host == own_host or host.endswith(f".{own_host}")) and path_of(url).startswith(path_of(root))
+
+    async def _open(self, url: str) -> Page | None:
+        if spelling_of(url) in self._tried or (fetch := await self._fetch(url)) is None:
+            return None
+        page, is_new = fetch.page, spelling_of(fetch.final_url) not in self._tried
+        self._tried.update((spelling_of(url), spelling_of(fetch.final_url)))
+        if not self.is_own(fetch.final_url) or fetch.status in (404, 410):
+            return None
+        if not (page and fetch.ok) or (len(page.body) < _LARGEST_CHALLENGE and page_kind(page) is PageKind.CHALLENGE):
+            self.unread.append(fetch)
+            return None
+        if not (is_new and page.is_html):
+            return None
+        self.read.append(page)
+        return page
+
+    async def _fetch(self, url: str) -> Fetch | None:
+        # Counted even if already fetched, so that what a reader finds does not depend on which others ran.
+        self._requests += 1
+        return await self.site.fetch(url) if self._requests <= MAX_REQUESTS else None
+
+    async def declared_sitemaps(self) -> list[str]:
+        """Those of robots.txt, else the usual one."""
+        home = self.read[0].url
+        declared = (web_url(text, home) for text in (await self.site.web.robots(home)).sitemaps[:50])
+        return [url for url in declared if url and self.is_own(url)] or [f"{site_root(home).rstrip('/')}/sitemap.xml"]
+
+    async def _sitemap_leads(self) -> Leads:
+        urls = await self.declared_sitemaps()
+        for _ in range(_MAX_SITEMAPS):
+            # An index lists the sitemaps of posts and products too.
+            fetch = await self._fetch(min(urls, key=lambda url: "page" not in path_of(url)))
+            if fetch and fetch.incomplete:
+                self.unread.append(fetch)
+            if not (fetch and fetch.ok and fetch.page):
+                break
+            urls = list(filter(self.is_own, sitemap_locations(fetch.page)))
+            if not urls or "<sitemapindex" not in fetch.page.source[:2000]:
+                return [(url, score) for url in urls if (score := scores("", path_of(url)))]
+        return []
+
+
+def sitemap_locations(sitemap: Page) -> list[str]:
+    listed = islice(_LOCATION.finditer(sitemap.source), _MAX_SITEMAP_URLS)
+    return [url for location in listed if (url := web_url(decode_entities(location[1])))]
+
+
+@once_per_page
+def _leads(page: Page) -> Leads:
+    rated = ((link.url, scores(link.text, path_of(link.url))) for link in dict.fromkeys(links(page)))
+    return [(on_this_site(url, page), score) for url, score in rated if score]
+
+
+def on_this_site(url: str, page: Page) -> str:
+    """A site that moved often keeps links to its former address, which it still calls canonical."""
+    if origin_of(url) == origin_of(page.url) or not (link := page.tree.css_first("link[rel=canonical]")):
+        return url
+    former = web_url(link.attrs.get("href") or "", page.url)
+    if former and path_of(page.url) == "/" and site_key(former) != site_key(page.url) and url.startswith(former):
+        return page.url + url.removeprefix(former).lstrip("/")
+    return url
+
+
+def spelling_of(url: str) -> str:
+    """The same for the usual spellings of one page's address."""
+    return url.partition("//")[2].removeprefix("www.").removesuffix("index.html").rstrip("/")

@@ -1,0 +1,118 @@
+"""The telephone numbers that a page shows, in E.164."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import phonenumbers
+
+from ..web.page import Page
+from .attribution import Mention, Speaker, speaker_at
+from .json_ld import organisations, texts_of
+from .limits import both_ends
+from .markup import TARGET_END, TARGET_START
+from .page_text import MAX_HITS, PageText, Zone, page_text, printable
+from .parties import known_speaker
+
+FAX, LINK, LABELLED, BARE = "fax", "lien tel:", "texte avec libellé", "texte"
+
+# A French site may be overseas, where numbers look the same and take another country code.
+_REGIONS = {"FR": ("RE", "GP", "MQ", "GF", "YT", "FR", "GB")}
+_OVERSEAS = ("026", "059", "069", "0639")
+_GROUP = re.compile(r"\d+")
+_LABEL = re.compile(
+    r"\b(?:(?P<both>(?:tel|telephone|phone)\.? ?(?:/|et|&|and|-) ?fax|fax ?(?:/|et|&) ?tel\w*)|(?P<fax>fax"
+    r"|telecopi\w+|f(?= ?[.:]))"
+    r"|(?P<phone>tel\b|tel(?=\d)|telephon\w*|phone|mobile|portable|port\b|mob\b|fixe|appel\w*|call|whatsapp|standard"
+    r"|t(?= ?[.:]))"
+    r"|(?P<other>sire[nt]|rcs|tva|vat|iban|rpps|adeli|finess|orias|ref\b|reference|ean|isbn|licence|agrement"
+    r"|company (?:no|number)"
+    r"|placeholder|exemple|example|ex\b|format))"
+)
+_LINK_TARGET = re.compile(f"{TARGET_START}tel:[^{TARGET_END}]*{TARGET_END}")
+_FAX_AFTER = re.compile(r" ?\((?:fax|telecopie)\)")
+_DATE_OR_HOURS = re.compile(r"\d\d[./-]\d\d[./-](?:19|20)\d\d\b|\d\d\.\d\d ?- ?\d\d\.\d\d|.*/.* ")
+
+
+def phone_numbers(page: Page, country: str = "FR") -> list[Mention]:
+    """Valid numbers, repeats included. A fax has the form `FAX`; placeholders are for the caller to weed out."""
+    if (key := (phone_numbers, country)) not in page.derived:
+        mentions = (*_in_text(page_text(page), country), *_declared(page, country))
+        page.derived[key] = [m._replace(speaker=known_speaker(m.value, page.host) or m.speaker) for m in mentions]
+    found: list[Mention] = page.derived[key]
+    return found
+
+
+@lru_cache(maxsize=4096)
+def e164(written: str, country: str = "FR") -> str | None:
+    digits = re.sub(r"[^\d+]", "", written.replace("(0)", ""))
+    regions = _REGIONS.get(country, (country,))
+    if country == "FR" and not digits.startswith(_OVERSEAS):
+        regions = ("GB",) if len(digits) == 11 and digits[:2] in ("01", "02", "07") else ("FR",)
+    for region in regions:
+        try:
+            number = phonenumbers.parse(digits, region)
+        except phonenumbers.NumberParseException:
+            continue
+        if phonenumbers.is_valid_number(number):
+            return f"+{number.country_code}{phonenumbers.national_significant_number(number)}"
+    return None
+
+
+def _in_text(text: PageText, country: str) -> Iterator[Mention]:
+    runs = [(start, end) for start, end in text.numbers if end - start >= 10]
+    for run in both_ends(runs, MAX_HITS):
+        for start, end, number in _split(text.folded, *run, country):
+            if form := _form(text, start, end):
+                yield Mention(number, speaker_at(text, start), text.zone_at(start), text.excerpt(start, end), form)
+
+
+def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[int, int, str]]:
+    """A run of digits may hold a postcode and two numbers side by side."""
+    groups, taken_to = [group.span() for group in _GROUP.finditer(folded, start, end)], start
+    for first, (left, _) in enumerate(groups):
+        plus = "+" if folded[max(0, left - 2) : left].rstrip(" (").endswith("+") else ""
+        follows = folded[groups[first - 1][0] : left] if first else ""
+        may_start = not first or groups[first - 1][1] == taken_to or len(follows) > 4
+        if left < taken_to or not may_start or (folded[left - 1].isalpha() and folded[left - 3 : left] != "tel"):
+            continue
+        if not plus and folded[left] != "0":
+            if not folded.startswith(("33", "44"), left) or not (
+                folded.endswith("tel:", 0, left) or "(0)" in folded[left : left + 6]
+            ):
+                continue
+            plus = "+"
+        for _, right in reversed(groups[first : first + 10]):
+            written = folded[left:right]
+            count, is_national = sum(map(str.isdigit, written)), not plus and not written.startswith("00")
+            if not 10 <= count <= (11 if is_national else 15) or (is_national and _DATE_OR_HOURS.match(written)):
+                continue
+            if is_national and count == 11 and country == "FR" and len(_GROUP.findall(written)) > 3:
+                continue
+            if number := e164(plus + written, country):
+                yield left - len(plus), right, number
+                taken_to = right
+                break
+
+
+def _form(text: PageText, start: int, end: int) -> str | None:
+    """None for a number that its label says is something else."""
+    is_link = text.text.endswith(f"{TARGET_START}tel:", 0, start)
+    lines = text.before(start - 5 * is_link, 70).split("\n")
+    # The label is on the number's line, or alone on the line above; one that already has its number is spent.
+    lead = _LINK_TARGET.sub("", lines[-1])
+    if len(lines) > 1 and not lead.strip(f" :(+{TARGET_START}") and len(lines[-2]) < 25:
+        lead = lines[-2]
+    labels = list(_LABEL.finditer(re.split(r"\d\d", lead)[-1]))
+    kind = labels[-1].lastgroup if labels else None
+    if kind == "fax" or _FAX_AFTER.match(text.folded, end):
+        return FAX
+    return LINK if is_link else None if kind == "other" else LABELLED if kind else BARE
+
+
+def _declared(page: Page, country: str) -> Iterator[Mention]:
+    for thing in organisations(page)[:MAX_HITS]:
+        for key, form in (("telephone", "JSON-LD"), ("faxNumber", FAX)):
+            for value in texts_of(thing, key)[:3]:
+                if (number := e164(value[:30], country)) and (form != FAX or value not in texts_of(thing, "telephone")):
+                    yield Mention(number, Speaker.OWNER, Zone.DATA, printable(f"{key}: {value[:30]}"), form)

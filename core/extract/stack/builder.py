@@ -1,0 +1,152 @@
+"""Who built a site: by its credit, else by its theme's name, else by whose legal pages it links to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from itertools import islice
+
+from msgspec import Struct
+
+from ....schemas.records import Company
+from ...values.hosts import is_deployment_host, listing_kind, site_key, site_label
+from ...values.text import words
+from ...values.urls import host_of, path_of
+from ...web.page import Page
+from ..links import Link, links
+from ..page_text import page_text
+from ..scope import names_of
+from ..topics import Topic, scores
+from .credits import Credit, credits_on
+from .loads import loads_of
+from .not_builders import is_never_builders_host, is_never_builders_name
+
+_THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
+_THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
+_OWNS = "proprietaire|gerante?|president|fondat(?:eur|rice)|representee? par|owner|owned by|founder"
+_PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication|copyright|©"
+_NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b|made|built|site par).){0,45}\Z"
+# Agencies also sign as the publisher or in the copyright line, so those roles do not count against a linked credit.
+_OWNER = re.compile(rf"(?:{_OWNS}){_NO_CREDIT_BETWEEN}", re.DOTALL)
+_OWNER_OR_PUBLISHER = re.compile(rf"(?:{_OWNS}|{_PUBLISHES}){_NO_CREDIT_BETWEEN}", re.DOTALL)
+_MOST_CANDIDATES = 20
+_MOST_LEGAL_HOSTS = 2  # more is a cookie banner's list of suppliers
+_SHORTEST_NAME = 4  # in letters; shorter ones turn up inside others by chance
+
+
+class Basis(StrEnum):
+    """Strongest first. The values are written in evidence."""
+
+    CREDIT = "crédit"
+    THEME = "nom du thème"
+    LEGAL_LINKS = "liens légaux vers son site"
+
+
+class Builder(Struct, frozen=True):
+    name: str
+    domain: str | None
+    basis: Basis
+    url: str  # the page that shows it
+    matched_text: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.domain})" if self.domain and self.domain not in self.name.lower() else self.name
+
+
+def builder_of(pages: Sequence[Page], company: Company) -> Builder | None:
+    """`pages` starts with the home page."""
+    for find in (_credited, _by_theme, _by_legal_links):
+        found = [
+            builder for builder in islice(find(pages), _MOST_CANDIDATES) if not _is_company(builder, pages, company)
+        ]
+        if found:
+            # The legal page and the footer often credit the same one, and only one of them gives a link.
+            first = words(found[0].name)[:1]
+            return next((other for other in found if other.domain and words(other.name)[:1] == first), found[0])
+    return None
+
+
+def _credited(pages: Sequence[Page]) -> Iterator[Builder]:
+    for page in pages:
+        for credit in credits_on(page):
+            if not is_never_builders_name(credit.name) and (builder := _from_credit(credit, page)):
+                yield builder
+
+
+def _from_credit(credit: Credit, page: Page) -> Builder | None:
+    domain = None
+    if credit.link:
+        host = host_of(credit.link.url)
+        # A freelancer links to a profile, which gives no domain and does not disqualify.
+        is_profile = (listing_kind(host) or host == "github.com") and path_of(credit.link.url) != "/"
+        if not is_profile and is_never_builders_host(host) and not is_deployment_host(host):
+            return None
+        domain = None if is_profile else host.removeprefix("www.")
+    return Builder(credit.name, domain, Basis.CREDIT, page.url, credit.matched_text)
+
+
+def _outside_links(page: Page) -> list[Link]:
+    own = site_key(page.url)
+    away = (link for link in links(page) if host_of(link.url) != page.host and site_key(link.url) != own)
+    return [link for link in away if not is_never_builders_host(host_of(link.url))]
+
+
+def _by_theme(pages: Sequence[Page]) -> Iterator[Builder]:
+    """Thousands of public themes have names like an agency's, so one counts only if the page links to its namesake."""
+    home = pages[0]
+    themes = {found[1]: load.url for load in loads_of(home) if (found := _THEME.search(load.url))}
+    if not themes or "theme" in page_text(home).folded[-400:]:  # "Theme by X" credits a theme shop
+        return
+    outside = {site_label(link.url).replace("-", ""): site_key(link.url) for link in _outside_links(home)}
+    for theme, url in themes.items():
+        name = _THEME_SUFFIX.sub("", "".join(words(theme))).removeprefix("theme")
+        if name in outside and not is_never_builders_name(name):
+            yield Builder(outside[name], outside[name], Basis.THEME, home.url, path_of(url)[:200])
+
+
+def _is_legal(link: Link) -> bool:
+    found = scores(link.text, path_of(link.url))
+    return Topic.LEGAL in found or Topic.TERMS in found
+
+
+def _by_legal_links(pages: Sequence[Page]) -> Iterator[Builder]:
+    """Only for a site without legal pages of its own: beside those, such links are a widget's or an insurer's."""
+    home = pages[0]
+    candidates = {site_key(link.url): link for link in _outside_links(home) if _is_legal(link)}
+    if len(pages) < 2 or not 0 < len(candidates) <= _MOST_LEGAL_HOSTS:
+        return
+    if any(site_key(link.url) == site_key(home.url) and _is_legal(link) for link in links(home)):
+        return
+    everywhere = set(candidates)
+    for page in pages[1:]:
+        everywhere &= {site_key(link.url) for link in _outside_links(page) if _is_legal(link)}
+    for domain, link in candidates.items():
+        if domain in everywhere:
+            yield Builder(domain, domain, Basis.LEGAL_LINKS, home.url, f"{link.text} {link.url}"[:200])
+
+
+def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bool:
+    """Under any name that it goes by, or as the person whom its legal text or copyright line calls the owner."""
+    home = pages[0]
+    name = site_label(builder.name) if builder.name == builder.domain else builder.name
+    key, parts = "".join(words(name)), set(words(name))
+    for own in (*names_of(company), words(site_label(home.url))):
+        joined = "".join(own)
+        if parts <= set(own) or (len(key) >= _SHORTEST_NAME and key in joined):
+            return True
+        if len(joined) >= _SHORTEST_NAME and (set(own) <= parts or key.startswith(joined)):
+            return True
+    if len(key) >= _SHORTEST_NAME and key in "".join(words(home.title)):
+        return True
+    role = _OWNER if builder.domain else _OWNER_OR_PUBLISHER
+    return any(_is_called(role, parts, page) for page in pages)
+
+
+def _is_called(role: re.Pattern[str], name: set[str], page: Page) -> bool:
+    """In any order: "Jean Dupont" is "DUPONT Jean"."""
+    text = page_text(page)
+    for mention in islice(re.finditer(rf"{max(sorted(name), key=len)}\b", text.folded), 20):
+        around = text.folded[max(0, mention.start() - 40) : mention.end() + 40]
+        if name <= set(words(around)) and role.search(text.before(mention.start(), 70)):
+            return True
+    return False

@@ -1,0 +1,117 @@
+"""From the user's cells to the values that stages work on."""
+
+import polars as pl
+
+from ...schemas.columns import INPUT_COLUMNS
+from .addresses import UNKNOWN_COUNTRY, countries, is_same_town, place_in, postcodes
+from .cells import as_text, is_empty
+from .headers import IDENTIFYING_COLUMNS
+from .identifiers import identifiers
+from .notices import about_lines
+from .sheet import Sheet
+from .sites import site_urls
+
+IS_USABLE = pl.any_horizontal(pl.col(IDENTIFYING_COLUMNS).is_not_null())
+
+
+def clean(sheet: Sheet, headers: dict[str, str]) -> tuple[pl.DataFrame, list[str]]:
+    """The companies, and notices about the cells that could not be used."""
+    typed = _typed_cells(sheet.table, headers)
+    is_total = _is_total(typed) & (sheet.table.width > 1)
+    typed = typed.with_columns(pl.when(~is_total).then("nom"))
+    siren, siret = identifiers(typed["siren"]), identifiers(typed["siret"])
+    companies = typed.with_columns(
+        *_siren_and_siret(siren["digits"], siret["digits"]),
+        nom=pl.when(pl.col("nom").str.contains(r"[\p{L}\p{N}]")).then("nom"),
+        site_web=site_urls(typed["site_web"]),
+        pays=countries(typed["pays"]),
+    ).with_columns(code_postal=postcodes(pl.col("code_postal"), pl.col("pays")))
+
+    def unread(column: str) -> pl.Series:
+        return typed[column].is_not_null() & companies[column].is_null()
+
+    def malformed(column: str, read: pl.DataFrame) -> pl.Series:
+        return typed[column].is_not_null() & read["digits"].is_null() & ~read["ruined"]
+
+    remarks = {
+        "SIRETs or SIRENs ruined by scientific notation are ignored, and those rows are looked up by name": (
+            siren["ruined"] | siret["ruined"]
+        ),
+        "SIRETs or SIRENs that are not 14 or 9 digits are ignored": malformed("siren", siren)
+        | malformed("siret", siret),
+        "Where the SIREN is not the start of the SIRET, the SIRET is used": (
+            siren["digits"].str.head(9) != companies["siren"]
+        ),
+        "Sites that are not web addresses are ignored, and left as typed": unread("site_web"),
+        "Postcodes that are not French are ignored: add a pays column for other countries": unread("code_postal"),
+        "Rows whose country is not recognised are treated as foreign": companies["pays"] == UNKNOWN_COUNTRY,
+        "Rows that only say Total are taken for sums, not companies: give a town to look one up": is_total,
+        "Rows with no usable name, identifier or site pass through untouched": (
+            ~companies.select(IS_USABLE).to_series()
+            & typed.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        ),
+    }
+    notices = [notice for remark, rows in remarks.items() for notice in about_lines(remark, sheet.lines.filter(rows))]
+    return _with_place(companies, typed["code_postal"]), notices
+
+
+def _typed_cells(table: pl.DataFrame, headers: dict[str, str]) -> pl.DataFrame:
+    """The columns that we know, each on one line with single spaces, null where empty."""
+    texts = pl.DataFrame({column: _one_line(as_text(table[header]), column) for column, header in headers.items()})
+    # Lists pasted end to end repeat their header.
+    is_header = texts.select(
+        pl.all_horizontal(pl.col(column).eq_missing(pl.lit(header)) for column, header in headers.items())
+    )
+    texts = texts.select(
+        pl.when(~is_empty(pl.col(column), column), ~is_header.to_series()).then(column) for column in headers
+    )
+    missing = {column: pl.lit(None, pl.String) for column in INPUT_COLUMNS if column not in headers}
+    return texts.with_columns(**missing).select(list(dict.fromkeys((*INPUT_COLUMNS, *headers))))
+
+
+def _is_total(typed: pl.DataFrame) -> pl.Series:
+    says_total = pl.col("nom").str.contains(r"(?i)^(?:(?:sous|sub|grand)[ -]?)?tota(?:l|ux)(?: g[ée]n[ée]ral)? ?:?$")
+    is_alone = pl.all_horizontal(pl.col(INPUT_COLUMNS).exclude("nom").is_null())
+    return typed.select((says_total & is_alone).fill_null(False)).to_series()
+
+
+def _one_line(text: pl.Series, column: str) -> pl.Series:
+    untidy = text.str.contains(r"[’\p{Cc}\p{Cf}\p{M}\s--\x20]|  |^ | $").arg_true()
+    if untidy.is_empty():
+        return text
+    cells = text.gather(untidy).str.replace_all(r"\p{Cf}", "").str.strip_chars().str.normalize("NFC")
+    cells = cells.str.replace_all("’", "'", literal=True)
+    if column == "adresse":
+        cells = cells.str.replace_all(r"[\s,]*[\r\n]\s*", ", ")
+    return text.clone().scatter(untidy, cells.str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars())
+
+
+def _siren_and_siret(from_siren: pl.Series, from_siret: pl.Series) -> tuple[pl.Expr, pl.Expr]:
+    """Either column may hold either number."""
+    numbers = pl.lit(from_siret), pl.lit(from_siren)
+    siret = pl.coalesce(pl.when(number.str.len_bytes() == 14).then(number) for number in numbers)
+    return pl.coalesce(siret, *numbers).str.head(9).alias("siren"), siret.alias("siret")
+
+
+def _with_place(companies: pl.DataFrame, typed_postcodes: pl.Series) -> pl.DataFrame:
+    """A town or postcode that is missing is often in the other's cell, or in the address."""
+    postcode, town = pl.col("code_postal"), pl.col("ville")
+    sources = {
+        "ville": pl.when(town.str.contains(r"[0-9]{3}")).then(town),
+        "code_postal": pl.when(town.is_null(), typed_postcodes.str.contains(r" \p{L}")).then(typed_postcodes),
+        "adresse": pl.when(town.is_null() | postcode.is_null()).then("adresse"),
+    }
+    for column, source in sources.items():
+        texts = companies.select(source).to_series()
+        if not texts.count():
+            continue
+        place = place_in(texts, companies["pays"])
+        new_postcode, new_town = pl.lit(place["code_postal"]), pl.lit(place["ville"])
+        if column == "ville":
+            companies = companies.with_columns(ville=pl.coalesce(new_town, town))
+        # Half of one place is never completed with half of another.
+        agrees = (postcode == new_postcode).fill_null(is_same_town(town, new_town)).fill_null(True)
+        companies = companies.with_columns(
+            postcode.fill_null(pl.when(agrees).then(new_postcode)), town.fill_null(pl.when(agrees).then(new_town))
+        )
+    return companies

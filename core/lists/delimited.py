@@ -1,0 +1,115 @@
+"""CSV and TSV, as people save them.
+
+Cells are cut with Polars' linear-time regexes rather than with a CSV reader: those refuse ragged
+rows, or let one stray quote swallow the rows that follow it. Here a quote that does not wrap a
+whole cell is only a character.
+"""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from ...schemas.errors import InputError
+from .cells import as_text, guard_formulas, null_if_blank, unguard_formulas
+from .headers import saved_headers
+from .limits import MAX_COLUMNS, check_lines, check_shape
+from .sheet import HEAD_ROWS, Sheet, find_header, sheet_in
+
+# In order of preference. Given more 8-bit encodings, the library often mistakes a short Windows-1252 list.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_LEGACY_ENCODING = "The file was read as Windows-1252. If its accents look wrong, save it as CSV UTF-8."
+_SEPARATORS = (",", ";", "\t", "|")
+_ONE_COLUMN = "\0"  # a separator that no text holds
+_SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|:~^])"?[,;\t]*(?:\r*\n|\r)', re.IGNORECASE)
+_HEAD_CHARS = 200_000
+_QUOTED = r' *"(?:[^"]|"")*" *'
+
+
+def read_delimited(path: Path) -> Sheet:
+    check_lines(path)
+    text, notices = _decoded(path)
+    if declared := _SEPARATOR_LINE.match(text):
+        text, separator = text[declared.end() :], declared[1]
+    else:
+        separator = _separator_of(text[:_HEAD_CHARS])
+    rows = _rows(text, separator)
+    del text
+    grid = unguard_formulas(_grid(rows["record"], separator))
+    sheet = sheet_in(grid, rows["line"] + bool(declared))
+    return replace(sheet, separator="," if separator == _ONE_COLUMN else separator, notices=notices + sheet.notices)
+
+
+def _decoded(path: Path) -> tuple[str, list[str]]:
+    matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(
+            f"Cannot read {path}: it is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "
+            "Save it as CSV UTF-8, or as XLSX with a name that ends in .xlsx."
+        )
+    return text.lstrip("\ufeff").removesuffix("\x1a"), [_LEGACY_ENCODING] if match.encoding == "cp1252" else []
+
+
+def _separator_of(head: str) -> str:
+    """The one that shows most of our headers. With no header, the one that cuts nearly every row, if any."""
+
+    def merit(separator: str) -> tuple[int, float]:
+        rows = _rows(head, separator).head(HEAD_ROWS).filter(_width(separator) <= MAX_COLUMNS)
+        if header := find_header(_grid(rows["record"], separator)):
+            return header.recognised, rows["separators"][header.row]
+        return 0, 0.7 * rows.height if separator == _ONE_COLUMN else len(rows.filter(pl.col("separators") > 0))
+
+    return max((_ONE_COLUMN, *(separator for separator in _SEPARATORS if separator in head)), key=merit)
+
+
+def _patterns(separator: str) -> tuple[str, str]:
+    """For a cell, and for the separator."""
+    cut = rf"\x{ord(separator):02x}"
+    return rf"(?:{_QUOTED}|[^{cut}\r\n]*)", cut
+
+
+def _rows(text: str, separator: str) -> pl.DataFrame:
+    """Each row's `line`, its count of `separators`, and its `record` without the empty cells that end it."""
+    cell, cut = _patterns(separator)
+    records = pl.Series([text + "\n"]).str.extract_all(rf"{cell}(?:{cut}{cell})*(?:\r*\n|\r)").explode()
+    record = pl.col("record")
+    rows = records.to_frame("record").with_row_index("line", 1).filter(record.str.contains(r"[^ \r\n]"))
+    return rows.with_columns(
+        record.str.strip_chars_end(f"\r\n{separator}"), separators=record.str.count_matches(separator, literal=True)
+    )
+
+
+def _width(separator: str) -> pl.Expr:
+    """The number of cells in a `record`, without the memory that cutting it would take."""
+    return (pl.col("record") + separator).str.count_matches("".join(_patterns(separator)))
+
+
+def _grid(records: pl.Series, separator: str) -> pl.DataFrame:
+    record, part = pl.col("record"), pl.element().str.strip_suffix(separator)
+    rows = records.to_frame("record")
+    crowded = rows.filter(record.str.count_matches(separator, literal=True) >= MAX_COLUMNS)
+    check_shape(0, crowded.select(_width(separator).max()).item() or 0)
+    inside = part.str.strip_chars(" ").str.strip_prefix('"').str.strip_suffix('"')
+    unquoted = pl.when(part.str.contains(f"^{_QUOTED}$")).then(inside.str.replace_all('""', '"', literal=True))
+    has_quote = record.str.contains('"', literal=True)
+    quoted_cells = (pl.when(has_quote).then(record) + separator).str.extract_all("".join(_patterns(separator)))
+    rows = rows.select(
+        cells=pl.coalesce(
+            pl.when(~has_quote).then(record).str.split(separator), quoted_cells.list.eval(unquoted.otherwise(part))
+        )
+    )
+    width = rows.select(pl.col("cells").list.len().max()).item() or 1
+    check_shape(rows.height - 1, width)
+    return null_if_blank(
+        rows.select(pl.col("cells").list.get(place, null_on_oob=True).alias(str(place)) for place in range(width))
+    )
+
+
+def write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
+    headers = pl.DataFrame({str(place): [name] for place, name in enumerate(saved_headers(frame.columns))})
+    cells = pl.DataFrame({str(place): as_text(column) for place, column in enumerate(frame)})
+    rows = guard_formulas(null_if_blank(pl.concat([headers, cells])))
+    rows.write_csv(path, include_bom=True, include_header=False, separator=separator, check_extension=False)

@@ -1,0 +1,58 @@
+"""Formats whose columns have types: Parquet and JSON."""
+
+import codecs
+import io
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from ...schemas.errors import InputError
+from .cells import as_text
+from .limits import check_lines, check_shape
+from .sheet import Sheet
+
+
+def read_parquet(path: Path) -> Sheet:
+    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
+    return Sheet.of_frame(scan.collect())
+
+
+def read_json(path: Path) -> Sheet:
+    """An array of objects."""
+    items = msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=list[dict[str, object]])
+    return _sheet_of(msgspec.json.Encoder().encode_lines(items))
+
+
+def read_json_lines(path: Path) -> Sheet:
+    check_lines(path)
+    return _sheet_of(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+
+
+def _sheet_of(json_lines: bytes) -> Sheet:
+    as_texts = dict.fromkeys(_keys_in(json_lines), pl.String)
+    if not as_texts:
+        return Sheet.of_frame(pl.DataFrame())
+    try:
+        return Sheet.of_frame(pl.read_ndjson(json_lines, infer_schema_length=None))
+    except pl.exceptions.PolarsError:  # a key's values have no type in common
+        return Sheet.of_frame(pl.read_ndjson(json_lines, schema=as_texts))
+
+
+def _keys_in(json_lines: bytes) -> list[str]:
+    """Polars neither says which line is broken, nor stops at a sensible number of keys."""
+    decode = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+    keys: dict[str, msgspec.Raw] = {}
+    for number, line in enumerate(io.BytesIO(json_lines), 1):
+        try:
+            keys |= decode(line.strip() or b"{}")
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"Line {number} is not a JSON object in UTF-8: {error}.") from None
+    check_shape(0, len(keys))
+    return list(keys)
+
+
+def ready_for_json(frame: pl.DataFrame) -> pl.DataFrame:
+    """JSON has no bytes, at any depth."""
+    return pl.DataFrame({column.name: as_text(column) if "Binary" in str(column.dtype) else column for column in frame})

@@ -1,0 +1,1 @@
+"""Comparing names and places. Each stage sets its own thresholds on these comparisons."""

@@ -1,0 +1,39 @@
+"""Whether a name could belong to many businesses."""
+
+from functools import cache, lru_cache
+
+from ...values.text import fold
+from ..places import postcodes_of
+from . import TradeName
+from .vocabulary import vocabulary
+
+_SHORTEST_RARE_WORD = 5  # shorter ones are acronyms, which many share
+_SHORTEST_UNIQUE_NAME = 6
+_WORDS_IN_A_UNIQUE_PHRASE = 4
+
+
+@cache
+def _dictionary() -> frozenset[str]:
+    from spellchecker import SpellChecker  # its word lists are slow to load, and most proofs need none
+
+    return frozenset(fold(" ".join(SpellChecker(language=["fr", "en"]))).split())
+
+
+@lru_cache(maxsize=4096)
+def is_rare(word: str) -> bool:
+    """Not a French or English word, a frequent first name or surname, or a commune."""
+    if len(word) < _SHORTEST_RARE_WORD or word.isdecimal() or word in vocabulary().people:
+        return False
+    return word not in _dictionary() and not postcodes_of(word)
+
+
+def is_distinctive(name: TradeName) -> bool:
+    """True of "Lablaude Couverture"; not of "Boulangerie Martin" or "Hôtel de la Plage"."""
+    return len(name.core) >= _WORDS_IN_A_UNIQUE_PHRASE or (
+        len("".join(name.significant)) >= _SHORTEST_UNIQUE_NAME and any(map(is_rare, name.core))
+    )
+
+
+def rarest_word(name: TradeName) -> str | None:
+    """Among equals, a word that is not someone's name, then the longest."""
+    return max(name.core, key=lambda word: (is_rare(word), word not in vocabulary().people, len(word)), default=None)

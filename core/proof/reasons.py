@@ -1,0 +1,24 @@
+"""What `site_finder_match` can say, and why a candidate can lose."""
+
+BY_SIREN = "SIREN vérifié sur le site"
+BY_NAME_AND_ADDRESS = "nom + adresse vérifiés sur le site"
+BY_NAME = "nom vérifié sur le site"
+BY_EXACT_DOMAIN = "nom exact (site injoignable)"
+PROOFS = (BY_SIREN, BY_NAME_AND_ADDRESS, BY_NAME, BY_EXACT_DOMAIN)  # strongest first
+
+NO_NAME = "pas de nom à chercher"
+NOT_FOUND = "aucun site prouvé"
+NOT_FOUND_WITHOUT_SEARCH = "aucun site prouvé (sans recherche)"
+AMBIGUOUS = "plusieurs sites au même nom"
+SEARCH_UNAVAILABLE = "recherche indisponible"
+UNFINISHED = "vérification incomplète (candidat injoignable)"
+
+# In evidence only.
+LISTING = "annuaire, réseau social ou plateforme"
+NOT_NAMED = "le site ne porte pas ce nom"
+SOMEONE_ELSES_SITE = "page sur le site d'un tiers"
+OTHER_SIREN = "SIREN d'une autre entreprise"
+NAMESAKE = "homonyme situé ailleurs"
+NAME_TOO_COMMON = "nom seul, pas assez distinctif"
+PAGES_UNREAD = "pages inaccessibles"
+OUTRANKED = "un autre site est mieux prouvé"

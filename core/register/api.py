@@ -1,0 +1,120 @@
+"""Searching the register through the API Recherche d'entreprises."""
+
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+
+import msgspec
+
+from ...schemas.errors import InputError, ServiceError
+from ..matching.names import strip_legal_form
+from ..matching.place_agreement import Place
+from ..values.text import words
+from ..web.gateway import Web
+from .name_variants import Name
+from .records import Candidates, Establishment
+from .replies import Refusal, Reply, Unit
+
+SERVICE = "API Recherche d'entreprises"
+PER_PAGE, MOST_SITES = 25, 100  # the API's own limits
+_ALWAYS = {
+    "minimal": "true",
+    "include": "siege,matching_etablissements",
+    "per_page": str(PER_PAGE),
+    "limite_matching_etablissements": str(MOST_SITES),
+}
+_MOST_PAGES, _MOST_SEARCHES = 4, 3  # for one row
+_SHORTEST_QUERY = 3  # with no filter
+_FAILURES_TO_GIVE_UP = 6  # in a row
+
+
+class RefusedQueryError(InputError):
+    """HTTP 400: the service works, and says what is wrong with the query."""
+
+
+class Api:
+    source = SERVICE
+
+    def __init__(self, web: Web) -> None:
+        self._web = web
+        self._failures = 0
+        self._has_answered = False
+
+    async def ask(self, query: Mapping[str, str], page: int = 1) -> Reply:
+        """Raises ServiceError, and at once when the service has stopped answering."""
+        if self._has_answered:  # so one failure is more likely a dropped connection than an outage
+            with suppress(ServiceError):
+                return await self._ask_once(query, page)
+        return await self._ask_once(query, page)
+
+    async def _ask_once(self, query: Mapping[str, str], page: int) -> Reply:
+        if self._failures >= _FAILURES_TO_GIVE_UP:
+            raise ServiceError(f"{SERVICE} is not answering")
+        try:
+            reply = await self._send({name: value for name, value in query.items() if value} | {"page": str(page)})
+        except ServiceError:
+            self._failures += 1
+            raise
+        self._failures, self._has_answered = 0, True
+        return reply
+
+    async def _send(self, query: dict[str, str]) -> Reply:
+        settings = self._web.settings
+        url = f"{settings.sirene_api_url.rstrip('/').removesuffix('/search')}/search"
+        reply = await self._web.services.request(
+            SERVICE,
+            "GET",
+            url,
+            per_second=settings.sirene_api_rate,
+            timeout_s=settings.timeout_s,
+            params=query | _ALWAYS,
+        )
+        try:
+            if reply.status_code == 400:
+                why = msgspec.json.decode(reply.content, type=Refusal).erreur[:300]
+                raise RefusedQueryError(f"{SERVICE} refused the query: {''.join(filter(str.isprintable, why))}")
+            if reply.status_code == 200:
+                return msgspec.json.decode(reply.content, type=Reply)
+        except msgspec.DecodeError:
+            raise ServiceError(f"{SERVICE} sent a reply that is not of the expected shape") from None
+        raise ServiceError(f"{SERVICE} answered HTTP {reply.status_code}")
+
+    async def _unit(self, identifier: str) -> Unit | None:
+        reply = await self.ask({"q": identifier})
+        return next((unit for unit in reply.results if unit.siren == identifier[:9] and unit.sites), None)
+
+    async def establishment(self, siret: str) -> Establishment | None:
+        unit = await self._unit(siret)
+        return next((found for found in unit.establishments() if found.siret == siret), None) if unit else None
+
+    async def branches(self, siren: str, place: Place) -> Candidates:
+        """A SIREN brings back the head office alone, so the others are searched by name."""
+        if not (unit := await self._unit(siren)):
+            return Candidates(())
+        known = unit.establishments()
+        has_others = (unit.nombre_etablissements_ouverts or 0) > sum(branch.is_open for branch in known)
+        if not (has_others and place.communes and known[0].legal_name):
+            return Candidates(known)
+        found = await self._candidates(strip_legal_form(known[0].legal_name), place)
+        own = [branch for branch in found.establishments if branch.siren == siren]
+        return Candidates(list({branch.siret: branch for branch in known + own}.values()), found.complete or bool(own))
+
+    async def search(self, names: Sequence[Name], place: Place) -> AsyncGenerator[Candidates, None]:
+        """Every word must match and no typo is forgiven, so each search leaves out more."""
+        asked: dict[tuple[str, ...], str] = {}
+        for terms in zip(*(name.search_terms() for name in names), strict=True):
+            for text in terms:
+                asked.setdefault(tuple(words(text)), text)
+        for text in islice((text for key, text in asked.items() if key), _MOST_SEARCHES):
+            yield await self._candidates(text, place)
+
+    async def _candidates(self, text: str, place: Place) -> Candidates:
+        if len(text) < _SHORTEST_QUERY and not place.communes:
+            return Candidates((), complete=False)
+        # By commune, not postcode: a CEDEX code matches nothing, and a masked postcode would hide its company.
+        query = {"q": text, "code_commune": ",".join(place.communes)}
+        first = await self.ask(query)
+        complete = first.total_pages <= _MOST_PAGES
+        replies = [first, *[await self.ask(query, page) for page in range(2, first.total_pages + 1) if complete]]
+        found = {site.siret: site for reply in replies for unit in reply.results for site in unit.establishments()}
+        return Candidates(list(found.values()), complete)

@@ -1,0 +1,76 @@
+"""Name keys: two names are the same when they share one.
+
+The import computes them in Polars and the scorer in Python, from the same rewrites, so the patterns keep to the
+syntax that both regex engines read alike.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..matching.names.forms import ANYWHERE, AT_END, AT_START, SAINTS
+from ..matching.places import SAINT
+from ..values.text import fold
+
+Rewrites = tuple[tuple[str, str], ...]
+LONGEST_NAME = 200  # the register allows 120 characters
+ABBREVIATIONS = SAINT | {"ass": "association", "asso": "association", "assoc": "association"}
+SHORTEST_COMPACT = 4
+
+
+def _any_of(spellings: Iterable[str]) -> str:
+    spaced = {" ".join(form) for form in spellings if form in ("sarl", "eurl", "earl", "sas", "sci")}
+    return f"(?:{'|'.join(sorted({*spellings, *spaced}, key=lambda form: (-len(form), form)))})"
+
+
+# From folded text to words with single spaces.
+TO_WORDS: Rewrites = (
+    (r"\b([a-z])\.", r"\1"),
+    (r"&", " et "),
+    (r"[^a-z0-9 ][^a-z0-9]*| [^a-z0-9]+", " "),  # whatever is not a word or a single space
+    (rf"^ ?ste ({_any_of(SAINTS)})\b", r"sainte \1"),
+)
+WITHOUT_FORMS: Rewrites = (
+    (rf"^(?:{_any_of(AT_START)} ){{1,3}}", ""),
+    (rf"(?: {_any_of(AT_END)}){{1,3}}$", ""),
+    (rf" {_any_of(ANYWHERE)} ", " "),
+)
+# A lone L or D is an initial unless it is elided before a vowel.
+WITHOUT_ARTICLES: Rewrites = (
+    (r"\b(?:les|le|la|des|de|du|et|aux|au) ", ""),
+    (r"\b[ld] ([aeiouyh][a-z])", r"\1"),
+)
+
+_TO_WORDS, _WITHOUT_FORMS, _WITHOUT_ARTICLES = (
+    [(re.compile(pattern), replacement) for pattern, replacement in rewrites]
+    for rewrites in (TO_WORDS, WITHOUT_FORMS, WITHOUT_ARTICLES)
+)
+
+
+def _rewritten(text: str, rewrites: list[tuple[re.Pattern[str], str]]) -> str:
+    for pattern, replacement in rewrites:
+        if pattern.search(text):  # quicker than a `sub` that finds nothing
+            text = pattern.sub(replacement, text)
+    return text.strip()
+
+
+class Keys(NamedTuple):
+    """Keys have no spaces, so joined and split words compare equal."""
+
+    text: str  # folded, with its spaces and its legal form
+    words: list[str]  # without the legal form
+    whole: str  # with the legal form, which may be glued to the name: "SCIDU LAC"
+    bare: str
+    compact: str  # without articles either
+
+
+def keys_of(name: str) -> Keys:
+    return _keys_of_words(_rewritten(fold(name[:LONGEST_NAME]), _TO_WORDS))
+
+
+@lru_cache(maxsize=1024)  # the register's name is most often the one just asked for
+def _keys_of_words(text: str) -> Keys:
+    words = [ABBREVIATIONS.get(word, word) for word in _rewritten(text, _WITHOUT_FORMS).split()]
+    bare, compact = "".join(words), _rewritten(" ".join(words), _WITHOUT_ARTICLES).replace(" ", "")
+    return Keys(text, words, text.replace(" ", ""), bare, compact if len(compact) >= SHORTEST_COMPACT else bare)

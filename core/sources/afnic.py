@@ -1,0 +1,142 @@
+"""The registered .fr names: which guesses exist, and which names hold a word. It cannot tell whose they are."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...schemas.errors import ServiceError
+from ...schemas.settings import Settings
+from ..values.text import words
+from .copies import Copy, current_copy
+from .source import Built, Source
+
+if TYPE_CHECKING:
+    from .download import Downloader
+
+_INDEX = "names.sqlite"
+_NAME, _WITHDRAWN = "Nom de domaine", "Date de retrait du WHOIS"
+_MONTH_IN_FILENAME = re.compile(r"(20\d\d)(0[1-9]|1[0-2])_")
+_MONTHS_BACK = 12
+_BATCH = 500  # under SQLite's oldest limit on parameters
+
+# Rows are numbered shortest first, so a search walks the trigram lists in order and stops at its limit.
+# `letters` is set only where it cannot be had from the name, that is for accented names.
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+CREATE TABLE names (name TEXT NOT NULL, letters TEXT);
+CREATE VIRTUAL TABLE trigrams USING fts5(letters, tokenize=trigram, content='', detail=none, columnsize=0);
+INSERT INTO trigrams (trigrams, rank) VALUES ('hashsize', 67108864);
+"""
+_LETTERS = "coalesce(names.letters, replace(substr(name, 1, instr(name, '.') - 1), '-', ''))"
+_INDEXING = f"""
+CREATE INDEX by_name ON names (name);
+INSERT INTO trigrams (rowid, letters) SELECT rowid, {_LETTERS} FROM names;
+INSERT INTO trigrams (trigrams) VALUES ('optimize');
+"""
+
+
+class AfnicIndex:
+    """Names are lower-case, with their suffix, and in their `xn--` form when accented."""
+
+    def __init__(self, copy: Copy) -> None:
+        self.copy = copy
+        uri = f"{(copy.folder / _INDEX).as_uri()}?immutable=1"
+        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+
+    def exists(self, names: Iterable[str]) -> set[str]:
+        """Those of `names` that were registered on the list's date. A missing one may be newer than the list."""
+        asked, found = list(names), set[str]()
+        for start in range(0, len(asked), _BATCH):
+            batch = asked[start : start + _BATCH]
+            query = f"SELECT name FROM names WHERE name IN ({','.join('?' * len(batch))})"
+            found.update(name for (name,) in self._database.execute(query, batch))
+        return found
+
+    def containing(self, word: str | Sequence[str], limit: int = 20) -> list[str]:
+        """The names that hold the word, or all the words in any order, shortest first.
+
+        Hyphens, accents and the suffix are ignored. One word at least must have three letters.
+        """
+        parts = ["".join(words(part)) for part in ([word] if isinstance(word, str) else word)]
+        trigrams = {f'"{part[at : at + 3]}"' for part in parts for at in range(len(part) - 2)}
+        if not trigrams:
+            return []
+        query = (
+            "SELECT name FROM trigrams CROSS JOIN names ON names.rowid = trigrams.rowid WHERE trigrams MATCH ?"
+            f"{f' AND instr({_LETTERS}, ?)' * len(parts)} ORDER BY trigrams.rowid LIMIT ?"
+        )
+        return [name for (name,) in self._database.execute(query, (" ".join(trigrams), *parts, max(limit, 0)))]
+
+
+_index_of = lru_cache(maxsize=1)(AfnicIndex)
+
+
+def open_index(settings: Settings) -> AfnicIndex | None:
+    """None until `siteproof sources sync afnic` has run. Cheap enough to call for every row."""
+    copy = current_copy(settings, "afnic")
+    return _index_of(copy) if copy else None
+
+
+def list_urls(settings: Settings) -> list[str]:
+    """Where the list may be, newest first: it is published some weeks late."""
+    url = settings.afnic_url.rstrip("/")
+    if url.endswith((".zip", ".csv", ".gz")):
+        return [url]
+    today = datetime.now(UTC)
+    months = (divmod(today.year * 12 + today.month - 1 - back, 12) for back in range(_MONTHS_BACK + 1))
+    return [f"{url}/{year}{month + 1:02}_OPENDATA_A-NomsDeDomaineEnPointFr.zip" for year, month in months]
+
+
+async def _fetch(download: "Downloader") -> list[Path]:
+    from .download import StatusError
+
+    for url in list_urls(download.settings):
+        try:
+            return [await download.file(url, url.rpartition("/")[2])]
+        except StatusError as error:
+            if error.status != 404:
+                raise
+    raise ServiceError(
+        "afnic has no recent list at that address. Download it from Afnic's open data "
+        "page and pass it with --from, or set SITEPROOF_AFNIC_URL"
+    )
+
+
+def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:
+    import polars as pl  # not at the top: site stages import this module for its index
+
+    from .tables import read_table
+
+    listed = pl.concat(read_table(path, scratch, (_NAME, _WITHDRAWN)) for path in files)
+    name = pl.col(_NAME).str.to_lowercase()
+    live = listed.filter(pl.col(_WITHDRAWN).is_null()).select(name=name).unique()
+    live = live.filter(pl.col("name").str.contains(r"^[\w-]{1,63}(\.[a-z-]+)+$"))
+    accented = pl.col("name").str.contains(r"^xn--|[^\x00-\x7f]")
+    spelled = filter(None, map(_spellings, live.filter(accented)["name"]))
+    both = pl.DataFrame(list(spelled), {"name": pl.String, "letters": pl.String}, orient="row").unique("name")
+    names = pl.concat([live.filter(~accented), both], how="diagonal")
+    names = names.sort(pl.coalesce(pl.col("letters") + ".fr", "name").str.len_bytes(), "name")
+    with closing(sqlite3.connect(folder / _INDEX)) as database:
+        database.executescript(_SCHEMA)
+        database.executemany("INSERT INTO names VALUES (?, ?)", names.iter_rows())
+        database.executescript(f"BEGIN; {_INDEXING} COMMIT;")
+    month = _MONTH_IN_FILENAME.match(files[0].name)
+    return Built(names.height, f"{month[1]}-{month[2]}-01" if month else None)
+
+
+def _spellings(name: str) -> tuple[str, str] | None:
+    """An accented name as DNS knows it, and its letters without their accents. None if it is malformed."""
+    try:
+        encoded = name.encode("idna")
+        return encoded.decode(), "".join(words(encoded.decode("idna").partition(".")[0]))
+    except UnicodeError:
+        return None
+
+
+SOURCE = Source(fetch=_fetch, build=_build)

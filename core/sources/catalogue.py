@@ -1,0 +1,42 @@
+"""The data sets. Each is one entry here, and the `SOURCE` of the module that bears its name."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from ...schemas.errors import InputError
+from .source import Source
+
+
+class About(NamedTuple):
+    licence: str
+    credit: str
+    gives_contacts: bool = False  # read by the `opendata` stage, which trusts the sets in the order below
+    on_first_use: bool = False  # small enough for that stage to download unasked
+    module: str | None = None  # if its `SOURCE` is in another package
+
+
+CATALOGUE = {
+    "sirene": About("Licence Ouverte 2.0", "INSEE, base Sirene", module="siteproof.core.register.source"),
+    "service-public": About("Licence Ouverte 2.0", "DILA, Annuaire de l'administration", True, True),
+    "rge": About("Licence Ouverte 2.0", "ADEME, liste des entreprises RGE", True, True),
+    "osm": About("ODbL 1.0", "© OpenStreetMap contributors, https://www.openstreetmap.org/copyright", True, True),
+    "wikidata": About("CC0 1.0", "Wikidata", True, True),
+    "overture": About(
+        "CDLA-Permissive-2.0, Apache-2.0, CC0 1.0",
+        "Overture Maps Foundation, with data © Foursquare Labs, Inc., https://docs.overturemaps.org/attribution/",
+        True,
+    ),
+    "afnic": About("Afnic open data terms", "Afnic, noms de domaine en .fr"),
+}
+
+
+def source_name(asked: str) -> str:
+    name = asked.strip().lower().replace("_", "-")
+    if name not in CATALOGUE:
+        raise InputError(f"Unknown data set: {asked!r}. The sets are {', '.join(CATALOGUE)}.")
+    return name
+
+
+def load_source(name: str) -> Source:
+    source: Source = import_module(CATALOGUE[name].module or f"{__package__}.{name.replace('-', '_')}").SOURCE
+    return source

@@ -1,0 +1,31 @@
+"""What a data set's module declares. Resuming, locking, checking and swapping are done for it by `sync`."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...schemas.errors import SiteproofError
+
+if TYPE_CHECKING:
+    from .download import Downloader
+
+
+class BadDataError(SiteproofError):
+    """A file is truncated, empty or not of the expected shape. The message names the cause."""
+
+
+class Built(NamedTuple):
+    rows: int  # a copy with none, or with far fewer than the last one, is refused
+    date: str | None = None  # YYYY-MM-DD, when the data tells it; otherwise the files' own date is taken
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    # Brings the published files to this machine. Not called when the user gives files.
+    fetch: Callable[[Downloader], Awaitable[list[Path]]]
+    # build(files, folder, scratch) writes the local copy, as any number of files, in the empty `folder`. `scratch` is
+    # removed afterwards. It raises BadDataError; errors of DuckDB, Polars, zipfile and gzip are turned into one.
+    build: Callable[[Sequence[Path], Path, Path], Built]

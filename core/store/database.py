@@ -1,0 +1,188 @@
+"""results.duckdb: writing it without getting in an analyst's way, and reading it."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from ...schemas.errors import InputError, SiteproofError
+from ..disk.files import try_lock
+from . import layout, loading
+from .journal import Journal
+
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "temp_directory": "",
+}
+# Old clients read this format. Small appends are merged by rewriting row groups, so these are kept small.
+_FOR_WRITING = "STORAGE_VERSION 'v1.0.0', ROW_GROUP_SIZE 16384"
+_WRITER_SETTINGS = {
+    "memory_limit": "256MB",
+    "threads": 2,  # each one needs its own buffers
+    "write_buffer_row_group_count": 1,
+    "preserve_insertion_order": False,  # or every few batches leave a short row group, to be merged later
+    "max_vacuum_tasks": 1,  # so that no load pays for tidying all the earlier ones
+}
+_QUICK_TO_COPY_BYTES = 32_000_000
+_LONGEST_WAIT_S = 300
+
+
+class HeldError(InputError):
+    """Another program has the database open, and is in the way."""
+
+
+def database_path(home: Path) -> Path:
+    return home / "results.duckdb"
+
+
+def publish(home: Path) -> str | None:
+    """Load what is new in the journal and the run folders, or say why that has to wait."""
+    try:
+        with turn(home), Journal(home) as journal:
+            bring_up_to_date(journal)
+    except (SiteproofError, OSError, duckdb.Error) as error:
+        return f"The latest results are safe in the journal, and will be loaded into the database later. {error}"
+    return None
+
+
+def bring_up_to_date(journal: Journal) -> None:
+    """Within a `turn`."""
+    home = journal.home
+    if (is_stale := _stale_mark(home).exists()) or _is_behind(journal):
+        with _writing(home, afresh=is_stale) as database:
+            layout.migrate(database)
+            loading.load(database, journal, _scratch_folder(home))
+            database.execute("CHECKPOINT")
+        _stale_mark(home).unlink(missing_ok=True)
+
+
+def mark_for_rebuilding(home: Path) -> None:
+    """Deleted rows stay in a DuckDB file's bytes, so after an erasure the next load starts from a new file."""
+    _stale_mark(home).touch()
+
+
+@contextmanager
+def reading(home: Path) -> Iterator[DuckDBPyConnection]:
+    """The database as it stands, through a connection that can write nothing and open no other file."""
+    path = database_path(home)
+    if not path.exists():
+        raise SiteproofError(f"There is no database in {home} yet.")
+    with closing(_engine()) as database:
+        try:
+            _attach(database, path, "READ_ONLY")
+        except HeldError:
+            with turn(home):  # the writer may be one of ours, about to finish
+                _attach(database, path, "READ_ONLY")
+        layout.check_version(database)
+        database.execute("SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true")
+        yield database
+
+
+@contextmanager
+def turn(home: Path) -> Iterator[None]:
+    """siteproof's own writers go one at a time."""
+    home.mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + _LONGEST_WAIT_S
+    with (home / "results.lock").open("a") as file:
+        while not try_lock(file):
+            if time.monotonic() > deadline:
+                raise HeldError("Another siteproof is still writing the database.")
+            time.sleep(0.02)
+        yield
+
+
+@contextmanager
+def _writing(home: Path, *, afresh: bool) -> Iterator[DuckDBPyConnection]:
+    """A writer keeps readers out, so it works on a copy if that is quick, or if a reader is already in."""
+    path, scratch = database_path(home), _scratch_folder(home)
+    with _emptied(scratch), ExitStack() as stack:
+        database = stack.enter_context(closing(_writer(scratch)))
+        is_large = path.exists() and path.stat().st_size > _QUICK_TO_COPY_BYTES
+        if is_large and not afresh and _attached_in_place(database, path):
+            yield database
+            return
+        draft = scratch / path.name
+        if has_original := path.exists():
+            # Keeps writers out until the new file is in place, since their work would be lost.
+            _attach(database, path, "READ_ONLY", "original")
+        for original, copy in () if afresh else ((path, draft), (_log_of(path), _log_of(draft))):
+            if original.exists():
+                # Left open: closing any descriptor of a file gives up this process's lock on it.
+                with copy.open("wb") as target:
+                    shutil.copyfileobj(stack.enter_context(original.open("rb")), target, 1 << 20)
+        _attach(database, draft, _FOR_WRITING)
+        if afresh and has_original:
+            layout.copy_all_but_results(database)
+        yield database
+        database.execute("USE memory; DETACH results")
+        if has_original:
+            shutil.copymode(path, draft)
+        _log_of(path).unlink(missing_ok=True)
+        draft.replace(path)
+
+
+def _is_behind(journal: Journal) -> bool:
+    path = database_path(journal.home)
+    if not path.exists():
+        return True
+    with closing(_engine()) as database:
+        _attach(database, path, "READ_ONLY")
+        return not layout.is_current(database) or bool(loading.pending(database, journal))
+
+
+def _engine() -> DuckDBPyConnection:
+    database = duckdb.connect(config=_CONFIG)
+    database.execute("SET enable_progress_bar = false")
+    return database
+
+
+def _writer(scratch: Path) -> DuckDBPyConnection:
+    database = _engine()
+    for name, value in (_WRITER_SETTINGS | {"temp_directory": scratch / "spill"}).items():
+        database.execute(f"SET {name} = {layout.quoted(value)}")
+    return database
+
+
+def _attach(database: DuckDBPyConnection, path: Path, options: str, name: str = "results") -> None:
+    try:
+        database.execute(f"ATTACH {layout.quoted(path)} AS {name} (TYPE duckdb, {options}); USE {name}")
+    except duckdb.Error as error:
+        if "Could not set lock" in str(error) or "file handle conflict" in str(error):
+            advice = "Close it there, or open it read-only (`duckdb -readonly`, `read_only=True`)."
+            raise HeldError(f"Another program has {path} open for writing. {advice}") from error
+        raise SiteproofError(f"Cannot open {path}: {error}. Move it aside and it will be rebuilt.") from error
+
+
+def _attached_in_place(database: DuckDBPyConnection, path: Path) -> bool:
+    try:
+        _attach(database, path, _FOR_WRITING)
+    except HeldError:
+        return False
+    return True
+
+
+def _scratch_folder(home: Path) -> Path:
+    return home / "loading"
+
+
+def _stale_mark(home: Path) -> Path:
+    return home / "results.stale"
+
+
+def _log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.wal")
+
+
+@contextmanager
+def _emptied(folder: Path) -> Iterator[None]:
+    shutil.rmtree(folder, ignore_errors=True)  # left by a process that was killed
+    folder.mkdir()
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder)

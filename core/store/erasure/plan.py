@@ -1,0 +1,56 @@
+"""What an erasure is to remove."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ...values.opposition import NATIONAL_DIGITS, Opposition
+from ...values.urls import host_of, site_url
+from ..identifiers import Identifier
+from ..mentions import AT_WORDS, DOT_WORDS
+
+_GAP = "(?:[^a-z0-9]|%20|%40){0,8}"
+_SPELLED = {"@": AT_WORDS, ".": DOT_WORDS}
+
+
+@dataclass
+class Plan:
+    opposition: Opposition
+    reason: str  # written in place of what is erased
+    # Matches every lower-case text that may mention the value, and a few that do not. Python and Polars both read it.
+    trace: re.Pattern[str] | None = None
+    before: float = 0  # what was collected earlier goes
+    companies: set[str] = field(default_factory=set)  # IDs whose rows go whole
+    siteless: set[str] = field(default_factory=set)  # IDs that lose what was read from their site
+    hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go
+
+    def suspects(self, text: str) -> bool:
+        return self.trace is not None and self.trace.search(text.lower()) is not None
+
+    def add_site(self, url: str | None) -> None:
+        if host := bare_host(url):
+            self.hosts.add(host)
+
+
+def bare_host(url: str | None) -> str | None:
+    normal = url and site_url(url)
+    return host_of(normal).removeprefix("www.") if normal else None
+
+
+def trace_of(identifier: Identifier) -> re.Pattern[str]:
+    kind, value = identifier
+    spellings = {value[-NATIONAL_DIGITS:] if kind == "phone" else value}
+    if kind == "domain":
+        with suppress(UnicodeError):  # then it has no accented form
+            spellings.add(value.encode().decode("idna"))
+    return re.compile("|".join(map(_loosely, spellings)))
+
+
+def _loosely(value: str) -> str:
+    """Never two gaps side by side, which a run of punctuation could fill in too many ways."""
+    pieces = (
+        letter + _GAP if letter.isalnum() else f"(?:(?:{_SPELLED[letter]}){_GAP})?"
+        for letter in value
+        if letter.isalnum() or letter in _SPELLED
+    )
+    return "".join(pieces)

@@ -1,0 +1,40 @@
+"""Telling what a user typed: an e-mail address, a phone number, a domain or a SIREN."""
+
+import re
+from typing import NamedTuple
+
+from ..values.opposition import Kind
+
+_EMAIL = re.compile(r"[^@\s/:;,<>]{1,64}@([^@\s/:;,<>]{3,253})")
+_NUMBER = re.compile(r"(?:tel:|siren|siret|fr)?(\+?)([0-9]{9,17})")
+_SEPARATORS = re.compile(r"\(0\)|[\s.()/\-‐‑–]")
+_DOMAIN = re.compile(r"(?:[a-z0-9_-]{1,63}\.){1,10}[a-z][a-z0-9-]{1,62}")
+
+
+class Identifier(NamedTuple):
+    kind: Kind
+    value: str
+
+
+def identifier_in(text: str) -> Identifier | None:
+    """A SIRET or a VAT number stands for its SIREN, and a URL for its domain."""
+    text = text.strip().lower().removeprefix("mailto:").strip("<>")
+    if number := _NUMBER.fullmatch(compact := _SEPARATORS.sub("", text)):
+        plus, digits = number.groups()
+        if compact.startswith("fr"):
+            return Identifier("siren", digits[2:]) if len(digits) == 11 else None
+        if len(digits) in (9, 14) and not plus and not compact.startswith(("tel:", "00330", "0044")):
+            return Identifier("siren", digits[:9])
+        return Identifier("phone", digits) if len(digits) <= 15 else None
+    if email := _EMAIL.fullmatch(text):
+        return Identifier("email", text) if _domain_in(email[1]) else None
+    domain = _domain_in(text) if "." in text and " " not in text else None
+    return Identifier("domain", domain) if domain else None
+
+
+def _domain_in(text: str) -> str | None:
+    from ..values.urls import host_of, site_url  # slow to load, and names and numbers do without
+
+    url = site_url(text)
+    host = host_of(url).removeprefix("www.") if url else ""
+    return host if _DOMAIN.fullmatch(host) else None

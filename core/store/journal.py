@@ -1,0 +1,154 @@
+"""The journal: every finding and manifest, durable the moment it is made. DuckDB is loaded from it."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from ...schemas.errors import InputError, SiteproofError
+from ...schemas.manifest import Manifest
+from ...schemas.records import Evidence
+from ..disk.sqlite import connect
+from .run_files import RunFiles
+
+# Append only: step N brings a journal of version N - 1 to version N.
+MIGRATIONS = (
+    (
+        "CREATE TABLE runs (number INTEGER PRIMARY KEY AUTOINCREMENT, run_id TEXT, manifest TEXT)",
+        "CREATE INDEX runs_by_id ON runs (run_id)",
+        """CREATE TABLE findings (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL, run INTEGER NOT NULL, company_id TEXT NOT NULL,
+            decided_at REAL NOT NULL, conclusive INTEGER NOT NULL, cells TEXT NOT NULL, evidence TEXT NOT NULL
+        )""",
+        "CREATE INDEX findings_by_key ON findings (key)",
+    ),
+)
+
+
+class Finding(msgspec.Struct, array_like=True, gc=False):
+    """The verdicts of one leg of a run (`sirene`, `opendata`, or all the site stages) on one company."""
+
+    key: int  # a hash of everything that the verdicts depend on
+    company_id: str
+    conclusive: bool
+    cells: str  # a JSON object: the values found and the `<stage>_match` reasons
+    evidence: str  # a JSON object: a list of Evidence for each stage
+
+
+class Journal:
+    """Safe to share between threads."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self._turn = threading.Lock()
+        with _explained(home):
+            self._connection = connect(home / "journal.sqlite")
+        self._migrate()
+
+    def _migrate(self) -> None:
+        with self.transaction(write=False) as sql:
+            (version,) = sql.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise InputError(f"{self.home} was written by a later siteproof. Upgrade, or use another SITEPROOF_HOME.")
+        if version < len(MIGRATIONS):
+            with self.transaction() as sql:
+                (version,) = sql.execute("PRAGMA user_version").fetchone()  # another process may have been first
+                for statement in (statement for step in MIGRATIONS[version:] for statement in step):
+                    sql.execute(statement)
+                sql.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
+        with self._turn, _explained(self.home), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield self._connection
+
+    def add_findings(self, run: int, findings: Sequence[Finding]) -> None:
+        # Rows go in and out as one JSON value: row by row, each step has to win back the interpreter lock.
+        with self.transaction() as sql:
+            sql.execute(
+                """INSERT INTO findings (run, decided_at, key, company_id, conclusive, cells, evidence)
+                   SELECT ?, ?, json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
+                          json_extract(value, '$[3]'), json_extract(value, '$[4]')
+                   FROM json_each(?)""",
+                (run, time.time(), msgspec.json.encode(findings).decode()),
+            )
+
+    def known_cells(self, keys: Sequence[int], run: int, since: float) -> bytes:
+        """The latest finding for each key that is this run's own, or conclusive and made after `since`.
+
+        As JSON Lines: its cells, with `key` and `finding` (its ID).
+        """
+        with self.transaction(write=False) as sql:
+            (lines,) = sql.execute(
+                """SELECT group_concat('{"key":' || key || ',"finding":' || id || ',' || substr(cells, 2), char(10))
+                   FROM (SELECT key, max(id) AS id, cells FROM findings
+                         WHERE key IN (SELECT value FROM json_each(?))
+                           AND (run = ? OR (conclusive AND decided_at >= ?))
+                         GROUP BY key)""",
+                (msgspec.json.encode(keys).decode(), run, since),
+            ).fetchone()
+        return str(lines or "").encode()
+
+    def evidence_of(self, finding: int) -> dict[str, list[Evidence]]:
+        with self.transaction(write=False) as sql:
+            row = sql.execute("SELECT evidence FROM findings WHERE id = ?", (finding,)).fetchone()
+        return msgspec.json.decode(row[0], type=dict[str, list[Evidence]]) if row else {}
+
+    def next_run_number(self) -> int:
+        with self.transaction() as sql:
+            return int(sql.execute("INSERT INTO runs DEFAULT VALUES").lastrowid or 0)
+
+    def save(self, manifest: Manifest) -> None:
+        with self.transaction() as sql:
+            row = (manifest.run_id, msgspec.json.encode(manifest).decode(), manifest.number)
+            sql.execute("UPDATE runs SET run_id = ?, manifest = ? WHERE number = ?", row)
+
+    def manifests(self, limit: int = -1) -> list[Manifest]:
+        """Newest first."""
+        return self._manifests("TRUE ORDER BY number DESC LIMIT ?", limit)
+
+    def manifest(self, run_id: str) -> Manifest:
+        """By its ID, or the start of it."""
+        found = self._manifests("run_id >= ? AND run_id < ? ORDER BY number DESC", run_id, f"{run_id}~")
+        if not run_id or len({manifest.run_id for manifest in found}) != 1:
+            problem = "Several runs start with" if found else "No run has the ID"
+            raise InputError(f"{problem} {run_id!r}. `siteproof runs` lists them.")
+        return found[0]
+
+    def _manifests(self, condition: str, *values: object) -> list[Manifest]:
+        with self.transaction(write=False) as sql:
+            rows = sql.execute(f"SELECT manifest FROM runs WHERE manifest NOT NULL AND {condition}", values).fetchall()
+        manifests = [msgspec.json.decode(text, type=Manifest) for (text,) in rows]
+        return [self._checked_for_death(manifest) for manifest in manifests]
+
+    def _checked_for_death(self, manifest: Manifest) -> Manifest:
+        if manifest.status != "running" or RunFiles(self.home, manifest.number).is_held():
+            return manifest
+        # Read again: the run may have ended well since it was read.
+        with self.transaction(write=False) as sql:
+            (text,) = sql.execute("SELECT manifest FROM runs WHERE number = ?", (manifest.number,)).fetchone()
+        manifest = msgspec.json.decode(text, type=Manifest)
+        if manifest.status == "running":
+            manifest.status = "interrupted"
+        return manifest
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._turn:
+            self._connection.close()
+
+
+@contextmanager
+def _explained(home: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise SiteproofError(f"Cannot use the journal in {home}: {error}.") from error

@@ -1,0 +1,181 @@
+"""Copying what is new from the journal and the run folders into DuckDB. Each step commits with its own bookmark."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ...schemas.errors import SiteproofError
+from ...schemas.manifest import Manifest
+from .journal import Journal
+from .layout import quoted
+from .layout.terms import ROW_COLUMNS
+from .run_files import RunFiles
+
+_FINDINGS_AT_ONCE, _ROWS_AT_ONCE = 50_000, 200_000
+_FINDING_TYPES = """{
+    id: 'BIGINT', run: 'INTEGER', decided_at: 'DOUBLE', cells: 'MAP(VARCHAR, VARCHAR)',
+    evidence: 'MAP(VARCHAR, STRUCT(kind VARCHAR, value VARCHAR, url VARCHAR, status INTEGER, matched_text VARCHAR,
+                                   accepted BOOLEAN, note VARCHAR, observed_at DOUBLE)[])'
+}"""
+
+
+@dataclass(frozen=True)
+class Pending:
+    manifests: list[Manifest]
+    findings: range
+
+    def __bool__(self) -> bool:
+        return bool(self.manifests or self.findings)
+
+
+def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
+    known = database.execute("SELECT run_number, status FROM store.attempts").fetchall()
+    with journal.transaction(write=False) as sql:
+        numbers = {number for (number,) in sql.execute("SELECT number FROM runs WHERE run_id NOT NULL")}
+    if not numbers.issuperset(number for number, _ in known):
+        raise SiteproofError(f"results.duckdb has runs that the journal in {journal.home} lacks. Move it aside.")
+    unsettled = numbers - {number for number, status in known if status != "running"}
+    oldest = min(unsettled, default=0)
+    latest = journal.manifests(sum(number >= oldest for number in numbers)) if unsettled else []
+    manifests = [manifest for manifest in reversed(latest) if manifest.number in unsettled]
+    return Pending(manifests, _new_findings(database, journal))
+
+
+def _new_findings(database: DuckDBPyConnection, journal: Journal) -> range:
+    [(loaded,)] = database.execute("SELECT last_finding FROM store.state").fetchall()
+    with journal.transaction(write=False) as sql:
+        (last,) = sql.execute("SELECT coalesce(max(id), 0) FROM findings").fetchone()
+    return range(loaded + 1, last + 1)
+
+
+def load(database: DuckDBPyConnection, journal: Journal, scratch: Path) -> None:
+    manifests = pending(database, journal).manifests
+    # Listed before the findings are read, so that no row lands without its own.
+    batches = {manifest.number: _new_batches(database, journal, manifest, scratch) for manifest in manifests}
+    findings = _new_findings(database, journal)
+    for start in findings[::_FINDINGS_AT_ONCE]:
+        _load_findings(database, journal, start, min(start + _FINDINGS_AT_ONCE, findings.stop) - 1, scratch)
+    for manifest in manifests:
+        files, step = list(batches[manifest.number].items()), max(_ROWS_AT_ONCE // (manifest.batch_rows or 1), 1)
+        for start in range(0, len(files), step):
+            _load_rows(database, manifest.number, dict(files[start : start + step]))
+    if manifests:
+        _load_manifests(database, manifests, scratch)
+
+
+def _new_batches(database: DuckDBPyConnection, journal: Journal, manifest: Manifest, scratch: Path) -> dict[int, Path]:
+    files = RunFiles(journal.home, manifest.number)
+    if not files.input.exists():
+        return {}
+    loaded = database.execute(f"SELECT batch FROM store.batches WHERE run_number = {manifest.number}").fetchall()
+    due = sorted(set(range(-(-manifest.rows // manifest.batch_rows))) - {number for (number,) in loaded})
+    found = {number: files.batch(number) for number in due if files.batch(number).exists()}
+    cut_short = [number for number in due if number not in found and files.waiting_batch(number).exists()]
+    if cut_short and manifest.status != "running":
+        found |= _rebuilt_batches(journal, manifest, cut_short, scratch)
+    return found
+
+
+def _rebuilt_batches(journal: Journal, manifest: Manifest, numbers: list[int], scratch: Path) -> dict[int, Path]:
+    # Slow to load, and needed only after a run was cut short.
+    from polars.exceptions import PolarsError
+
+    from . import rows
+
+    paths = {number: scratch / f"{manifest.number}-{number}.parquet" for number in numbers}
+    try:
+        listing = rows.run_input(journal, manifest)
+        for number, path in paths.items():
+            rows.run_batch(journal, manifest, listing, number).write_parquet(path)
+    except PolarsError as error:
+        raise SiteproofError(f"Cannot rebuild the rows of runs/{manifest.number}: {error}") from error
+    return paths
+
+
+def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, last: int, scratch: Path) -> None:
+    path = scratch / "findings.jsonl"
+    with path.open("wb") as file:
+        for start in range(first, last + 1, 1000):
+            with journal.transaction(write=False) as sql:
+                (lines,) = sql.execute(
+                    """SELECT CAST(group_concat('{"id":' || id || ',"run":' || run || ',"decided_at":' || decided_at
+                           || ',"cells":' || cells || ',"evidence":' || evidence
+                           || '}' || char(10), '') AS BLOB)
+                       FROM findings WHERE id BETWEEN ? AND ?""",
+                    (start, min(start + 999, last)),
+                ).fetchone()
+            file.write(lines or b"")
+    source = _json_lines(path, _FINDING_TYPES)
+    with _transaction(database):
+        database.execute(f"""
+            INSERT INTO store.findings
+            SELECT id, run, {_moment("decided_at")}, ' ' || array_to_string(map_keys(cells), ' ') || ' ',
+                ' ' || cells['inconclusive'] || ' '
+            FROM {source};
+
+            INSERT INTO store.facts
+            SELECT id, stage, ordinal, f.kind, f.value, f.accepted, f.note, f.url, f.status, f.matched_text,
+                {_moment("f.observed_at")}
+            FROM (SELECT id, stage, unnest(facts) AS f, unnest(range(1, len(facts) + 1)) AS ordinal
+                  FROM (SELECT id, unnest(map_keys(evidence)) AS stage, unnest(map_values(evidence)) AS facts
+                        FROM {source}));
+
+            UPDATE store.state SET last_finding = {last}""")
+
+
+def _load_rows(database: DuckDBPyConnection, run: int, batches: dict[int, Path]) -> None:
+    source = f"read_parquet([{', '.join(map(_file, batches.values()))}], hive_partitioning = false)"
+    columns = [name for name, *_ in database.execute(f"DESCRIBE FROM {source}").fetchall() if name in ROW_COLUMNS]
+    with _transaction(database):
+        database.execute(f"""
+            INSERT INTO store.list_rows BY NAME
+            SELECT {run} AS run_number, "row" + 1 AS list_row, company_id, {", ".join(columns)} FROM {source};
+            INSERT INTO store.batches SELECT {run}, unnest({list(batches)})""")
+
+
+def _load_manifests(database: DuckDBPyConnection, manifests: list[Manifest], scratch: Path) -> None:
+    path = scratch / "runs.jsonl"
+    path.write_bytes(msgspec.json.Encoder().encode_lines([_run_row(manifest) for manifest in manifests]))
+    types = {name: kind for name, kind, *_ in database.execute("DESCRIBE store.attempts").fetchall()}
+    with _transaction(database):
+        database.execute(f"""
+            DELETE FROM store.attempts WHERE run_number IN {[manifest.number for manifest in manifests]};
+            INSERT INTO store.attempts BY NAME FROM {_json_lines(path, str(types))}""")
+
+
+def _run_row(manifest: Manifest) -> dict[str, object]:
+    counts = ((stage, reason, rows) for stage, counts in manifest.reasons.items() for reason, rows in counts.items())
+    return msgspec.structs.asdict(manifest) | {
+        "run_number": manifest.number,
+        "row_count": manifest.rows,
+        "rows_finished": manifest.rows_finished,
+        "started_at": datetime.fromtimestamp(manifest.started_at, UTC),
+        "finished_at": manifest.finished_at and datetime.fromtimestamp(manifest.finished_at, UTC),
+        "reasons": [{"stage": stage, "reason": reason, "row_count": rows} for stage, reason, rows in counts],
+    }
+
+
+def _file(path: Path) -> str:
+    return quoted(glob.escape(str(path)))
+
+
+def _json_lines(path: Path, types: str) -> str:
+    return f"read_json({_file(path)}, format = 'newline_delimited', columns = {types}, hive_partitioning = false)"
+
+
+def _moment(seconds: str) -> str:
+    return f"epoch_ms(({seconds} * 1000)::BIGINT)"
+
+
+@contextmanager
+def _transaction(database: DuckDBPyConnection) -> Iterator[None]:
+    """After an error the connection is closed, which rolls back."""
+    database.begin()
+    yield
+    database.commit()

@@ -1,0 +1,1 @@
+"""Single values in their normal form: text, URLs, hosts, e-mails, phones, SIRENs and countries."""

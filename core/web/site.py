@@ -1,0 +1,71 @@
+"""Opening a site under each of its URL variants, and keeping the pages read from it."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..values.urls import domain_of, host_of, path_of, site_url
+from .gateway import Web
+from .guard import literal_address
+from .outcomes import Fetch, Outcome
+from .page import Page
+
+_PATIENCE_S = 2  # past this, the other variants start too, so that a host that hangs costs one deadline and not four
+_REFUSALS = (Outcome.BARRED_BY_ROBOTS, Outcome.OPPOSED)
+
+
+@dataclass(eq=False)
+class Site:
+    web: Web
+    url: str  # as given
+    attempts: list[Fetch]  # the variants tried, in order; only the last can have succeeded
+    fetches: dict[str, Fetch] = field(default_factory=dict)  # inner pages, in the order asked
+    derived: dict[object, Any] = field(default_factory=dict, repr=False)  # what readers have worked out about it
+
+    @property
+    def home(self) -> Page | None:
+        """The first 2xx reply. It may yet be a parked page, a challenge, or someone else's site after a redirect."""
+        return self.attempts[-1].page if self.attempts[-1].ok else None
+
+    async def fetch(self, url: str) -> Fetch:
+        if url not in self.fetches:
+            self.fetches[url] = await self.web.fetch(url)
+        return self.fetches[url]
+
+
+def variants(url: str) -> list[str]:
+    """HTTPS before HTTP, and the host as given before its twin with or without `www.`."""
+    authority, host, path = url.split("/", 3)[2], host_of(url), path_of(url)
+    if ":" in authority.rpartition("]")[2]:
+        return [url]  # a port speaks one scheme
+    hosts = [authority]
+    if host.startswith("www."):
+        hosts.append(authority.removeprefix("www."))
+    elif literal_address(host) is None and domain_of(host) == host:
+        hosts.append(f"www.{authority}")
+    return [f"{scheme}://{name}{path}" for scheme in ("https", "http") for name in hosts]
+
+
+async def open_site(web: Web, typed_url: str) -> Site:
+    if (url := site_url(typed_url)) is None:
+        return Site(web, typed_url, [Fetch(typed_url, typed_url, Outcome.BAD_URL)])
+    urls, attempts = variants(url), list[Fetch]()
+    early: dict[str, asyncio.Task[Fetch]] = {}
+
+    def start_the_rest() -> None:
+        early.update({later: asyncio.create_task(web.fetch(later)) for later in urls[len(attempts) + 1 :]})
+
+    impatience = asyncio.get_running_loop().call_later(_PATIENCE_S, start_the_rest)
+    try:
+        for variant in urls:
+            pending: Awaitable[Fetch] = early.get(variant) or web.fetch(variant)
+            attempts.append(fetch := await pending)
+            # A site that refused us is not asked again under another spelling.
+            if fetch.ok or fetch.outcome in _REFUSALS or fetch.status == 429:
+                break
+    finally:
+        impatience.cancel()
+        for task in early.values():
+            task.cancel()
+    return Site(web, typed_url, attempts)

@@ -1,1 +1,0 @@
-../deployments/prefect.yaml

@@ -1,0 +1,87 @@
+"""The one table of stages, read by the engine, the views and the pages. A stage's logic is `tasks/<name>`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from . import reasons
+from .errors import InputError
+
+
+@dataclass(frozen=True)
+class StageSpec:
+    name: str
+    # A group is one Prefect task and one finding. The readers are a group because they share each page's parse.
+    group: str
+    columns: tuple[str, ...]
+    # There is nothing to find when all (or any) of these cells are filled. With none, the stage always runs.
+    filled: tuple[str, ...]
+    filled_needs: Literal["all", "any"] = "all"
+    filled_reason: str = reasons.ALREADY_FILLED
+    checks: str | None = None  # the cell that it verifies, if the list gave it or open data joined it
+    joins: bool = False  # its values come from a data set, so the stage that `checks` them has yet to vet them
+    leads_to_site: bool = False  # what later stages answer depends on its answer
+    identifies: bool = False  # it finds the SIRET, and says whether the company may be contacted
+    collects_contacts: bool = False
+    data_sets: tuple[str, ...] = ()  # credited when it runs; a stage that `joins` owes all the others
+    fallback: Mapping[str, str] = field(default_factory=dict)  # written for a row that was not looked at
+    by_default: bool = True
+
+
+READERS = "sites"
+_SOCIALS = tuple(f"social_{name}" for name in ("facebook", "instagram", "linkedin", "twitter", "tiktok", "youtube"))
+
+# In running order.
+STAGES = {spec.name: spec for spec in (
+    StageSpec(
+        "sirene", "sirene",
+        ("siren", "siret", "nom_legal", "enseigne", "naf", "effectif", "date_creation", "etat", "adresse",
+         "code_postal", "ville"),
+        filled=("siren", "nom_legal"), checks="siret", leads_to_site=True, identifies=True, data_sets=("sirene",),
+    ),
+    StageSpec(
+        "opendata", "opendata", ("site_web", "email", "telephone"),
+        filled=("site_web", "email", "telephone"), joins=True, leads_to_site=True, collects_contacts=True,
+    ),
+    StageSpec(
+        "site_finder", "site_finder", ("site_web",),
+        filled=("site_web",), filled_reason=reasons.SITE_ALREADY_FILLED, checks="site_web", leads_to_site=True,
+        data_sets=("afnic", "crux"),
+    ),
+    StageSpec(
+        "emails", READERS, ("email", "emails", "email_type", "email_source"),
+        filled=("email",), checks="email", collects_contacts=True,
+    ),
+    StageSpec("phones", READERS, ("telephone",), filled=("telephone",), checks="telephone", collects_contacts=True),
+    StageSpec("presence", READERS, ("presence",), filled=("presence",), fallback={"presence": "unknown"}),
+    StageSpec("socials", READERS, _SOCIALS, filled=_SOCIALS, filled_needs="any", collects_contacts=True),
+    StageSpec(
+        "legal_mentions", READERS,
+        ("siren_site", "raison_sociale", "forme_juridique", "capital_social", "rcs", "tva_intracom", "adresse_postale",
+         "dirigeant", "hebergeur"),
+        filled=("siren_site",), collects_contacts=True,
+    ),
+    StageSpec(
+        "techstack", READERS,
+        ("tech_cms", "tech_booking", "tech_chat", "tech_analytics", "tech_ads_pixels", "tech_forms", "tech_consent",
+         "site_builder"),
+        filled=("tech_cms",),
+    ),
+    StageSpec(
+        "pricing", READERS, ("price_amount", "price_currency", "price_period", "price_confidence"),
+        filled=("price_amount",), by_default=False,
+    ),
+)}  # fmt: skip
+DEFAULT_STAGES = tuple(name for name, spec in STAGES.items() if spec.by_default)
+
+
+def stage_names(asked: str | Sequence[str] | None) -> tuple[str, ...]:
+    """The stages asked for, in running order."""
+    if asked is None:
+        return DEFAULT_STAGES
+    parts = asked.split(",") if isinstance(asked, str) else asked
+    names = {part.strip().lower().replace("-", "_") for part in parts} - {""}
+    if not names or not names <= STAGES.keys():
+        unknown = ", ".join(sorted(names - STAGES.keys())) or "(none given)"
+        raise InputError(f"Unknown stage: {unknown}. The stages are {', '.join(STAGES)}.")
+    return tuple(name for name in STAGES if name in names)

@@ -1,0 +1,81 @@
+"""The web application: the jobs API and the pages, behind the guard."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+from prefect import get_client
+from prefect.settings import PREFECT_UI_URL
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from ..core.engine.frames import legs_of
+from ..core.lists.limits import MEGABYTE
+from ..core.store.journal import Journal
+from ..schemas.columns import STAGE_COLUMNS
+from ..schemas.errors import InputError, SiteproofError
+from ..schemas.settings import VERSION, Settings, without_credentials
+from . import api, pages
+from .guard import Guard
+from .jobs import Jobs
+
+_PREFECT_TIMEOUT_S = 20
+
+
+def create_app(jobs: Jobs, prefect_ui: str) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(title="siteproof", version=VERSION, docs_url=None, redoc_url=None)
+    app.state.jobs, app.state.prefect_ui = jobs, prefect_ui
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    for error in (HTTPException, RequestValidationError, SiteproofError):
+        app.add_exception_handler(error, _explain)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=jobs.settings.max_upload_mb * MEGABYTE)
+    app.add_middleware(Guard, settings=jobs.settings)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, detail = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        status, detail = 400, "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
+    else:
+        status, detail = 400 if isinstance(error, InputError) else 500, str(error)
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"detail": detail}, status)
+    return pages.render(request, "error.html", status, detail=detail)
+
+
+def prefect_ui_url() -> str:
+    return str(without_credentials(PREFECT_UI_URL.value()))
+
+
+@contextmanager
+def serving(settings: Settings, listener: socket.socket) -> Iterator[Callable[[], None]]:
+    """Serves from a thread, which leaves signals to the caller. Yields a check that raises if it has stopped."""
+
+    def check() -> None:
+        if not thread.is_alive():
+            raise SiteproofError("The web server stopped.")
+
+    legs_of(list(STAGE_COLUMNS))  # loads the stages now, and not at the first page
+    with Journal(settings.home) as journal, get_client({"timeout": _PREFECT_TIMEOUT_S}, sync_client=True) as prefect:
+        app = create_app(Jobs(settings, journal, prefect), prefect_ui_url())
+        server = uvicorn.Server(
+            uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2, server_header=False)
+        )
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield check
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,5 +1,0 @@
-import sys
-
-from siteproof.cli import main
-
-sys.exit(main())

@@ -1,1 +1,0 @@
-"""What the scheduled flows have to do when they wake."""

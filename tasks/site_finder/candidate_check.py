@@ -1,0 +1,128 @@
+"""Opening one candidate, and reading no more of it than a decision needs."""
+
+from dataclasses import dataclass
+
+from ...core.extract.page_discovery import NEEDS_BROWSER, Pages, Topic
+from ...core.extract.page_kind import PageKind, page_kind
+from ...core.extract.page_text import page_text
+from ...core.extract.scope import inner_path
+from ...core.matching.trade_names import names_of
+from ...core.matching.trade_names.matching import bears_name, is_exact_label
+from ...core.matching.trade_names.rarity import is_distinctive
+from ...core.proof import reasons
+from ...core.proof.judge import Decision, is_exact_and_distinctive, judge, siren_of
+from ...core.proof.location import declared_language
+from ...core.proof.readable import NOT_HTML
+from ...core.values.hosts import site_key, site_label, site_root
+from ...core.web.outcomes import Fetch, Outcome
+from ...core.web.page import Page
+from ...core.web.site import Site
+from ...core.web.visit import Visit
+from ...schemas.records import Company, Evidence
+from .candidates import Candidate, Origin, is_listing
+
+_GUESSED = (Origin.GUESS, Origin.AFNIC)
+_REFUSALS = (401, 403, 451)
+# The name resolved to an address that may be visited, and then the site could not be read.
+_RESOLVED = (Outcome.TIMEOUT, Outcome.CONNECTION_FAILED, Outcome.TLS_ERROR, Outcome.BARRED_BY_ROBOTS)
+
+
+@dataclass(frozen=True)
+class CandidateCheck:
+    candidate: Candidate
+    decision: Decision
+    url: str  # the root of the site that the candidate led to
+    status: int | None = None
+    unfinished: bool = False  # something could not be looked at, and may be next time
+    was_read: bool = True  # False if it could not be read, or was passed over as a mere guess
+
+    def evidence(self, lost_as: str | None) -> list[Evidence]:
+        note = lost_as or self.decision.reason
+        if site_key(self.url) != site_key(self.candidate.url):
+            note = f"{note} (redirige vers {site_key(self.url)})"
+        facts = [fact for fact in self.decision.evidence if not (lost_as and fact.accepted)]
+        return [self.candidate.evidence(note, accepted=not lost_as, status=self.status), *facts]
+
+
+def is_promising(candidate: Candidate, company: Company) -> bool:
+    """Whether failing to read it leaves the question open. A stranger's dead domain that a guess hit does not."""
+    if candidate.origin not in _GUESSED:
+        return True
+    names = names_of(company)
+    is_exact = any(is_exact_label(site_label(candidate.url), name) for name in names)
+    return is_exact or (bears_name(candidate.url, company) and any(map(is_distinctive, names)))
+
+
+async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
+    company, site = visit.company, await visit.site(candidate.url)
+    landing = site.attempts[-1].final_url
+    if site.home and site_key(landing) != site_key(candidate.url):
+        if is_listing(landing, company):
+            return CandidateCheck(candidate, Decision(reasons.LISTING), landing, site.home.status)
+        if inner_path(landing):  # perhaps its page on a chain's site: the home page will tell
+            site = await visit.site(site_root(landing))
+    if site.home is None or page_kind(site.home) is PageKind.CHALLENGE:
+        return await _unread(candidate, site, visit)
+    home, root = site.home, site_root(site.home.url)
+    if not home.is_html or page_kind(home) is not PageKind.SITE:
+        return CandidateCheck(
+            candidate, Decision(page_kind(home).value if home.is_html else NOT_HTML), root, home.status
+        )
+
+    decision = judge(company, [home])
+    is_named = decision.reason != reasons.NOT_NAMED
+    if decision.is_final or (not is_named and _is_a_strangers(candidate, home, company)):
+        return CandidateCheck(candidate, decision, root, home.status, was_read=decision.is_final)
+    # The legal page has the number and the legal name; the contact page is likelier to have the address.
+    topics = (Topic.CONTACT, Topic.LEGAL) if is_named and not siren_of(company) else (Topic.LEGAL, Topic.CONTACT)
+    pages = Pages(site, company, *topics, Topic.TERMS)
+    async for page in pages:
+        if page is not home and (decision := judge(company, pages.read)).is_final:
+            break
+    is_open = decision.reason in (reasons.BY_NAME, reasons.NAME_TOO_COMMON, reasons.NOT_NAMED)
+    if is_open and pages.incomplete:  # the page that was not read may give another address
+        decision = Decision(reasons.PAGES_UNREAD)
+    elif is_open and page_text(home).from_scripts:
+        decision = Decision(NEEDS_BROWSER)
+    return CandidateCheck(
+        candidate, decision, root, home.status, unfinished=any(fetch.incomplete for fetch in pages.unread)
+    )
+
+
+def _is_a_strangers(candidate: Candidate, home: Page, company: Company) -> bool:
+    """A guess that led to a foreign site with another name is not worth its inner pages."""
+    expected = ("", "en") if company.pays == "GB" else ("", "fr")
+    is_foreign = declared_language(home) not in expected
+    return is_foreign and candidate.origin in _GUESSED and not candidate.url.endswith(".fr/")
+
+
+def _is_challenge(fetch: Fetch) -> bool:
+    return fetch.page is not None and page_kind(fetch.page) is PageKind.CHALLENGE
+
+
+def _is_refusal(fetch: Fetch) -> bool:
+    return fetch.status in _REFUSALS or _is_challenge(fetch)
+
+
+def _is_unreachable(fetch: Fetch) -> bool:
+    return fetch.incomplete or _is_refusal(fetch) if fetch.page else fetch.outcome in _RESOLVED
+
+
+async def _unread(candidate: Candidate, site: Site, visit: Visit) -> CandidateCheck:
+    attempts, url, company = site.attempts, candidate.url, visit.company
+    telling = next((fetch for fetch in attempts if _is_unreachable(fetch) or fetch.incomplete), attempts[0])
+    decision = Decision(PageKind.CHALLENGE.value if any(map(_is_challenge, attempts)) else telling.summary)
+    is_refused = any(map(_is_refusal, attempts))
+    # Search returns many directories that refuse robots, and they will refuse again.
+    unfinished = (
+        candidate.origin is not Origin.SEARCH or bears_name(url, company)
+        if is_refused
+        else any(fetch.incomplete for fetch in attempts)
+    )
+    is_listed = candidate.origin is Origin.SEARCH and site_key(telling.final_url) == site_key(url)
+    # Beside a 404, a TLS error only means that the host has no certificate for a site that is not there.
+    is_there = _is_unreachable(telling) and (unfinished or not any(fetch.status in (404, 410) for fetch in attempts))
+    if is_listed and is_there and is_exact_and_distinctive(url, company) and await visit.web.is_online():
+        fact = Evidence("proof", site_key(url), telling.url, telling.status, note=f"domaine exact ; {decision.reason}")
+        decision = Decision(reasons.BY_EXACT_DOMAIN, (fact,))
+    return CandidateCheck(candidate, decision, url, telling.status, unfinished, was_read=False)

@@ -1,0 +1,134 @@
+import pytest
+
+from siteproof.core.extract.stack.builder import Basis, builder_of
+from siteproof.schemas.records import Company
+from tests.core.extract.stack.pages import page
+
+MARTIN = Company(nom="SARL Plomberie Martin")
+LINK = '<a href="https://www.pixel-landes.fr/">Pixel Landes</a>'
+LINKED = "Pixel Landes (pixel-landes.fr)"
+THEIR_POLICY = '<footer><a href="https://pixel-landes.fr/privacy-policy/">Privacy policy</a></footer>'
+
+
+def label(*pages):
+    builder = builder_of(pages, MARTIN)
+    return builder and builder.label
+
+
+def in_footer(credit):
+    return label(page(f"<footer><p>{credit}</p></footer>"))
+
+
+def in_legal_notice(text):
+    return label(page(), page(f"<h1>Mentions légales</h1>{text}<p>{'Texte. ' * 80}</p>", path="/mentions-legales"))
+
+
+@pytest.mark.parametrize(
+    ("credit", "builder"),
+    [
+        (f"© 2024 Martin | Site réalisé par {LINK}", LINKED),
+        (f"© 2024 Martin - Réalisation : {LINK} - Tous droits réservés", LINKED),
+        (f"Une réalisation {LINK}", LINKED),
+        (f"Création de site internet {LINK}", LINKED),
+        (f"Conçu avec ♥ par l'agence {LINK}", LINKED),
+        (f"Website designed &amp; built by {LINK}", LINKED),
+        (f"Made with ❤️ by {LINK}", LINKED),
+        (f"Site internet créé et référencé par {LINK}", LINKED),
+        (f"Propulsé par WordPress. Design : {LINK}", LINKED),
+        ('Website by <a href="https://themediabarn.uk/">The Media Barn</a>', "The Media Barn (themediabarn.uk)"),
+        ("Website by Tallow &amp; Pixel. All rights reserved", "Tallow & Pixel"),
+        ('Site par <a href="https://kiwi.dev/">kiwi</a>', "kiwi (kiwi.dev)"),
+        ('Réalisé par <a href="https://pixel.fr/"><img alt="Pixel" src="p.png"></a>', "pixel.fr"),
+        ('Développé par <a href="https://www.linkedin.com/in/zoe-roy">Zoé Roy</a>', "Zoé Roy"),
+        ('Site réalisé par <a href="https://www.solocal.com/">Solocal</a>', "Solocal (solocal.com)"),
+    ],
+)
+def test_footer_credits(credit, builder):
+    assert in_footer(credit) == builder
+
+
+@pytest.mark.parametrize(
+    "credit",
+    [
+        'Protégé par reCAPTCHA. <a href="https://policies.google.com/privacy">Confidentialité</a>',
+        'Fièrement propulsé par <a href="https://wordpress.org/">WordPress</a>',
+        'Designed by <a href="https://www.elegantthemes.com/">Elegant Themes</a>',
+        'Designed by <a href="https://raratheme.com/">Rara</a>',
+        'Thème Zakra | Développé par <a href="https://zakra.io/">Zakra</a>',
+        'Theme design by <a href="https://andersnoren.se/">Anders Norén</a>',
+        "Site créé par Wix.com",
+        "Site réalisé par OVH",
+        "Site réalisé par Plomberie Martin",
+        "© Jean Dupont - Site réalisé par Jean Dupont",
+        "Site réalisé par nos soins",
+        "Site réalisé par Votre Agence",
+        "Photos réalisées par Studio Lumière",
+        "Logo réalisé par Studio Lumière",
+        "Créé par Jean Dupont en 1990, notre atelier vous accueille",
+        "Chaque chantier est réalisé par Jean Dupont",
+        "Création : 1990",
+        "<a href='/a'>Création</a><br><a href='/b'>Entretien</a>",
+        f"Nos partenaires : {LINK}",
+    ],
+)
+def test_footers_that_credit_no_builder(credit):
+    assert in_footer(credit) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "builder"),
+    [
+        ("<p>Webmaster : Zoé Roy – zoe@example.fr</p><p>Hébergeur : OVH</p>", "Zoé Roy"),
+        ("<h2>Réalisation et hébergement</h2><p>Pixel Landes</p><p>3 rue Haute</p>", "Pixel Landes"),
+        ("<h2>Conception du site</h2><p>Raison sociale : Pixel Landes</p>", "Pixel Landes"),
+        (f"<p>Ce site a été conçu et développé par la société {LINK}, 3 rue Haute.</p>", LINKED),
+        ("<p>Gérant : Jean Dupont</p><p>Webmaster : Jean Dupont</p>", None),
+        ("<p>Gérant : Jean Dupont</p><p>Webmaster : M. DUPONT Jean</p>", None),
+        ("<p>Lors de l'usage du Site par Paul, ou du Site par l’Utilisateur.</p>", None),
+        ("<p>Tout compte Créé par l’Utilisateur est personnel.</p>", None),
+        (f"<p>Responsable publication : Pixel Landes</p><p>Webmaster : {LINK}</p>", LINKED),
+        ("<p>Designed by Zoé Roy.</p><p>Developed by Pixel Landes.</p>", "Pixel Landes"),
+        ("<p>Conception du site : équipe interne</p>", None),
+        ("<p>Réalisation : [À compléter]</p>", None),
+        ("<p>Webmaster :</p><p>Hébergeur : Nuage SAS</p>", None),
+        ("<p>Hébergement : Nuage SAS</p><p>Crédits photos : Studio Lumière</p>", None),
+        ("<p>Date de création : Janvier 2020</p>", None),
+    ],
+)
+def test_legal_notices(text, builder):
+    assert in_legal_notice(text) == builder
+
+
+def test_a_credit_in_the_body_is_about_the_work_and_not_the_site():
+    assert label(page(f"<p>Réalisation : {LINK}</p><p>{'Une salle de bains. ' * 30}</p><footer>©</footer>")) is None
+
+
+def test_a_theme_counts_only_beside_a_link_to_its_namesake():
+    theme = '<link rel="stylesheet" href="/wp-content/themes/pixellandes-child/style.css">'
+    assert builder_of([page(LINK, theme)], MARTIN).basis is Basis.THEME
+    assert label(page(LINK, theme)) == "pixel-landes.fr"
+    assert label(page("", theme)) is None
+
+
+def test_legal_links_must_be_on_every_page_and_stand_in_for_the_sites_own():
+    first, second = page(THEIR_POLICY), page(THEIR_POLICY, path="/contact")
+    assert label(first, second) == "pixel-landes.fr"
+    assert label(first) is None
+    assert label(first, second, page(path="/tarifs")) is None
+    assert label(page(f'<a href="/mentions-legales">Mentions légales</a>{THEIR_POLICY}'), second) is None
+
+
+@pytest.mark.parametrize("host", ["policies.google.com", "www.cnil.fr", "stripe.com", "plomberie-martin.com"])
+def test_legal_links_to_infrastructure_or_the_company_name_nobody(host):
+    link = THEIR_POLICY.replace("pixel-landes.fr", host)
+    assert label(page(link), page(link, path="/contact")) is None
+
+
+def test_a_list_of_suppliers_policies_names_nobody():
+    suppliers = "".join(THEIR_POLICY.replace("pixel-landes", f"fournisseur{number}") for number in range(300))
+    assert label(page(suppliers), page(suppliers, path="/contact")) is None
+
+
+def test_a_credit_outranks_legal_links():
+    credited = page(f"{THEIR_POLICY}<footer>Website by Tallow Studio</footer>", path="/contact")
+    assert label(page(THEIR_POLICY), credited) == "Tallow Studio"

@@ -1,0 +1,49 @@
+import pytest
+
+from siteproof.core.extract.page_kind import PageKind, page_kind
+from siteproof.core.web.page import Page
+
+MENU = '<a href="/vins">Vins</a><a href="/visite">Visite</a><a href="/contact">Contact</a>'
+
+
+def kind_of(html, status=200, **headers):
+    return page_kind(Page("https://martin.fr/", html.encode(), status, headers))
+
+
+@pytest.mark.parametrize(
+    ("html", "kind"),
+    [
+        ("<title>martin.fr est à vendre</title>", PageKind.PARKED),
+        ("<p>The domain martin.fr is for sale.</p>", PageKind.PARKED),
+        ('<script src="//www.parkingcrew.net/a.js"></script>', PageKind.PARKED),
+        ("<h1>Index of /</h1>", PageKind.DEFAULT),
+        ("<p>Le nom de domaine martin.fr a été réservé chez nous.</p>" + "<p>Offre</p>" * 400, PageKind.DEFAULT),
+        ("<h1>Ce compte a été suspendu</h1>", PageKind.SUSPENDED),
+        ("<p>Vérification de votre navigateur…</p>", PageKind.CHALLENGE),
+        ("<h1>Martin</h1><p>Site en cours de construction</p>", PageKind.UNDER_CONSTRUCTION),
+        ("<title>Page introuvable</title>", PageKind.NOT_FOUND),
+    ],
+)
+def test_stand_ins(html, kind):
+    assert kind_of(html) is kind
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Domaine Martin</h1><p>Ce domaine a été créé en 1920.</p>",
+        "<title>martin.fr - maisons à vendre</title>",
+        f"<h1>Domaine viticole à vendre</h1><p>Ce domaine est à vendre.</p>{MENU}",
+        f"<h1>Site en construction</h1>{MENU}",
+        f'{MENU}<script src="https://ct.captcha-delivery.com/c.js"></script>',
+        "<h1>Le 404, restaurant</h1>",
+        '<div id="root"></div><script src="/app.js"></script>',
+    ],
+)
+def test_sites_that_use_the_same_words(html):
+    assert kind_of(html) is PageKind.SITE
+
+
+def test_status_and_headers():
+    assert kind_of(MENU, 410) is PageKind.NOT_FOUND
+    assert kind_of("", 403, **{"cf-mitigated": "challenge"}) is PageKind.CHALLENGE

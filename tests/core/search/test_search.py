@@ -1,0 +1,163 @@
+import asyncio
+import socket
+import threading
+
+import pytest
+from aiohttp.web import Response, json_response
+
+from siteproof.core.search import Query, provider_names, search
+from siteproof.core.search.ddgs import BACKENDS
+from siteproof.demo.web import SEARCH_HOST, Host
+from siteproof.schemas.errors import InputError, ServiceError
+from siteproof.schemas.settings import Settings
+
+SITE = "https://martin.fr/"
+KEYS = {"brave_key": "b-key", "serper_key": "s-key"}
+BRAVE, SERPER = "api.search.brave.com", "google.serper.dev"
+CAPTCHA = {"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}
+
+
+def serve(made_up_web, host, *replies):
+    """Each (status, JSON) in turn, the last for ever. Returns the requests received."""
+    received = []
+
+    async def handler(request):
+        received.append((dict(request.query), await request.text(), request.headers))
+        status, body = replies[min(len(received), len(replies)) - 1]
+        return json_response(body, status=status, headers={"Retry-After": "0"})
+
+    made_up_web.hosts[host] = Host(handler=handler)
+    return received
+
+
+def searches(*texts):
+    async def work(web):
+        results = []
+        for text in texts:
+            try:
+                results.append(await search(Query(text), web))
+            except ServiceError as error:
+                results.append(str(error))
+        return results
+
+    return work
+
+
+def two_exits(made_up_web):
+    return f"http://127.0.0.1:{made_up_web.exit_port},http://localhost:{made_up_web.exit_port}"
+
+
+def test_the_default_provider_and_bad_settings():
+    assert provider_names(Settings()) == ("ddgs",)
+    assert provider_names(Settings(searxng_url="http://localhost:8888")) == ("searxng",)
+    assert provider_names(Settings(search="none")) == ()
+    with pytest.raises(InputError, match="unknown provider 'bing'"):
+        provider_names(Settings(search="bing"))
+    with pytest.raises(InputError, match="SITEPROOF_BRAVE_KEY"):
+        provider_names(Settings(search="ddgs,brave"))
+
+
+def test_a_name_is_never_a_command_and_results_are_kept(made_up_web, on_web):
+    received = serve(made_up_web, SEARCH_HOST, (200, {"results": [{"url": SITE}, {}, {"url": "javascript:x"}]}))
+    assert on_web(searches('!!g :en -Saint-Jo "<3')) == [[SITE]]
+    assert on_web(searches("g en Saint-Jo 3"), offline=True) == [[SITE]]
+    assert [query["q"] for query, _, _ in received] == ["g en Saint-Jo 3"]
+
+
+def test_blocked_is_not_empty_and_is_not_kept(made_up_web, on_web):
+    serve(made_up_web, SEARCH_HOST, (200, CAPTCHA), (200, {"results": []}))
+    blocked, empty = on_web(searches("martin", "martin"))
+    assert "blocked" in blocked
+    assert empty == []
+
+
+def test_a_refused_exit_is_rested_and_the_query_goes_through_another(made_up_web, on_web):
+    serve(made_up_web, SEARCH_HOST, (429, {}), (200, {"results": [{"url": SITE}]}))
+
+    async def work(web):
+        return await searches("a", "b", "c")(web), [exit_.counts["requests"] for exit_ in web.exits.all]
+
+    assert on_web(work, proxies=two_exits(made_up_web)) == ([[SITE]] * 3, [1, 3])
+
+
+def test_waiting_rows_give_up_together(made_up_web, on_web):
+    received = serve(made_up_web, SEARCH_HOST, (200, CAPTCHA))
+    results = on_web(lambda web: asyncio.gather(*(searches(f"q{n}")(web) for n in range(200))), search_rate=20)
+    assert all(isinstance(result, str) for (result,) in results)
+    assert len(received) < 50
+
+
+def test_spent_credit_falls_through_in_order_and_never_to_another_exit(made_up_web, on_web):
+    serper = serve(made_up_web, SERPER, (400, {"message": "Not enough credits"}))
+    brave = serve(made_up_web, BRAVE, (200, {"type": "search", "web": {"results": [{"url": SITE}]}}))
+    found = on_web(searches("a", "a"), search="serper,brave,searxng", proxies=two_exits(made_up_web), **KEYS)
+    assert found == [[SITE], [SITE]]
+    assert (len(serper), len(brave)) == (1, 2)
+    assert serper[0][2]["X-API-KEY"] == "s-key"
+    assert (brave[0][2]["X-Subscription-Token"], brave[0][0]["spellcheck"]) == ("b-key", "false")
+
+
+@pytest.mark.parametrize(
+    ("provider", "host", "reply", "expected"),
+    [
+        ("brave", BRAVE, (200, {"type": "search"}), []),
+        ("brave", BRAVE, (422, {"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}), "SITEPROOF_BRAVE_KEY"),
+        ("brave", BRAVE, (200, {"hits": []}), "shape"),
+        ("serper", SERPER, (200, {"organic": [{"link": SITE}]}), [SITE]),
+        ("serper", SERPER, (200, {"searchParameters": {}}), []),
+        ("serper", SERPER, (200, {"hits": []}), "shape"),
+        ("searxng", SEARCH_HOST, (403, {}), "search.formats"),
+        ("searxng", SEARCH_HOST, (200, {"results": [{"link": SITE}]}), "shape"),
+    ],
+)
+def test_replies(made_up_web, on_web, provider, host, reply, expected):
+    serve(made_up_web, host, reply)
+    (result,) = on_web(searches("martin"), search=provider, **KEYS)
+    assert expected in result if isinstance(expected, str) else result == expected
+
+
+def test_ddgs_still_has_our_backends():
+    from ddgs.engines import ENGINES
+
+    assert set(BACKENDS) <= set(ENGINES["text"])
+
+
+def test_ddgs_tells_empty_from_blocked_with_a_control_query(made_up_web, on_web, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "*")
+    known = ["martin", "mairie de Paris"]
+
+    async def duckduckgo(request):
+        hit = f'<div class="body"><h2>Martin</h2><a href="{SITE}">Martin</a></div>'
+        return Response(text=hit if request.query["q"] in known else "<p>None</p>", content_type="text/html")
+
+    made_up_web.hosts |= {"html.duckduckgo.com": Host(handler=duckduckgo), "search.yahoo.com": Host()}
+    made_up_web.hosts["www.startpage.com"] = Host()
+
+    async def work(web):
+        before = await searches("martin", "nobody")(web)
+        known.clear()
+        return before, await searches("durand")(web), web.exits.all[0].counts["requests"]
+
+    before, (blocked,), requests = on_web(work, search="ddgs")
+    assert (before, requests) == ([[SITE], []], 5)
+    assert "blocked" in blocked
+
+
+def test_ddgs_leaves_name_look_ups_to_a_socks_exit(on_web):
+    asked = []
+
+    def refuse_all(server):
+        while True:
+            with server.accept()[0] as client:
+                if not client.recv(16):
+                    return
+                client.sendall(b"\x05\x00")
+                asked.append(client.recv(300))
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        (thread := threading.Thread(target=refuse_all, args=(server,))).start()
+        (failure,) = on_web(searches("martin"), search="ddgs", proxies=f"socks5://127.0.0.1:{server.getsockname()[1]}")
+        socket.create_connection(server.getsockname()).close()
+        thread.join()
+    assert "could not reach" in failure
+    assert any(b"duckduckgo.com" in request for request in asked)

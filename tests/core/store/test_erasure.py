@@ -1,0 +1,181 @@
+import asyncio
+import json
+import os
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import polars as pl
+import pytest
+
+from siteproof.core.engine.exporting import export_run
+from siteproof.core.lists import read_list, save_list
+from siteproof.core.store.database import database_path, publish
+from siteproof.core.store.erasure import EXPIRED, forget, purge
+from siteproof.core.store.identifiers import identifier_in
+from siteproof.core.store.mentions import scrubbed
+from siteproof.core.store.redaction import redacted_rows
+from siteproof.core.values.opposition import Opposition
+from siteproof.core.web.cache import PageCache
+from siteproof.core.web.page import Page
+from siteproof.schemas.errors import InputError
+from siteproof.schemas.reasons import OPPOSED
+from siteproof.schemas.settings import Settings
+from tests.core.store.made_up_runs import LIST, ask, interrupt, record_run
+
+CLOUDFLARE = "2a" + bytes(byte ^ 0x2A for byte in b"bonjour@zephyrin.fr").hex()
+PAGES = {
+    "https://zephyrin.fr/": "<p>bonjour [at] zephyrin [dot] fr, 05&nbsp;58 74 <b>19</b> 63, RCS 852 147 963",
+    "https://blog.fr/": f'<a data-cfemail="{CLOUDFLARE}">x</a> <a href="tel:+33558741963">SIRET 85214796300012</a>',
+    "https://okapi-auto.fr/": "<p>atelier@okapi-auto.fr",
+}
+
+
+def cache_pages(home):
+    async def put():
+        cache = PageCache(Settings(home=home))
+        for url, html in PAGES.items():
+            cache.put(Page(url, html.encode()))
+        await cache.close()
+
+    asyncio.run(put())
+
+
+def cached_urls(home):
+    with closing(sqlite3.connect(home / "pages.sqlite")) as sql:
+        return [url for (url,) in sql.execute("SELECT url FROM pages")]
+
+
+def everything_in(home):
+    """The bytes of every file, and the contents of those that are compressed."""
+    files = [path for path in home.rglob("*") if path.is_file()]
+    texts = [path.read_bytes().decode(errors="replace") for path in files]
+    texts += [pl.read_parquet(path).write_csv() for path in files if path.suffix == ".parquet"]
+    texts += [str(ask(home, f"FROM store.{table}")) for table in ("list_rows", "facts", "attempts")]
+    return "\n".join(texts)
+
+
+def exported(home, manifest):
+    export_run(Settings(home=home), manifest.run_id, home.parent / "out.parquet")
+    return pl.read_parquet(home.parent / "out.parquet").to_dicts()
+
+
+@pytest.mark.parametrize(
+    ("value", "spellings", "left"),
+    [
+        ("Bonjour@Zephyrin.fr", ["bonjour@", "bonjour [at]"], {"email": "fournil@zephyrin.fr", "siren": "852147963"}),
+        (
+            "+33 (0)5 58 74 19 63",
+            ["558741963", "58.74.19"],
+            {"telephone": None, "phones_match": OPPOSED, "email": "bonjour@zephyrin.fr"},
+        ),
+        ("https://www.zephyrin.fr/a", ["zephyrin.fr"], {"site_web": None, "email": None, "siren": "852147963"}),
+        (
+            "852 147 963 00012",
+            ["852147963", "852 147 963", "zephyrin.fr", "Zéphyrin"],
+            {"siren": None, "email": None, "emails_match": OPPOSED},
+        ),
+    ],
+)
+def test_what_is_forgotten_is_gone_and_stays_gone(home, value, spellings, left):
+    with pytest.raises(KeyboardInterrupt):
+        record_run(home, during=interrupt)
+    run = record_run(home, reuse=True)
+    cache_pages(home)
+    save_list(read_list(pl.DataFrame(LIST)), home / "jobs" / "upload")
+    (home / "audits").mkdir()
+    (home / "audits" / "zephyrin.fr.0123.json").write_text("bonjour@zephyrin.fr +33558741963")
+    (home / "prefect").mkdir()
+    with closing(sqlite3.connect(home / "prefect" / "prefect.db")) as sql, sql:
+        sql.execute("CREATE TABLE artifact (data JSON)")
+        sql.execute("INSERT INTO artifact VALUES (?)", (json.dumps(f"Brief\n{value.lower()}"),))
+    with duckdb.connect(database_path(home)) as analyst:
+        analyst.execute("CREATE TABLE mine AS SELECT 7; CREATE VIEW my_view AS FROM companies")
+    assert all(spelling in everything_in(home) for spelling in spellings)
+
+    forget(Settings(home=home), value)
+
+    assert [spelling for spelling in spellings if spelling in everything_in(home)] == []
+    assert cached_urls(home) == ["https://okapi-auto.fr/"]
+    assert ask(home, "SELECT email, (FROM mine) FROM my_view WHERE nom = 'Garage Okapi'") == [
+        ("atelier@okapi-auto.fr", 7)
+    ]
+    for manifest in (run, record_run(home)):
+        bakery, garage = exported(home, manifest)
+        assert {name: bakery[name] for name in left} == left
+        assert (garage["remarque"], garage["telephone"]) == ("bon client", "+33559274185")
+    assert [spelling for spelling in spellings if spelling in str(ask(home, "FROM store.facts"))] == []
+
+
+def test_a_forgotten_company_is_skipped_even_without_the_register(home):
+    record_run(home)
+    forget(Settings(home=home), "852147963")
+    bakery, garage = exported(home, record_run(home, stages=("site_finder",)))
+    assert (bakery["site_finder_match"], garage["site_web"]) == (OPPOSED, "https://okapi-auto.fr/")
+
+
+def test_beside_a_run_the_value_is_opposed_at_once_and_erased_later(home):
+    def try_to_forget(_):
+        with pytest.raises(InputError, match="on the opposition list, but not yet erased"):
+            forget(Settings(home=home), "atelier@okapi-auto.fr")
+
+    garage = exported(home, record_run(home, during=try_to_forget))[1]
+    assert (garage["email"], garage["emails"], garage["emails_match"]) == (None, None, OPPOSED)
+
+
+def test_under_a_writer_the_database_is_rebuilt_at_the_next_chance(home):
+    record_run(home)
+    with duckdb.connect(database_path(home)), pytest.raises(InputError, match="still holds"):
+        forget(Settings(home=home), "atelier@okapi-auto.fr")
+    assert publish(home) is None
+    assert "atelier" not in everything_in(home)
+
+
+@pytest.mark.parametrize("value", ["Martin", "", "gmail.com", "https://www.facebook.com/martin", "co.uk", "12345"])
+def test_what_names_nobody_or_everybody_is_refused(home, value):
+    with pytest.raises(InputError):
+        forget(Settings(home=home), value)
+    assert not Opposition(home)
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "left"),
+    [
+        ("a.b@c.fr", "reach us at A.B@c.fr.Horaires", "reach us at [effacé]"),
+        ("a.b@c.fr", "a (point) b (arobase) c (point) fr, za.b@c.fr, a.b@c.fr.be", "[effacé], za.b@c.fr, a.b@c.fr.be"),
+        ("0558741963", "40100 05 58 74 19 63 05 58 74 19 64", "40100 [effacé] 05 58 74 19 64"),
+        ("0033558741963", "tel:05%2058%2074%2019%2063", "tel:[effacé]"),
+        ("FR 32 852147963", "TVA FR32852147963, 1852147963", "TVA FR[effacé], 1852147963"),
+        ("café.fr", "www.café.fr x@xn--caf-dma.fr moncafé.fr", "[effacé] [effacé] moncafé.fr"),
+    ],
+)
+def test_a_value_is_found_in_any_spelling_and_its_neighbours_are_spared(home, value, text, left):
+    (opposition := Opposition(home)).add(*identifier_in(value))
+    assert scrubbed(opposition, text) == left
+
+
+def test_redacting_rows_leaves_the_frame_given_as_it_was(home):
+    (opposition := Opposition(home)).add("email", "a@b.fr")
+    found = pl.DataFrame({"email": ["a@b.fr", "c@b.fr"], "emails": ["a@b.fr;d@b.fr", None]})
+    assert redacted_rows(opposition, found).rows() == [("d@b.fr", "d@b.fr"), ("c@b.fr", None)]
+    assert found["email"][0] == "a@b.fr"
+
+
+def test_purge_counts_from_first_collection(home):
+    settings = Settings(home=home)
+    record_run(home, table={"nom": ["Boulangerie Zéphyrin"], "ville": ["Dax cedex"]}, days_ago=1100)
+    record_run(home, table={"nom": ["Garage Okapi"], "ville": ["Pau"]}, days_ago=1090)
+    recent = record_run(home)
+    cache_pages(home)
+    (home / "audits").mkdir()
+    (old_dump := home / "audits" / "ancien.fr.0123.json").write_text("{}")
+    os.utime(old_dump, (0, 0))
+    assert purge(settings, dry_run=True).companies == 2 and "Zéphyrin" in everything_in(home)
+
+    purge(settings)
+
+    assert "Zéphyrin" not in everything_in(home) and "852147963" not in everything_in(home)
+    assert cached_urls(home) == ["https://blog.fr/", "https://okapi-auto.fr/"] and not old_dump.exists()
+    assert [row["emails_match"] for row in exported(home, recent)] == [EXPIRED, "trouvé"]
+    assert ask(home, "SELECT company, (SELECT count(*) FROM runs) FROM companies") == [("Garage Okapi", 3)]
+    assert purge(settings).companies == 0

@@ -1,0 +1,50 @@
+import asyncio
+
+from pycares import errno
+
+from siteproof.core.web import resolver
+from siteproof.core.web.gateway import Web
+from siteproof.core.web.system_dns import SystemDns
+from siteproof.demo.web import Host
+from tests.support.wires import udp_resolver
+
+
+def ask(answer, name, timeout_s=20):
+    async def main():
+        async with udp_resolver(answer) as address:
+            dns = SystemDns([address])
+            try:
+                return await dns.ask(name, "A", timeout_s)
+            finally:
+                dns.close()
+
+    return asyncio.run(main())
+
+
+def test_a_lost_query_is_sent_again(made_up_web):
+    made_up_web.hosts["a.fr"] = Host(address="127.64.0.9")
+    lost = iter([True, False])
+    result, _ = ask(lambda query: None if next(lost) else made_up_web.answer_dns(query), "a.fr")
+    assert [record.data.addr for record in result.answer] == ["127.64.0.9"]
+
+
+def test_a_silent_resolver_is_not_taken_to_deny_the_name():
+    assert ask(lambda _: None, "a.fr", timeout_s=0.1) == (None, errno.ARES_ETIMEOUT)
+
+
+def test_an_impossible_name_is_an_answer_and_not_a_crash(made_up_web):
+    assert ask(made_up_web.answer_dns, f"{'a' * 70}.fr") == (None, errno.ARES_EBADNAME)
+
+
+def test_no_answer_is_lost_when_a_full_channel_gives_way_to_a_new_one(made_up_web, monkeypatch):
+    monkeypatch.setattr(resolver, "_QUERIES_A_CHANNEL", 7)
+    made_up_web.hosts |= {f"site{n}.fr": Host(address=f"127.64.0.{n}") for n in range(1, 200)}
+
+    async def main():
+        async with (
+            udp_resolver(made_up_web.answer_dns) as address,
+            Web(made_up_web.settings(proxies=(), doh_url=None, dns_servers=[address])) as web,
+        ):
+            return await asyncio.gather(*(web.dns.addresses(f"site{n}.fr") for n in range(1, 200)))
+
+    assert [lookup.records for lookup in asyncio.run(main())] == [(f"127.64.0.{n}",) for n in range(1, 200)]
