@@ -5,14 +5,25 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .schemas.errors import InputError, SiteproofError
 
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["InputError", "SiteproofError", "enrich"]
+    from .core.register import CompanyFilter
+    from .core.store.erasure import Erased
+
+__all__ = ["CompanyFilter", "InputError", "SiteproofError", "enrich", "forget", "purge"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "CompanyFilter":  # it loads Pydantic, which `siteproof --help` does without
+        from .core.register import CompanyFilter
+
+        return CompanyFilter
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def enrich(
@@ -38,3 +49,19 @@ def enrich(
         warnings.warn(str(nothing_reached), RuntimeWarning, stacklevel=2)
     assert run.output is not None
     return run.output
+
+
+def forget(value: str) -> Erased:
+    """Erase an e-mail address, a phone number, a domain or a SIREN, and never collect it again. There is no undoing."""
+    from .core.store import erasure
+    from .schemas.settings import load_settings
+
+    return erasure.forget(load_settings(), value)
+
+
+def purge(*, dry_run: bool = False) -> Erased:
+    """Erase every company first collected more than SITEPROOF_RETENTION_DAYS ago. `dry_run` only counts them."""
+    from .core.store import erasure
+    from .schemas.settings import load_settings
+
+    return erasure.purge(load_settings(), dry_run=dry_run)

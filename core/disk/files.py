@@ -10,7 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from filelock import lock_descriptor
+
 from ...schemas.errors import InputError
+from .locks import is_locked
 
 
 def _draft_beside(path: Path) -> Path:
@@ -20,8 +23,8 @@ def _draft_beside(path: Path) -> Path:
 def remove_abandoned_drafts(folder: Path) -> None:
     """Those of a process that was killed while writing. A live one holds a lock on its draft."""
     for draft in folder.glob(".siteproof-*.draft"):
-        with suppress(OSError), draft.open() as file:
-            if time.time() - draft.stat().st_mtime > 1 and try_lock(file):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > 1 and not is_locked(draft):
                 draft.unlink()
 
 
@@ -32,7 +35,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = _draft_beside(path)
     try:
         with draft.open("w") as claim:
-            try_lock(claim)
+            lock_descriptor(claim.fileno())
             with suppress(FileNotFoundError):  # a private file stays private
                 shutil.copymode(path, draft)
             yield draft

@@ -1,16 +1,15 @@
 """results.duckdb: writing it without getting in an analyst's way, and reading it."""
 
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection
+from filelock import FileLock, Timeout
 
 from ...schemas.errors import InputError, SiteproofError
-from ..disk.files import try_lock
 from . import layout, loading
 from .journal import Journal
 
@@ -32,7 +31,7 @@ _QUICK_TO_COPY_BYTES = 32_000_000
 _LONGEST_WAIT_S = 300
 
 
-class HeldError(InputError):
+class DatabaseBusyError(InputError):
     """Another program has the database open, and is in the way."""
 
 
@@ -43,7 +42,7 @@ def database_path(home: Path) -> Path:
 def publish(home: Path) -> str | None:
     """Load what is new in the journal and the run folders, or say why that has to wait."""
     try:
-        with turn(home), Journal(home) as journal:
+        with write_lock(home), Journal(home) as journal:
             bring_up_to_date(journal)
     except (SiteproofError, OSError, duckdb.Error) as error:
         return f"The latest results are safe in the journal, and will be loaded into the database later. {error}"
@@ -51,7 +50,7 @@ def publish(home: Path) -> str | None:
 
 
 def bring_up_to_date(journal: Journal) -> None:
-    """Within a `turn`."""
+    """The caller holds `write_lock`."""
     home = journal.home
     if (is_stale := _stale_mark(home).exists()) or _is_behind(journal):
         with _writing(home, afresh=is_stale) as database:
@@ -75,8 +74,8 @@ def reading(home: Path) -> Iterator[DuckDBPyConnection]:
     with closing(_engine()) as database:
         try:
             _attach(database, path, "READ_ONLY")
-        except HeldError:
-            with turn(home):  # the writer may be one of ours, about to finish
+        except DatabaseBusyError:
+            with write_lock(home):  # the writer may be one of ours, about to finish
                 _attach(database, path, "READ_ONLY")
         layout.check_version(database)
         database.execute("SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true")
@@ -84,16 +83,13 @@ def reading(home: Path) -> Iterator[DuckDBPyConnection]:
 
 
 @contextmanager
-def turn(home: Path) -> Iterator[None]:
+def write_lock(home: Path) -> Iterator[None]:
     """siteproof's own writers go one at a time."""
-    home.mkdir(parents=True, exist_ok=True)
-    deadline = time.monotonic() + _LONGEST_WAIT_S
-    with (home / "results.lock").open("a") as file:
-        while not try_lock(file):
-            if time.monotonic() > deadline:
-                raise HeldError("Another siteproof is still writing the database.")
-            time.sleep(0.02)
-        yield
+    try:
+        with FileLock(home / "results.lock", _LONGEST_WAIT_S):
+            yield
+    except Timeout:
+        raise DatabaseBusyError("Another siteproof is still writing the database.") from None
 
 
 @contextmanager
@@ -154,14 +150,14 @@ def _attach(database: DuckDBPyConnection, path: Path, options: str, name: str = 
     except duckdb.Error as error:
         if "Could not set lock" in str(error) or "file handle conflict" in str(error):
             advice = "Close it there, or open it read-only (`duckdb -readonly`, `read_only=True`)."
-            raise HeldError(f"Another program has {path} open for writing. {advice}") from error
+            raise DatabaseBusyError(f"Another program has {path} open for writing. {advice}") from error
         raise SiteproofError(f"Cannot open {path}: {error}. Move it aside and it will be rebuilt.") from error
 
 
 def _attached_in_place(database: DuckDBPyConnection, path: Path) -> bool:
     try:
         _attach(database, path, _FOR_WRITING)
-    except HeldError:
+    except DatabaseBusyError:
         return False
     return True
 

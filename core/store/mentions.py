@@ -54,7 +54,7 @@ def _emails(opposition: Opposition, text: str) -> Iterator[_Span]:
         local, domain = (_DOT.sub(".", part) for part in found.groups())
         # A word before it may have been taken for a part of it: "notre point contact@..." or "l'accueil@...".
         locals_ = {local, re.split("[ ']", found[1])[-1]}
-        if any(opposition.bars_email(f"{name}@{host}") for name in locals_ for host in _readings(domain)):
+        if any(opposition.bars_email(f"{name}@{host}") for name in locals_ for host in _spellings(domain)):
             yield found.span()
         position = found.start(2)  # "reach us at a@b.fr"
 
@@ -62,11 +62,11 @@ def _emails(opposition: Opposition, text: str) -> Iterator[_Span]:
 def _hosts(opposition: Opposition, text: str) -> Iterator[_Span]:
     if "domain" in opposition.kinds:
         yield from (
-            found.span() for found in _HOST.finditer(text) if any(map(opposition.bars_host, _readings(found[0])))
+            found.span() for found in _HOST.finditer(text) if any(map(opposition.bars_host, _spellings(found[0])))
         )
 
 
-def _readings(host: str) -> set[str]:
+def _spellings(host: str) -> set[str]:
     """As written, without a sentence glued to its end, and in ASCII."""
     ending = _NEXT_SENTENCE.search(host, host.find(".") + 1)
     readings = {host.lower(), host[: ending.start()].lower() if ending else host.lower()}

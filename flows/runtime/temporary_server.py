@@ -4,7 +4,6 @@ Prefect's own temporary server starts only once the first flow is called, outliv
 its migrations at every start.
 """
 
-import fcntl
 import gc
 import os
 import signal
@@ -13,6 +12,8 @@ import sys
 import threading
 from importlib.metadata import version
 from pathlib import Path
+
+from filelock import FileLock
 
 _BEING_CREATED = "none yet"
 _SETTINGS = {
@@ -25,8 +26,7 @@ _SETTINGS = {
 def migrate(prefect_home: Path) -> None:
     """Once for each version of Prefect, and one process at a time."""
     stamp, database = prefect_home / "migrated-to", prefect_home / "prefect.db"
-    with (prefect_home / "migration.lock").open("w") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    with FileLock(prefect_home / "migration.lock"):
         if database.exists() and stamp.exists() and stamp.read_text() == version("prefect"):
             return
         if not database.exists():

@@ -21,7 +21,7 @@ from ..identifiers import Identifier, identifier_in
 from ..journal import Journal
 from ..redaction import bars_cell
 from . import findings, pages, runs
-from .plan import Plan, bare_host, trace_of
+from .plan import Plan, bare_host, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
 _IS_A_COMPANY = pl.any_horizontal(pl.col("nom", "enseigne", "siren", "siret", "site_web").is_not_null())
@@ -40,23 +40,23 @@ def forget(settings: Settings, value: str) -> Erased:
     """The value joins the opposition list first, so it is there even if the erasing is refused or cut short."""
     identifier, opposition = forgettable(value), Opposition(settings.home)
     opposition.add(*identifier)
-    plan = Plan(opposition, reasons.OPPOSED, trace_of(identifier))
-    with _alone(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
-        suspects = findings.suspect_findings(plan, journal)
-        for _, company, cells, _ in suspects:
+    plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifier))
+    with _without_runs(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
+        candidates = findings.matching_findings(plan, journal)
+        for _, company, cells, _ in candidates:
             _note_company(plan, company, cells)
         for batch in _batches(journal, manifests):
-            for row in batch.filter(runs.suspect_rows(plan, batch)).iter_rows(named=True):
+            for row in batch.filter(runs.matching_rows(plan, batch)).iter_rows(named=True):
                 _note_company(plan, row["company_id"], row)
         for company in plan.companies:
             opposition.add("company", company)
-        return _carry_out(plan, journal, manifests, suspects)
+        return _apply(plan, journal, manifests, candidates)
 
 
 def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
     """Erase each company first collected more than `retention_days` ago, from later runs too."""
     plan = Plan(Opposition(settings.home), EXPIRED, before=time.time() - settings.retention_days * 86400)
-    with _alone(settings) as (journal, manifests):
+    with _without_runs(settings) as (journal, manifests):
         plan.companies = findings.companies_decided_before(journal, plan.before)
         old_sirets: set[str] = set()
         for batch in _batches(journal, [manifest for manifest in manifests if manifest.started_at < plan.before]):
@@ -65,7 +65,7 @@ def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
         # Another list may describe the same establishment in other words, and so give it another ID.
         for batch in _batches(journal, manifests if old_sirets else []):
             plan.companies.update(batch.filter(pl.col("siret").is_in(old_sirets))["company_id"])
-        return Erased(len(plan.companies)) if dry_run else _carry_out(plan, journal, manifests, [])
+        return Erased(len(plan.companies)) if dry_run else _apply(plan, journal, manifests, [])
 
 
 def forgettable(value: str) -> Identifier:
@@ -84,14 +84,14 @@ def _note_company(plan: Plan, company: str, cells: dict[str, str | None]) -> Non
     if bars_cell(plan.opposition, "siren", cells.get("siren") or cells.get("siren_site")):
         plan.companies.add(company)
     elif plan.opposition.bars_host(bare_host(cells.get("site_web")) or ""):
-        plan.siteless.add(company)
+        plan.companies_losing_site.add(company)
 
 
 def _batches(journal: Journal, manifests: list[Manifest]) -> Iterator[pl.DataFrame]:
     return (batch for manifest in manifests for batch in runs.batches_of(journal, manifest))
 
 
-def _carry_out(plan: Plan, journal: Journal, manifests: list[Manifest], suspects: list[findings.Suspect]) -> Erased:
+def _apply(plan: Plan, journal: Journal, manifests: list[Manifest], candidates: list[findings.Candidate]) -> Erased:
     """Old runs go last: they say what has expired, and are needed if this is cut short and run again."""
     home = journal.home
     for batch in _batches(journal, manifests if plan.companies else []):
@@ -100,29 +100,29 @@ def _carry_out(plan: Plan, journal: Journal, manifests: list[Manifest], suspects
     old_sites = {run.name for run in manifests if run.kind == "audit" and run.started_at < plan.before}
     page_count, audit_count = pages.erase_from_cache(plan, home), pages.erase_from_audits(plan, home, old_sites)
     pages.erase_from_logs(plan, home)
-    has_changes = bool(plan.trace or plan.companies)
+    has_changes = bool(plan.pattern or plan.companies)
     if has_changes:
         database.mark_for_rebuilding(home)
     rows = runs.erase_from_jobs(plan, home) + sum(runs.erase_from_run(plan, journal, run) for run in manifests)
-    finding_count = findings.erase_from_journal(plan, journal, suspects) if has_changes else 0
+    finding_count = findings.erase_from_journal(plan, journal, candidates) if has_changes else 0
     findings.erase_from_prefect(plan, home)
     database.bring_up_to_date(journal)
     return Erased(len(plan.companies), rows, finding_count, page_count, audit_count)
 
 
 @contextmanager
-def _alone(settings: Settings, state: str = "") -> Iterator[tuple[Journal, list[Manifest]]]:
+def _without_runs(settings: Settings, state: str = "") -> Iterator[tuple[Journal, list[Manifest]]]:
     """A run holds rows in memory and would write them back, so none may be going."""
     again = "Run this command again"
     try:
-        with database.turn(settings.home), Journal(settings.home) as journal:
+        with database.write_lock(settings.home), Journal(settings.home) as journal:
             manifests = journal.manifests()
             if going := next((run for run in manifests if run.status == "running"), None):
                 raise InputError(f"{state}Run {going.run_id} is going. {again} when it has ended, or cancel it.")
             yield journal, manifests
             if len(journal.manifests()) > len(manifests):
                 raise InputError(f"A run started meanwhile, and may hold a copy. {again} when it has ended.")
-    except database.HeldError as error:
+    except database.DatabaseBusyError as error:
         raise InputError(f"The database still holds what is to be erased. {error} {again} then.") from error
     except (sqlite3.Error, duckdb.Error, pl.exceptions.PolarsError) as error:
         raise SiteproofError(f"The erasing is not complete: {error}. {again} once that is mended.") from error

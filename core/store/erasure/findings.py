@@ -14,7 +14,7 @@ from ..redaction import redacted_cells, redacted_evidence
 from .plan import Plan
 
 _Evidence = dict[str, list[Evidence]]
-Suspect = tuple[int, str, dict[str, str | None], _Evidence]
+Candidate = tuple[int, str, dict[str, str | None], _Evidence]
 _READ_FROM_A_SITE = "json_extract(cells, '$.sirene_match') IS NULL AND json_extract(cells, '$.opendata_match') IS NULL"
 _AMONG = "company_id IN (SELECT value FROM json_each(?))"
 
@@ -23,13 +23,13 @@ def _json(data: object) -> str:
     return msgspec.json.encode(data).decode()
 
 
-def suspect_findings(plan: Plan, journal: Journal) -> list[Suspect]:
+def matching_findings(plan: Plan, journal: Journal) -> list[Candidate]:
     """The ID, company, cells and evidence of each finding that may mention the value."""
     with journal.transaction(write=False) as sql:
         return [
             (id_, company, msgspec.json.decode(cells), msgspec.json.decode(evidence, type=_Evidence))
             for id_, company, cells, evidence in sql.execute("SELECT id, company_id, cells, evidence FROM findings")
-            if plan.suspects(cells) or plan.suspects(evidence)
+            if plan.matches(cells) or plan.matches(evidence)
         ]
 
 
@@ -38,14 +38,14 @@ def companies_decided_before(journal: Journal, moment: float) -> set[str]:
         return {id_ for (id_,) in sql.execute("SELECT company_id FROM findings WHERE decided_at < ?", (moment,))}
 
 
-def erase_from_journal(plan: Plan, journal: Journal, suspects: list[Suspect]) -> int:
+def erase_from_journal(plan: Plan, journal: Journal, candidates: list[Candidate]) -> int:
     """Returns how many findings were deleted or rewritten."""
     with journal.transaction() as sql:
         changed = sql.execute(
             f"DELETE FROM findings WHERE {_AMONG} OR ({_AMONG} AND {_READ_FROM_A_SITE})",
-            (_json(plan.companies), _json(plan.siteless)),
+            (_json(plan.companies), _json(plan.companies_losing_site)),
         ).rowcount
-        for id_, _, cells, evidence in suspects:
+        for id_, _, cells, evidence in candidates:
             kept_evidence = {stage: redacted_evidence(plan.opposition, facts) for stage, facts in evidence.items()}
             kept_cells = redacted_cells(plan.opposition, cells, kept_evidence.get("emails", ()))
             if (kept_cells, kept_evidence) != (cells, evidence):
@@ -58,7 +58,7 @@ def erase_from_journal(plan: Plan, journal: Journal, suspects: list[Suspect]) ->
 
 def erase_from_prefect(plan: Plan, home: Path) -> None:
     """Run names, parameters, logs and artifacts can quote a site or a brief."""
-    if plan.trace and (path := home / "prefect" / "prefect.db").exists():
+    if plan.pattern and (path := home / "prefect" / "prefect.db").exists():
         with closing(opened(path)) as sql:
             columns = sql.execute("""
                 SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
@@ -70,7 +70,7 @@ def erase_from_prefect(plan: Plan, home: Path) -> None:
 
 def _scrub_column(plan: Plan, sql: sqlite3.Connection, table: str, column: str) -> None:
     texts = sql.execute(f"""SELECT rowid, "{column}" FROM "{table}" WHERE typeof("{column}") = 'text'""")
-    for rowid, text in [row for row in texts if plan.suspects(row[1])]:
+    for rowid, text in [row for row in texts if plan.matches(row[1])]:
         if text.startswith(("{", "[", '"')) and sql.execute("SELECT json_valid(?)", (text,)).fetchone()[0]:
             data = msgspec.json.decode(text)
             new = text if (kept := scrubbed_json(plan.opposition, data)) == data else _json(kept)

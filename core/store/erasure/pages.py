@@ -22,20 +22,20 @@ def erase_from_cache(plan: Plan, home: Path) -> int:
     if not (path := cache_path(home)).exists():
         return 0
     with closing(opened(path)) as sql:
-        is_too_big = plan.trace is not None and path.stat().st_size > _MOST_SEARCHED_BYTES
-        searched = sql.execute("SELECT url, headers, body FROM pages") if plan.trace and not is_too_big else ()
+        is_too_big = plan.pattern is not None and path.stat().st_size > _MOST_SEARCHED_BYTES
+        searched = sql.execute("SELECT url, headers, body FROM pages") if plan.pattern and not is_too_big else ()
         showing = {url for url, headers, body in searched if _shows(plan, url, headers, body)}
         hosts = plan.hosts | {_site_of(url) for url in showing}
         # A search is kept under its query, which is a company's name.
         drops_searches = bool(plan.companies)
-        doomed = [
+        deleted = [
             rowid
             for rowid, url, fetched_at in sql.execute("SELECT rowid, url, fetched_at FROM pages")
             if is_too_big or fetched_at < plan.before or _site_of(url) in hosts or (drops_searches and _is_search(url))
         ]
-        sql.execute("DELETE FROM pages WHERE rowid IN (SELECT value FROM json_each(?))", (str(doomed),))
+        sql.execute("DELETE FROM pages WHERE rowid IN (SELECT value FROM json_each(?))", (str(deleted),))
     compact(path)
-    return len(doomed)
+    return len(deleted)
 
 
 def _is_search(key: str) -> bool:
@@ -50,7 +50,7 @@ def _shows(plan: Plan, url: str, headers: bytes, body: bytes) -> bool:
     """In its address, its headers, its source or its visible text, where disguised addresses are decoded."""
     source = Page(url, zstandard.decompress(body), headers=msgspec.json.decode(headers)).source
     decoded = unquote(decode_entities(f"{url} {headers.decode()} {source}")).replace("\\u0040", "@")
-    return plan.suspects(decoded) or plan.suspects(flatten(source))
+    return plan.matches(decoded) or plan.matches(flatten(source))
 
 
 def erase_from_audits(plan: Plan, home: Path, old_sites: set[str]) -> int:
@@ -59,15 +59,15 @@ def erase_from_audits(plan: Plan, home: Path, old_sites: set[str]) -> int:
     for path in filter(Path.is_file, (home / "audits").rglob("*")):
         stem = path.name.removesuffix(".manifest.json").removesuffix(".md").removesuffix(".json")
         by_site[stem.rpartition(".")[0]].append(path)  # without the revision or the language
-    doomed = [
+    deleted = [
         path
         for site, paths in by_site.items()
         if site in plan.hosts or site in old_sites or any(_is_due(plan, path) for path in paths)
         for path in paths
     ]
-    for path in doomed:
+    for path in deleted:
         path.unlink()
-    return len(doomed)
+    return len(deleted)
 
 
 def erase_from_logs(plan: Plan, home: Path) -> None:
@@ -79,4 +79,4 @@ def erase_from_logs(plan: Plan, home: Path) -> None:
 
 
 def _is_due(plan: Plan, path: Path) -> bool:
-    return path.stat().st_mtime < plan.before or plan.suspects(f"{path.name} {path.read_text(errors='replace')}")
+    return path.stat().st_mtime < plan.before or plan.matches(f"{path.name} {path.read_text(errors='replace')}")

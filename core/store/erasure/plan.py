@@ -18,14 +18,14 @@ class Plan:
     opposition: Opposition
     reason: str  # written in place of what is erased
     # Matches every lower-case text that may mention the value, and a few that do not. Python and Polars both read it.
-    trace: re.Pattern[str] | None = None
+    pattern: re.Pattern[str] | None = None
     before: float = 0  # what was collected earlier goes
     companies: set[str] = field(default_factory=set)  # IDs whose rows go whole
-    siteless: set[str] = field(default_factory=set)  # IDs that lose what was read from their site
+    companies_losing_site: set[str] = field(default_factory=set)
     hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go
 
-    def suspects(self, text: str) -> bool:
-        return self.trace is not None and self.trace.search(text.lower()) is not None
+    def matches(self, text: str) -> bool:
+        return self.pattern is not None and self.pattern.search(text.lower()) is not None
 
     def add_site(self, url: str | None) -> None:
         if host := bare_host(url):
@@ -37,7 +37,7 @@ def bare_host(url: str | None) -> str | None:
     return host_of(normal).removeprefix("www.") if normal else None
 
 
-def trace_of(identifier: Identifier) -> re.Pattern[str]:
+def loose_pattern(identifier: Identifier) -> re.Pattern[str]:
     kind, value = identifier
     spellings = {value[-NATIONAL_DIGITS:] if kind == "phone" else value}
     if kind == "domain":

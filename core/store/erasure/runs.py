@@ -33,11 +33,11 @@ def batches_of(journal: Journal, manifest: Manifest) -> Iterator[pl.DataFrame]:
         yield from (rows.run_batch(journal, manifest, listing, number) for number in range(rows.batch_count(manifest)))
 
 
-def suspect_rows(plan: Plan, frame: pl.DataFrame) -> pl.Series:
+def matching_rows(plan: Plan, frame: pl.DataFrame) -> pl.Series:
     flags = pl.repeat(False, frame.height, eager=True)
-    if plan.trace:
+    if plan.pattern:
         for column in frame:
-            flags |= as_text(column).str.to_lowercase().str.contains(plan.trace.pattern).fill_null(False)
+            flags |= as_text(column).str.to_lowercase().str.contains(plan.pattern.pattern).fill_null(False)
     return flags
 
 
@@ -70,9 +70,11 @@ def _erased_batch(plan: Plan, batch: pl.DataFrame) -> pl.DataFrame:
     about = [name for name in batch.columns if name not in ("row", "company_id")]
     batch = _blanked(plan, batch, plan.companies, about)
     if "finding_sites" in batch:
-        batch = _blanked(plan, batch, plan.siteless, [n for n in about if n in (*_SITE_COLUMNS, "finding_sites")])
+        batch = _blanked(
+            plan, batch, plan.companies_losing_site, [n for n in about if n in (*_SITE_COLUMNS, "finding_sites")]
+        )
     cells = batch.select(name for name in about if batch[name].dtype == pl.String)
-    positions = suspect_rows(plan, cells).arg_true()
+    positions = matching_rows(plan, cells).arg_true()
     return with_rows(batch, positions, [redacted_cells(plan.opposition, row) for row in cells[positions].to_dicts()])
 
 
@@ -119,8 +121,8 @@ def _scrubbed_column(plan: Plan, column: pl.Series) -> pl.Series:
     """A cell that is the value is emptied, and a remark that quotes it keeps its other words."""
     column = column.alias(scrubbed(plan.opposition, column.name))
     texts = as_text(column)
-    suspects = texts.filter(suspect_rows(plan, texts.to_frame())).unique()
-    new = {text: rest for text in suspects if (rest := scrubbed(plan.opposition, text)) != text}
+    candidates = texts.filter(matching_rows(plan, texts.to_frame())).unique()
+    new = {text: rest for text in candidates if (rest := scrubbed(plan.opposition, text)) != text}
     if not new:
         return column
     return texts.replace({text: rest if _says_more(rest) else None for text, rest in new.items()})
