@@ -1,16 +1,36 @@
-"""Formats whose columns have types: Parquet and JSON."""
+"""Formats whose columns have types: frames, Parquet and JSON."""
 
 import codecs
 import io
 from pathlib import Path
+from typing import Any, Protocol
 
 import msgspec
 import polars as pl
 
 from ...schemas.errors import InputError
 from .cells import as_text
+from .headers import unique_headers
 from .limits import check_lines, check_shape
 from .sheet import Sheet
+
+
+class PandasFrame(Protocol):
+    def items(self) -> Any: ...
+
+
+def read_frame(frame: pl.DataFrame | PandasFrame) -> Sheet:
+    if isinstance(frame, pl.DataFrame):
+        return Sheet.of_frame(frame)
+    if not hasattr(frame, "iloc") or getattr(frame, "ndim", 0) != 2:
+        raise InputError(f"A list is a path, or a Polars or pandas frame, not a {type(frame).__name__}.")
+    # Polars' own conversion needs PyArrow, which pandas does not, and refuses a column that mixes types.
+    columns = list(frame.items())
+    names = unique_headers([str(name) for name, _ in columns])
+    cells = (
+        pl.Series(column.astype(object).where(column.notna(), None).tolist(), strict=False) for _, column in columns
+    )
+    return Sheet.of_frame(pl.DataFrame(dict(zip(names, cells, strict=True))))
 
 
 def read_parquet(path: Path) -> Sheet:

@@ -53,11 +53,6 @@ def match_headers(headers: Sequence[str]) -> dict[str, str]:
     return {header: header for header in headers if header in _KEYS} | matched
 
 
-def rival_name_headers(headers: Sequence[str], matched: dict[str, str]) -> list[str]:
-    """The unused columns that might have been the company's name."""
-    return [header for header in headers if header not in matched.values() and _key(header) in _KEYS["nom"]]
-
-
 def unique_headers(headers: Sequence[str | None]) -> list[str]:
     """A frame cannot hold blank or repeated names, so those are marked with their place."""
     names: dict[str, None] = {}

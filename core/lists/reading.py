@@ -1,7 +1,9 @@
 """Reading a list from a file or a frame."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -9,12 +11,16 @@ from ...schemas.errors import InputError
 from .cleaning import IS_USABLE, clean
 from .company_list import CompanyList
 from .delimited import read_delimited
-from .frames import read_json, read_json_lines, read_parquet
-from .headers import IDENTIFYING_COLUMNS, match_headers, rival_name_headers, saved_headers
+from .frames import read_frame, read_json, read_json_lines, read_parquet
+from .headers import IDENTIFYING_COLUMNS, match_headers, saved_headers
 from .limits import check_bytes, check_cells
+from .mapping import NoUsableColumnError, mapping_notice, resolved_mapping
 from .sandbox import Reader, read_sandboxed
 from .sheet import Sheet
 from .xlsx_reader import read_workbook
+
+if TYPE_CHECKING:
+    from .frames import PandasFrame
 
 _READERS: dict[str, Reader] = {
     ".csv": read_delimited,
@@ -29,20 +35,21 @@ _READERS: dict[str, Reader] = {
 _COLUMNS_SHOWN = 30
 
 
-def read_list(source: Path | pl.DataFrame) -> CompanyList:
-    sheet = Sheet.of_frame(source) if isinstance(source, pl.DataFrame) else _read_file(source)
+def read_list(source: "Path | pl.DataFrame | PandasFrame", mapping: Mapping[str, str] | None = None) -> CompanyList:
+    """`mapping` gives the user's header for some of our columns; an empty one means that none is taken."""
+    sheet = _read_file(source) if isinstance(source, Path) else read_frame(source)
     check_cells(sheet.table, sheet.lines)
-    headers = match_headers(sheet.table.columns)
+    chosen = resolved_mapping(mapping or {}, sheet.table.columns)
+    guessed = match_headers([header for header in sheet.table.columns if header not in chosen.values()])
+    headers = {column: header for column, header in (guessed | chosen).items() if header}
     if headers.keys().isdisjoint(IDENTIFYING_COLUMNS) or sheet.table.is_empty():
         raise _no_usable_row(sheet, [])
     companies, notices = clean(sheet, headers)
     if not companies.select(IS_USABLE.any()).item():
         raise _no_usable_row(sheet, notices)
-    if rivals := rival_name_headers(sheet.table.columns, headers):
-        notices.insert(
-            0, f"Company names are read from {headers['nom']!r}, not {rivals[0]!r}. Rename one to change that."
-        )
-    return CompanyList(sheet.table, companies, headers, sheet.separator, sheet.notices + notices)
+    notices.append(mapping_notice(sheet.table.columns, {column: [header] for column, header in headers.items()}))
+    lines = sheet.lines.cast(pl.Int64).alias("line")
+    return CompanyList(sheet.table, companies, headers, lines, sheet.separator, sheet.notices + notices)
 
 
 def _read_file(path: Path) -> Sheet:
@@ -69,4 +76,6 @@ def _no_usable_row(sheet: Sheet, notices: list[str]) -> InputError:
     )
     advice = f"One of these columns must be filled: {', '.join(IDENTIFYING_COLUMNS)}."
     more = "..." if len(headers) > _COLUMNS_SHOWN else "."
-    return InputError(" ".join([f"{cause}. Columns read: {shown}{more}", advice, *notices[:1]]))
+    return NoUsableColumnError(
+        " ".join([f"{cause}. Columns read: {shown}{more}", advice, *notices[:1]]), sheet.table.columns
+    )

@@ -97,7 +97,7 @@ def test_headers(headers, expected):
 
 
 def test_a_choice_between_two_name_columns_is_reported(read):
-    assert read("Nom;Société\nA;B").notices[0].startswith("Company names are read from 'Nom', not 'Société'")
+    assert read("Nom;Société\nA;B").notices == ["Columns taken: nom from 'Nom'. Left as they are: 'Société'."]
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def test_a_workbook_as_people_lay_it_out(tmp_path):
     ]
     assert listing.companies.select("code_postal", "siret").row(0) == ("01100", "44306184100047")
     assert "'Liste'" in listing.notices[0]
-    assert listing.notices[-1].endswith("looked up by name (line 7).")
+    assert listing.notices[-2].endswith("looked up by name (line 7).")
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
