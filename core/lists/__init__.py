@@ -8,6 +8,7 @@ from .writing import check_output_path, write_list
 
 __all__ = [
     "CompanyList",
+    "NoUsableColumnError",
     "check_output_path",
     "load_list",
     "merge",
