@@ -1,19 +1,58 @@
 """SQLite files that several processes share."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from filelock import FileLock
 
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
-def connect(path: Path, schema: str = "") -> sqlite3.Connection:
-    """In autocommit and WAL mode: readers never wait, and a commit survives `kill -9`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+
+def connect(path: Path, schema: str = "", *, is_cache: bool = False) -> sqlite3.Connection:
+    """In autocommit and WAL mode: readers never wait, and a commit survives `kill -9`.
+
+    A cache that is too damaged to open is started again, empty.
+    """
     # Switching a new file to WAL does not wait for other openers, so they take turns here.
     with FileLock(path.with_suffix(".lock"), poll_interval=0.005):
-        # A cached statement keeps a copy of its last values, which may be hundreds of pages.
-        connection = sqlite3.connect(
-            path, timeout=120, isolation_level=None, check_same_thread=False, cached_statements=6
-        )
+        try:
+            return _open(path, schema)
+        except sqlite3.DatabaseError as error:
+            if not (is_cache and is_damage(error)):
+                raise
+        delete(path)
+        return _open(path, schema)
+
+
+def _open(path: Path, schema: str) -> sqlite3.Connection:
+    # A cached statement keeps a copy of its last values, which may be hundreds of pages.
+    connection = sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False, cached_statements=6)
+    try:
         connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {schema}")
+    except BaseException:
+        connection.close()
+        raise
     return connection
+
+
+def is_damage(error: BaseException) -> bool:
+    """As opposed to a full disk, a lock or a mistake in a statement."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE_CODES
+
+
+def is_damaged(path: Path) -> bool:
+    """Reads every page of the file."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=120)) as sql:
+            return bool(sql.execute("PRAGMA quick_check(1)").fetchone() != ("ok",))
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return True
+        raise
+
+
+def delete(path: Path) -> None:
+    """With its log, which a new file of that name would otherwise take for its own."""
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
