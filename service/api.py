@@ -54,13 +54,13 @@ def _job_id(job_id: Annotated[str, PathParameter(description="The job's `id`.")]
         raise HTTPException(404, "No job has this ID.") from None
 
 
-TheJobs = Annotated[Jobs, Depends(_jobs)]
+JobsDependency = Annotated[Jobs, Depends(_jobs)]
 JobId = Annotated[UUID, Depends(_job_id)]
 _Kind = Annotated[str, PathParameter(description=f"One of {', '.join(_KINDS)}.", json_schema_extra={"enum": [*_KINDS]})]
 
 
 @router.post("/{kind}", openapi_extra={"requestBody": _BODY})
-async def start_a_job(kind: _Kind, request: Request, jobs: TheJobs) -> Job:
+async def start_a_job(kind: _Kind, request: Request, jobs: JobsDependency) -> Job:
     """Run one stage, or with `enrich` the whole pipeline, on `items`, an uploaded `file` or another job's rows."""
     if kind.replace("_", "-") not in _KINDS:
         raise HTTPException(404, f"No such kind of job. The kinds are {', '.join(_KINDS)}.")
@@ -69,7 +69,7 @@ async def start_a_job(kind: _Kind, request: Request, jobs: TheJobs) -> Job:
 
 @router.get("")
 def list_jobs(
-    jobs: TheJobs,
+    jobs: JobsDependency,
     limit: Annotated[int, Query(ge=1, le=1000, description="At most this many; 100 by default.")] = 100,
     offset: Annotated[int, Query(ge=0, description="Skip this many.")] = 0,
 ) -> list[Job]:
@@ -78,7 +78,7 @@ def list_jobs(
 
 
 @router.get("/{job_id}")
-def get_a_job(job_id: JobId, jobs: TheJobs) -> Job:
+def get_a_job(job_id: JobId, jobs: JobsDependency) -> Job:
     """Its status and progress."""
     return jobs.get(job_id)
 
@@ -86,11 +86,11 @@ def get_a_job(job_id: JobId, jobs: TheJobs) -> Job:
 @router.get("/{job_id}/download", response_class=FileResponse)
 def download_its_rows(
     job_id: JobId,
-    jobs: TheJobs,
+    jobs: JobsDependency,
     format: Annotated[Literal["csv", "xlsx", "json"], Query(description="csv (the default), xlsx or json.")] = "csv",
 ) -> FileResponse:
     """Every row, finished or not. JSON is an array of objects."""
-    manifest = jobs.begun(job_id)
+    manifest = jobs.started(job_id)
     folder = tempfile.TemporaryDirectory(prefix="siteproof-")  # also removed if the reply is never sent
     path = Path(folder.name) / f"rows.{format}"
     export_run(jobs.settings, manifest.run_id, path)
@@ -101,12 +101,12 @@ def download_its_rows(
 
 
 @router.post("/{job_id}/cancel")
-def cancel_a_job(job_id: JobId, jobs: TheJobs) -> Job:
+def cancel_a_job(job_id: JobId, jobs: JobsDependency) -> Job:
     """It stops within seconds and keeps its finished rows. Until then its status is still `running`."""
     return jobs.cancel(job_id)
 
 
 @router.post("/{job_id}/resume")
-def resume_a_job(job_id: JobId, jobs: TheJobs) -> Job:
+def resume_a_job(job_id: JobId, jobs: JobsDependency) -> Job:
     """Queue a cancelled or failed job again, under the same ID. Its finished rows cost no request."""
     return jobs.resume(job_id)

@@ -1,4 +1,4 @@
-"""The web application: the jobs API and the pages, behind the guard."""
+"""The web application: the jobs API and the pages, behind access control."""
 
 import socket
 import threading
@@ -15,14 +15,12 @@ from prefect.settings import PREFECT_UI_URL
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from ..core.engine.frames import legs_of
 from ..core.lists.limits import MEGABYTE
 from ..core.store.journal import Journal
-from ..schemas.columns import STAGE_COLUMNS
 from ..schemas.errors import InputError, SiteproofError
 from ..schemas.settings import VERSION, Settings, without_credentials
 from . import api, pages
-from .guard import Guard
+from .access import AccessControl
 from .jobs import Jobs
 
 _PREFECT_TIMEOUT_S = 20
@@ -36,13 +34,13 @@ def create_app(jobs: Jobs, prefect_ui: str) -> FastAPI:
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for error in (HTTPException, RequestValidationError, SiteproofError):
-        app.add_exception_handler(error, _explain)
+        app.add_exception_handler(error, _error_reply)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=jobs.settings.max_upload_mb * MEGABYTE)
-    app.add_middleware(Guard, settings=jobs.settings)
+    app.add_middleware(AccessControl, settings=jobs.settings)
     return app
 
 
-def _explain(request: Request, error: Exception) -> Response:
+def _error_reply(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, detail = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
@@ -66,7 +64,6 @@ def serving(settings: Settings, listener: socket.socket) -> Iterator[Callable[[]
         if not thread.is_alive():
             raise SiteproofError("The web server stopped.")
 
-    legs_of(list(STAGE_COLUMNS))  # loads the stages now, and not at the first page
     with Journal(settings.home) as journal, get_client({"timeout": _PREFECT_TIMEOUT_S}, sync_client=True) as prefect:
         app = create_app(Jobs(settings, journal, prefect), prefect_ui_url())
         server = uvicorn.Server(

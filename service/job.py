@@ -14,7 +14,7 @@ from ..schemas.manifest import Manifest
 from ..schemas.stages import DEFAULT_STAGES
 from .run_rows import rows_in
 
-SURE = ("running", "completed")  # a job that stopped otherwise may be back in the queue
+JOURNAL_DECIDES = ("running", "completed")  # a job that stopped otherwise may be back in the queue
 
 
 class Status(StrEnum):
@@ -59,10 +59,10 @@ class Job(BaseModel):
     credits: list[str] = Field([], description="The attribution that the licences of the data used ask for.")
 
 
-def described(manifest: Manifest | None, run: FlowRun | None, created_at: datetime | None) -> Job:
+def job_from(manifest: Manifest | None, run: FlowRun | None, created_at: datetime | None) -> Job:
     """From either record, or both."""
     status = _status(manifest, run)
-    fields = _as_recorded(manifest) if manifest else _as_asked(run)
+    fields = _recorded_fields(manifest) if manifest else _queued_fields(run)
     if status is Status.FAILED and not fields.get("error"):
         fields["error"] = (run and run.state and run.state.message) or "Its process ended without a word."
     if status.is_active:
@@ -70,7 +70,7 @@ def described(manifest: Manifest | None, run: FlowRun | None, created_at: dateti
     return Job(status=status, created_at=created_at or fields["started_at"], **fields)
 
 
-def _as_asked(run: FlowRun | None) -> dict[str, Any]:
+def _queued_fields(run: FlowRun | None) -> dict[str, Any]:
     assert run
     path = Path(run.parameters.get("list_path") or "companies")
     return {
@@ -82,7 +82,7 @@ def _as_asked(run: FlowRun | None) -> dict[str, Any]:
     }
 
 
-def _as_recorded(manifest: Manifest) -> dict[str, Any]:
+def _recorded_fields(manifest: Manifest) -> dict[str, Any]:
     return {
         "id": manifest.run_id,
         "name": manifest.name,
@@ -101,7 +101,7 @@ def _as_recorded(manifest: Manifest) -> dict[str, Any]:
 
 def _status(manifest: Manifest | None, run: FlowRun | None) -> Status:
     """Prefect has the last word on a stopped job of a deployment, which may be queued again or not yet quite over."""
-    if run and run.state_type and not (manifest and (manifest.status in SURE or not run.deployment_id)):
+    if run and run.state_type and not (manifest and (manifest.status in JOURNAL_DECIDES or not run.deployment_id)):
         return _OF_PREFECT[run.state_type]
     assert manifest
     return Status.FAILED if manifest.status == "interrupted" else Status(manifest.status)

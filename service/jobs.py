@@ -22,10 +22,10 @@ from ..flows.deployments import JOBS_DEPLOYMENT
 from ..schemas.errors import InputError
 from ..schemas.manifest import Manifest
 from ..schemas.settings import Settings
-from .job import SURE, Job, Status, described
+from .job import JOURNAL_DECIDES, Job, Status, job_from
 
 # By default the client retries for a minute, which suits a change but not a page.
-_IMPATIENT = get_current_settings().copy_with_update({PREFECT_CLIENT_MAX_RETRIES: 0})
+_NO_RETRIES = get_current_settings().copy_with_update({PREFECT_CLIENT_MAX_RETRIES: 0})
 _MOST_FROM_PREFECT = 200  # its limit for one reply
 
 
@@ -36,9 +36,9 @@ class Jobs:
 
     def submit(self, kept_list: Path, name: str, stages: tuple[str, ...], fresh: bool) -> Job:
         parameters = {"list_path": str(kept_list), "name": name, "stages": list(stages), "fresh": fresh}
-        with _needing_prefect():
+        with _prefect_errors():
             deployment = self._prefect.read_deployment_by_name(JOBS_DEPLOYMENT)
-        with _needing_prefect(patiently=True):
+        with _prefect_errors(retrying=True):
             run = self._prefect.create_flow_run_from_deployment(
                 deployment.id, parameters=parameters, name=f"enrich {name}"
             )
@@ -47,7 +47,7 @@ class Jobs:
     def get(self, job_id: UUID) -> Job:
         """A job at work is read from the journal alone: the Prefect server is at its busiest then."""
         manifest = self.manifest(job_id)
-        if manifest and manifest.status in SURE and manifest.run_id in self._created:
+        if manifest and manifest.status in JOURNAL_DECIDES and manifest.run_id in self._created:
             return self._job(manifest, None)
         try:
             run = self._flow_run(job_id)
@@ -60,7 +60,7 @@ class Jobs:
     def latest(self, limit: int, offset: int = 0) -> list[Job]:
         """Newest first, whether the API, a schedule or the command line started them."""
         try:
-            with _needing_prefect():
+            with _prefect_errors():
                 runs = self._prefect.read_flow_runs(
                     flow_filter=FlowFilter(name=FlowFilterName(any_=["enrich"])),
                     sort=FlowRunSort.EXPECTED_START_TIME_DESC,
@@ -76,7 +76,7 @@ class Jobs:
     def cancel(self, job_id: UUID) -> Job:
         """A job that has already stopped is left as it is."""
         if self.get(job_id).status.is_active:
-            with _needing_prefect(patiently=True):
+            with _prefect_errors(retrying=True):
                 self._prefect.set_flow_run_state(job_id, Cancelling(message="Cancelled through the jobs API."))
         return self.get(job_id)
 
@@ -89,7 +89,7 @@ class Jobs:
             return job
         if self._flow_run(job_id).deployment_id is None:
             raise HTTPException(409, "A command or a schedule started this job. Running that again carries on.")
-        with _needing_prefect(patiently=True):
+        with _prefect_errors(retrying=True):
             self._prefect.set_flow_run_state(job_id, Scheduled(message="Resumed through the jobs API."), force=True)
         return self.get(job_id)
 
@@ -101,13 +101,13 @@ class Jobs:
             return None
         return manifest if manifest.kind == "enrich" else None
 
-    def begun(self, job_id: UUID) -> Manifest:
+    def started(self, job_id: UUID) -> Manifest:
         if manifest := self.manifest(job_id):
             return manifest
         raise HTTPException(409, f"This job is {self.get(job_id).status} and has not begun, so it has no rows.")
 
     def _flow_run(self, job_id: UUID) -> FlowRun:
-        with _needing_prefect():
+        with _prefect_errors():
             run = self._prefect.read_flow_run(job_id)
         if "list_path" not in run.parameters and "companies" not in run.parameters:
             raise HTTPException(404, "No job has this ID.")
@@ -116,15 +116,15 @@ class Jobs:
     def _job(self, manifest: Manifest | None, run: FlowRun | None) -> Job:
         if run:
             self._created[str(run.id)] = run.created
-            return described(manifest, run, run.created)
-        return described(manifest, None, self._created.get(manifest.run_id) if manifest else None)
+            return job_from(manifest, run, run.created)
+        return job_from(manifest, None, self._created.get(manifest.run_id) if manifest else None)
 
 
 @contextmanager
-def _needing_prefect(*, patiently: bool = False) -> Iterator[None]:
+def _prefect_errors(*, retrying: bool = False) -> Iterator[None]:
     try:
         with (
-            nullcontext() if patiently else SettingsContext(profile=get_settings_context().profile, settings=_IMPATIENT)
+            nullcontext() if retrying else SettingsContext(profile=get_settings_context().profile, settings=_NO_RETRIES)
         ):
             yield
     except ObjectNotFound:

@@ -17,7 +17,7 @@ from ..core.values.urls import site_url
 from ..schemas.columns import STAGE_COLUMNS
 from ..schemas.records import Evidence
 from ..schemas.stages import DEFAULT_STAGES
-from .api import JobId, TheJobs
+from .api import JobId, JobsDependency
 from .highlight import highlighted
 from .photos import photo_reply
 from .run_rows import PAGE_ROWS, Row, RunRows, Selection
@@ -72,7 +72,7 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 
 @router.get("/")
-def home(request: Request, jobs: TheJobs, page: _PageNumber = 1) -> Response:
+def home(request: Request, jobs: JobsDependency, page: _PageNumber = 1) -> Response:
     listed = jobs.latest(_JOBS_A_PAGE + 1, (page - 1) * _JOBS_A_PAGE)
     more = len(listed) > _JOBS_A_PAGE
     return render(request, "home.html", jobs=listed[:_JOBS_A_PAGE], page=page, more=more, defaults=DEFAULT_STAGES)
@@ -87,7 +87,7 @@ def api_reference(request: Request) -> Response:
 def run(
     request: Request,
     job_id: JobId,
-    jobs: TheJobs,
+    jobs: JobsDependency,
     words: Annotated[str, Query(max_length=200)] = "",
     stage: str = "",
     reason: str = "",
@@ -113,8 +113,8 @@ def run(
     )
 
 
-def _row_and_evidence(jobs: TheJobs, job_id: JobId, number: int) -> tuple[Row, dict[str, list[Evidence]]]:
-    rows = RunRows(jobs.journal, jobs.begun(job_id))
+def _row_and_evidence(jobs: JobsDependency, job_id: JobId, number: int) -> tuple[Row, dict[str, list[Evidence]]]:
+    rows = RunRows(jobs.journal, jobs.started(job_id))
     if (row := rows.one(number - 1)) is None:
         raise HTTPException(404, f"This job has no row {number}.")
     return row, rows.evidence(row)
@@ -125,14 +125,14 @@ def _photos(evidence: dict[str, list[Evidence]]) -> list[str]:
 
 
 @router.get("/jobs/{job_id}/rows/{number}")
-def company(request: Request, job_id: JobId, number: int, jobs: TheJobs) -> Response:
+def company(request: Request, job_id: JobId, number: int, jobs: JobsDependency) -> Response:
     row, evidence = _row_and_evidence(jobs, job_id, number)
     values: dict[str, Any] = {"number": number, "row": row, "evidence": evidence, "photos": _photos(evidence)}
-    return render(request, "company.html", manifest=jobs.begun(job_id), **values)
+    return render(request, "company.html", manifest=jobs.started(job_id), **values)
 
 
 @router.get("/jobs/{job_id}/rows/{number}/photos/{position}")
-async def photo(job_id: JobId, number: int, position: int, jobs: TheJobs) -> Response:
+async def photo(job_id: JobId, number: int, position: int, jobs: JobsDependency) -> Response:
     """A photo is named by its place in a row's evidence, so no request can choose what is fetched."""
     _, evidence = await run_in_threadpool(_row_and_evidence, jobs, job_id, number)
     if not 0 <= position < len(photos := _photos(evidence)):

@@ -20,11 +20,11 @@ _RASTER_TYPES = {
     "image/webp": rb"RIFF....WEBP",
     "image/avif": rb"....ftypavi[fs]",
 }
-_AT_ONCE = anyio.CapacityLimiter(4)  # apart from the threads that serve pages, which slow sites must not use up
+_PHOTO_THREADS = anyio.CapacityLimiter(4)  # apart from the threads that serve pages, which slow sites must not use up
 
 
 async def photo_reply(url: str, settings: Settings) -> Response:
-    fetch = await anyio.to_thread.run_sync(lambda: asyncio.run(_fetch(url, settings)), limiter=_AT_ONCE)
+    fetch = await anyio.to_thread.run_sync(lambda: asyncio.run(_fetch(url, settings)), limiter=_PHOTO_THREADS)
     if not (fetch.page and fetch.ok):
         raise HTTPException(502, f"The photo could not be fetched: {fetch.summary}.")
     body = fetch.page.body

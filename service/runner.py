@@ -21,7 +21,7 @@ from ..core.disk.files import replacing
 from ..flows.deployments import JOBS_DEPLOYMENT, served_deployments
 from ..flows.runtime.server import served_address_file
 from ..schemas.settings import load_settings
-from .children import STOP_TIMEOUT_S, end_group, when_released
+from .child_process import STOP_TIMEOUT_S, kill_process_group, on_parent_exit
 
 _POLL_S, _RETRY_S = 1, 5
 
@@ -50,15 +50,15 @@ class Deployments:
         self._runner = Runner("siteproof", query_seconds=_POLL_S, prefetch_seconds=0, pause_on_shutdown=False)
         for deployment in self._definitions:
             self._ids[deployment.full_name] = await self._runner.aadd_deployment(deployment)
-        await self._take_back(await self._under_way())  # left by a machine that lost power, say
+        await self._requeue(await self._active_runs())  # left by a machine that lost power, say
         running = asyncio.create_task(self._runner.start())
         while not (self._runner.started or running.done()):
             await asyncio.sleep(0.05)
         if self._runner.started:
-            self._announce()
+            self._write_address_file()
         await running
 
-    def _announce(self) -> None:
+    def _write_address_file(self) -> None:
         """Tells commands which server to report to, and `serve` that all is ready."""
         with replacing(self._address_file) as draft:
             draft.chmod(0o600)  # before the token is in it
@@ -67,17 +67,17 @@ class Deployments:
     async def stop(self) -> None:
         self._address_file.unlink(missing_ok=True)
         if self._runner and self._runner.started:
-            cut_short = await self._under_way()
+            interrupted = await self._active_runs()
             with suppress(TimeoutError):  # runs are asked one by one; any that are left lose only the rows in flight
                 await asyncio.wait_for(self._runner.astop(), STOP_TIMEOUT_S / 2)
-            await self._take_back(cut_short)
+            await self._requeue(interrupted)
 
-    async def _under_way(self) -> list[FlowRun]:
+    async def _active_runs(self) -> list[FlowRun]:
         ours = {"deployment_id": {"any_": list(self._ids.values())}}
         begun = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
         return await self._client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(ours | begun))
 
-    async def _take_back(self, runs: list[FlowRun]) -> None:
+    async def _requeue(self, runs: list[FlowRun]) -> None:
         """A job goes back in the queue. A scheduled flow leaves what it had not done to its next run."""
         for run in runs:
             latest = (await self._client.read_flow_run(run.id)).state
@@ -91,22 +91,22 @@ class Deployments:
                 await self._client.set_flow_run_state(run.id, state, force=True)
 
 
-async def _serve_until_released() -> None:
-    loop, released = asyncio.get_running_loop(), asyncio.Event()
-    when_released(lambda: loop.call_soon_threadsafe(released.set))
+async def _serve_until_parent_exits() -> None:
+    loop, parent_exited = asyncio.get_running_loop(), asyncio.Event()
+    on_parent_exit(lambda: loop.call_soon_threadsafe(parent_exited.set))
     home = load_settings().home
     # The runner makes a folder of a fixed name here. In /tmp it would belong to whichever user came first.
     tempfile.tempdir = str(home / "prefect")
     async with get_client() as client:
         deployments = Deployments(client, home)
-        serving, waiting = asyncio.create_task(deployments.serve()), asyncio.create_task(released.wait())
+        serving, waiting = asyncio.create_task(deployments.serve()), asyncio.create_task(parent_exited.wait())
         await asyncio.wait([serving, waiting], return_when=asyncio.FIRST_COMPLETED)
         try:
             await (serving if serving.done() else deployments.stop())
         except Exception:
             traceback.print_exc()
-        end_group()
+        kill_process_group()
 
 
 if __name__ == "__main__":
-    asyncio.run(_serve_until_released())
+    asyncio.run(_serve_until_parent_exits())

@@ -104,7 +104,7 @@ def _read(content: BinaryIO, name: str, folder: Path) -> CompanyList:
 def _output_of(jobs: Jobs, job_id: UUID) -> tuple[str, CompanyList]:
     if (status := jobs.get(job_id).status).is_active:
         raise HTTPException(409, f"The source job is still {status}.")
-    manifest, journal = jobs.begun(job_id), jobs.journal
+    manifest, journal = jobs.started(job_id), jobs.journal
     listing = rows.run_input(journal, manifest)
     output = rows.run_output(journal, manifest, listing, rows.run_state(journal, manifest, listing))
     return manifest.name, replace(read_list(output), separator=listing.separator)

@@ -1,6 +1,5 @@
 """Starting the service's processes, and stopping them in order."""
 
-import fcntl
 import os
 import socket
 import time
@@ -9,12 +8,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO
 
-from ..core.disk.files import try_lock
+from filelock import lock_descriptor
+
 from ..flows.runtime.server import prefect_environment, prefect_runtime, served_address_file
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings
-from .children import Child
-from .guard import is_loopback
+from .access import is_loopback
+from .child_process import ChildProcess
 
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _CHECK_EVERY_S = 0.2
@@ -31,27 +31,27 @@ def run_service(settings: Settings, on_start: Callable[[], object], on_ready: Ca
     if not (is_loopback(settings.host) or settings.token):
         raise InputError(f"Other machines could reach {settings.host}: set SITEPROOF_TOKEN to a long random secret.")
     with ExitStack() as stack:
-        turn = stack.enter_context(_only_service(settings))
+        lock = stack.enter_context(_service_lock(settings))
         listener = stack.enter_context(_listen(settings.host, settings.port, "--port"))
         os.environ.update(_environment(settings))
-        children = _start_prefect(settings, turn, stack)
+        children = _start_prefect(settings, lock, stack)
         on_start()
         from ..flows.deployments import timetable  # loaded while the server starts
 
         timetable()  # refuses a bad schedule here, where the operator sees it
         # The runner holds the server's pipe too: if `serve` is killed, it still has somewhere to report to.
-        pipes = [turn.fileno(), *(child.lifeline.fileno() for child in children)]
-        children.append(stack.enter_context(Child("runner", settings.home / "logs", inherits=pipes)))
+        pipes = [lock.fileno(), *(child.parent_pipe.fileno() for child in children)]
+        children.append(stack.enter_context(ChildProcess("runner", settings.home / "logs", inherits=pipes)))
         from .app import prefect_ui_url, serving
 
         check_pages = stack.enter_context(serving(settings, listener))
         checks = [check_pages, *(child.check for child in children)]
         _watch(checks, until=served_address_file(settings.home).exists)
         on_ready(Addresses(_url(listener), prefect_ui_url()))
-        _watch(checks, until=lambda: False)
+        _watch(checks)
 
 
-def _watch(checks: list[Callable[[], None]], until: Callable[[], bool]) -> None:
+def _watch(checks: list[Callable[[], None]], until: Callable[[], bool] = lambda: False) -> None:
     while not until():
         for check in checks:
             check()
@@ -59,14 +59,14 @@ def _watch(checks: list[Callable[[], None]], until: Callable[[], bool]) -> None:
 
 
 @contextmanager
-def _only_service(settings: Settings) -> Iterator[IO[str]]:
+def _service_lock(settings: Settings) -> Iterator[IO[str]]:
     """The lock yielded is shared with the children, so the next `serve` waits for those of one that was killed."""
     folder = settings.home / "prefect"
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "serve.lock").open("w") as ours, (folder / "serve-children.lock").open("w") as shared:
-        if not try_lock(ours):
+        if not lock_descriptor(ours.fileno(), blocking=False):
             raise InputError(f"`siteproof serve` is already running on {settings.home}.")
-        fcntl.flock(shared, fcntl.LOCK_EX)
+        lock_descriptor(shared.fileno())
         served_address_file(settings.home).unlink(missing_ok=True)
         try:
             yield shared
@@ -97,7 +97,7 @@ def _environment(settings: Settings) -> dict[str, str]:
     }
 
 
-def _start_prefect(settings: Settings, turn: IO[str], stack: ExitStack) -> list[Child]:
+def _start_prefect(settings: Settings, lock: IO[str], stack: ExitStack) -> list[ChildProcess]:
     """Starts a server, unless PREFECT_API_URL names one. Either way, that variable then leads to it."""
     if os.environ.get("PREFECT_API_URL"):
         with prefect_runtime(settings):  # says so if it does not answer
@@ -117,6 +117,6 @@ def _start_prefect(settings: Settings, turn: IO[str], stack: ExitStack) -> list[
             "no_proxy": ",".join(filter(None, (no_proxy, _ANY_ADDRESS.get(settings.host, listener.getsockname()[0])))),
         }
         os.environ.update({name: value for name, value in values.items() if value})
-        inherits = [listener.fileno(), turn.fileno()]
-        server = Child("prefect_server", settings.home / "logs", listener.fileno(), inherits=inherits)
+        inherits = [listener.fileno(), lock.fileno()]
+        server = ChildProcess("prefect_server", settings.home / "logs", listener.fileno(), inherits=inherits)
         return [stack.enter_context(server)]

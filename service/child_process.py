@@ -16,7 +16,7 @@ STOP_TIMEOUT_S = 40
 _MAX_LOG_BYTES = 10_000_000
 
 
-class Child:
+class ChildProcess:
     """Runs a module of this package, in a process group of its own: Ctrl-C is for `serve`, which stops it in order."""
 
     def __init__(self, module: str, logs: Path, *arguments: object, inherits: Sequence[int]) -> None:
@@ -30,7 +30,7 @@ class Child:
                 command, stdin=subprocess.PIPE, stdout=log, stderr=log, pass_fds=inherits, process_group=0
             )
         assert self._process.stdin
-        self.lifeline = self._process.stdin
+        self.parent_pipe = self._process.stdin
 
     def check(self) -> None:
         if self._process.poll() is not None:
@@ -40,7 +40,7 @@ class Child:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.lifeline.close()
+        self.parent_pipe.close()
         try:
             self._process.wait()
         finally:
@@ -48,20 +48,20 @@ class Child:
                 os.killpg(self._process.pid, signal.SIGKILL)
 
 
-def when_released(stop: Callable[[], object]) -> None:
+def on_parent_exit(stop: Callable[[], object]) -> None:
     """In a child: call `stop`, from another thread, when the pipe closes. A child that lingers is then killed."""
-    lifeline = os.dup(0)
+    parent_pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def watch() -> None:
-        os.read(lifeline, 1)
-        threading.Timer(STOP_TIMEOUT_S, end_group).start()
+        os.read(parent_pipe, 1)
+        threading.Timer(STOP_TIMEOUT_S, kill_process_group).start()
         stop()
 
     threading.Thread(target=watch, daemon=True).start()
 
 
-def end_group() -> NoReturn:
+def kill_process_group() -> NoReturn:
     """In a child: end it, and everything that it started."""
     sys.stderr.flush()
     os.killpg(os.getpid(), signal.SIGKILL)

@@ -25,18 +25,18 @@ def is_loopback(host: str) -> bool:
 
 
 @dataclass
-class Guard:
+class AccessControl:
     """Any page open in the operator's browser can send requests to loopback, and a rebound name can read replies."""
 
     app: ASGIApp
     settings: Settings
     checks_token: bool = True
-    also_loads: str = ""  # what pages may use besides this server, in Content-Security-Policy terms
+    extra_sources: str = ""  # what pages may use besides this server, in Content-Security-Policy terms
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                policy = {"Content-Security-Policy": _POLICY.format(self.also_loads)}
+                policy = {"Content-Security-Policy": _POLICY.format(self.extra_sources)}
                 MutableHeaders(scope=message).update(_HEADERS | policy)
             await send(message)
 
@@ -48,7 +48,7 @@ class Guard:
 
     def _refusal(self, headers: Headers) -> Response | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        if not self._answers_to(_host_name(f"//{host}")):
+        if not self._is_known_host(_host_name(f"//{host}")):
             return JSONResponse({"detail": "Unknown Host. Add its name to SITEPROOF_ALLOWED_HOSTS."}, 403)
         same_origin = origin is None or origin.lower() in (f"http://{host}", f"https://{host}")
         if not (same_origin or self._is_listed(_host_name(origin or ""))):
@@ -59,7 +59,7 @@ class Guard:
             return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": 'Basic realm="siteproof"'})
         return None
 
-    def _answers_to(self, name: str) -> bool:
+    def _is_known_host(self, name: str) -> bool:
         if is_loopback(name) or self._is_listed(name):
             return True
         # Beyond loopback there is a token. An address stays open for Prefect's own clients: it cannot be rebound.
