@@ -16,6 +16,7 @@ COMMANDS = {
     "demo": "Run the pipeline on a dozen made-up companies, with no network.",
     "find": "Answer for one company, with the evidence.",
     "companies": "Build a list of companies from the register.",
+    "prospects": "Rank the companies worth calling, each with its reason.",
     "audit": "Write a factual brief on a site.",
     "why": "Show the evidence behind a verdict.",
     "runs": "List the runs, or show one's manifest.",
@@ -26,6 +27,8 @@ COMMANDS = {
     "doctor": "Try each configured service and exit, and say what to fix.",
     "forget": "Erase a contact or a company, and never collect it again.",
     "purge": "Erase what is past the retention limit.",
+    "backup": "Write everything that cannot be fetched again to one file.",
+    "restore": "Fill an empty home folder from a backup.",
 }
 
 

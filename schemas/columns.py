@@ -7,7 +7,7 @@ INPUT_COLUMNS = (
     "nom", "enseigne", "ville", "code_postal", "adresse", "siren", "siret", "site_web", "email", "telephone", "pays",
 )  # fmt: skip
 COMPANY_COLUMNS: tuple[str, ...] = Company.__struct_fields__
-INTERNAL_COLUMNS = ("code_commune", "other_names", "site_hints", "corrected", "rejected")
+INTERNAL_COLUMNS = ("code_commune", "other_names", "site_hints", "former_site")
 
 STAGE_COLUMNS = {name: spec.columns for name, spec in STAGES.items()}
 

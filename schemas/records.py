@@ -26,6 +26,8 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
     code_commune: str | None = None
     other_names: str | None = None  # signs, trade names and acronyms from the register, joined by "|"
     site_hints: str | None = None  # unproved URLs from open data, joined by " "
+    former_site: str | None = None  # a given or joined site that was found outdated, and has no replacement
+    joined: str | None = None  # the columns that open data filled, joined by " "
     corrected: str | None = None  # the columns that a person corrected, joined by " "
     rejected: str | None = None  # what a person rejected: site keys, e-mails, E.164 phones and SIRENs, joined by " "
 

@@ -1,6 +1,8 @@
 """Every setting and its default. Read from SITEPROOF_* environment variables or `.env`."""
 
 import os
+import stat
+from contextlib import suppress
 from importlib.metadata import version
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
@@ -8,7 +10,16 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from .errors import InputError
@@ -44,6 +55,10 @@ class Settings(BaseSettings):
     ca_file: Path | None = Field(default_factory=lambda: Path(f) if (f := os.environ.get("SSL_CERT_FILE")) else None)
     control_url: str = "https://example.com/"  # asked only to tell "this site is down" from "we are offline"
     timeout_s: PositiveFloat = 10  # for one whole request; small-business hosts that answer at all do so in a few
+    outage_wait_s: NonNegativeFloat = 300  # for a network or a search that stops working in mid-run
+    dns_rate: PositiveFloat = 100  # look-ups a second, unless the resolver is on loopback
+    address_rate: PositiveFloat = 5  # requests a second to one IP address, after a burst
+    download_via_proxies: bool = False
     max_page_bytes: PositiveInt = 3_000_000  # after decompression; page builders reach 2 MB
 
     # Memory between runs
@@ -84,6 +99,8 @@ class Settings(BaseSettings):
     )
     overture_catalog_url: str = "https://stac.overturemaps.org"
     overture_data_url: str = "https://overturemaps-us-west-2.s3.us-west-2.amazonaws.com"
+    agence_bio_url: str = "https://opendata.agencebio.org/api/gouv/operateurs/"
+    crux_url: str = "https://raw.githubusercontent.com/zakird/crux-top-lists/main/data/country"
     afnic_url: str = "https://www.afnic.fr/wp-media/ftp/documentsOpenData"
 
     # The audit's reviewers
@@ -104,6 +121,7 @@ class Settings(BaseSettings):
     inbox_cron: str = "0 2 * * *"
     recheck_cron: str = "0 4 * * 0"
     sync_cron: str = "0 1 5 * *"  # the register is replaced on the 1st
+    purge_cron: str | None = None  # erasing cannot be undone, so the operator has to ask for it
 
     @field_validator("home")
     @classmethod
@@ -140,8 +158,20 @@ def without_credentials(value: Any) -> Any:
 
 def load_settings(**overrides: Any) -> Settings:
     try:
-        return Settings(**overrides)
+        settings = Settings(**overrides)
     except ValidationError as error:
         # Pydantic's own message quotes the value, which may be a secret.
         problems = (f"SITEPROOF_{str(problem['loc'][0]).upper()}: {problem['msg']}" for problem in error.errors())
         raise InputError("; ".join(dict.fromkeys(problems))) from None
+    _make_private(settings.home)
+    return settings
+
+
+def _make_private(home: Path) -> None:
+    """A setgid folder keeps the group that it was set up for, and a sticky one such as /tmp is not ours to close."""
+    with suppress(OSError):  # whatever writes there next says why it cannot, and `doctor` says if it is open
+        home.mkdir(0o700, parents=True, exist_ok=True)
+        mode = stat.S_IMODE(home.stat().st_mode)
+        others = stat.S_IRWXO if mode & stat.S_ISGID else stat.S_IRWXO | stat.S_IRWXG
+        if mode & others and not mode & stat.S_ISVTX:
+            home.chmod(mode & ~others)

@@ -29,14 +29,15 @@ class StageSpec:
 
 
 READERS = "sites"
+_OFFICERS = ("dirigeant_nom", "dirigeant_fonction", "chiffre_affaires", "chiffre_affaires_annee")
 _SOCIALS = tuple(f"social_{name}" for name in ("facebook", "instagram", "linkedin", "twitter", "tiktok", "youtube"))
 
 # In running order.
 STAGES = {spec.name: spec for spec in (
     StageSpec(
         "sirene", "sirene",
-        ("siren", "siret", "nom_legal", "enseigne", "naf", "effectif", "date_creation", "etat", "adresse",
-         "code_postal", "ville"),
+        ("siren", "siret", "nom_legal", "enseigne", "naf", "effectif", "date_creation", "etat", "date_fermeture",
+         "adresse", "code_postal", "ville", *_OFFICERS),
         filled=("siren", "nom_legal"), checks="siret", leads_to_site=True, identifies=True, data_sets=("sirene",),
     ),
     StageSpec(
@@ -53,7 +54,10 @@ STAGES = {spec.name: spec for spec in (
         filled=("email",), checks="email", collects_contacts=True,
     ),
     StageSpec("phones", READERS, ("telephone",), filled=("telephone",), checks="telephone", collects_contacts=True),
-    StageSpec("presence", READERS, ("presence",), filled=("presence",), fallback={"presence": "unknown"}),
+    StageSpec(
+        "presence", READERS, ("presence", "motif_rang", "motifs", "motif_appel", "motif_preuve"),
+        filled=("presence",), fallback={"presence": "unknown"},
+    ),
     StageSpec("socials", READERS, _SOCIALS, filled=_SOCIALS, filled_needs="any", collects_contacts=True),
     StageSpec(
         "legal_mentions", READERS,

@@ -35,6 +35,8 @@ class TableStage(Stage):
     decide: Callable[[Sequence[Company], Web], AsyncIterator[tuple[int, Verdict]]]
     # Called once a run, before `data_version`, with the number of rows that need the stage. Returns notices.
     prepare: Callable[[int, Web], Awaitable[list[str]]] = _nothing_to_prepare
+    # If so, large batches are shared out to the worker processes.
+    is_processor_bound: Callable[[Settings], bool] = lambda _: False
 
 
 @dataclass(frozen=True, kw_only=True)
