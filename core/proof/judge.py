@@ -1,38 +1,23 @@
-"""The decision: is this site this business's own, and is it this business? Pure functions of the pages read."""
+"""The decision: is this site this business's own, and is it this business? From its facts alone."""
 
-import re
 from typing import NamedTuple
 
 from ...schemas.records import Company, Evidence
-from ..extract.attribution import Mention, Speaker
-from ..extract.identifiers import UNLABELLED, sirens
-from ..extract.page_text import Zone, page_text
-from ..matching.places import town_key
+from ..extract.identifiers import UNLABELLED
+from ..extract.page_text import Zone
+from ..matching.places import postcodes_of, town_key
 from ..matching.trade_names import TradeName, names_of
 from ..matching.trade_names.matching import NameMatch, is_exact_label
-from ..matching.trade_names.nearness import CITIES, Nearness, is_same_street
+from ..matching.trade_names.nearness import CITIES, Nearness
 from ..matching.trade_names.rarity import is_distinctive
+from ..values.country import country_of
 from ..values.hosts import is_subdomain, site_label
-from ..web.page import Page
+from ..values.urls import host_of
 from . import reasons
-from .location import AddressMention, is_abroad, other_town_named, sightings
-from .self_naming import Signature, Spot, signatures
+from .agreement import Location, Naming, locations, namings, siren_of
+from .records import SMALL_PRINT, Fact, SiteFacts, Spot
 
-_SMALL_PRINT = (Zone.FOOTER, Zone.LEGAL)
 _SHORTEST_TOWN = 4  # in letters; shorter ones are found in a domain by chance
-_MOST_SIRENS = 4  # more on one page is a list of companies
-# Each opens with plain text, which the engine finds several times faster than one of a choice.
-_OFFERS_THE_LISTING = [
-    re.compile(wording)
-    for wording in (
-        r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)",
-        r"c'est votre (?:entreprise|etablissement) ?\?",
-        r"etes(?:-vous|(?<=vous etes)) le (?:proprietaire|gerant) de cet",
-        r"site (?:non |(?<=pas le site ))officiel",
-        r"claim this (?:business|listing)",
-        r"official (?:(?<=not the official )|(?<=unofficial ))(?:web)?site",
-    )
-]
 
 
 class Decision(NamedTuple):
@@ -45,98 +30,96 @@ class Decision(NamedTuple):
         return self.reason in reasons.PROOFS
 
 
-def siren_of(company: Company) -> str | None:
-    return company.siren or (company.siret or "")[:9] or None
+def lost(reason: str, fact: Fact, value: str | None = None) -> Decision:
+    return Decision(reason, (fact.evidence(value, reason, accepted=False),))
 
 
-def judge(company: Company, pages: list[Page]) -> Decision:
-    """`pages` is the home page, then those of the contact and legal pages read so far."""
-    siren, home = siren_of(company), pages[0]
-    signed = signatures(company, pages)
-    numbers = _owners_sirens(pages) if siren else []
-    if not signed and not numbers:
+def judge(company: Company, site: SiteFacts) -> Decision:
+    siren, named = siren_of(company), namings(company, site)
+    numbers = site.sirens if siren else ()
+    if not named and not numbers:
         return Decision(reasons.NOT_NAMED)
-    seen = [sighting for page in pages for sighting in sightings(company, page)]
-    is_own = bool(signed) and not _is_someone_elses(home, signed, seen)
-    for position, (mention, page) in enumerate(numbers):
-        if mention.value == siren and (is_own or (position == 0 and mention.zone in _SMALL_PRINT)):
-            return Decision(reasons.BY_SIREN, (mention.evidence("proof", page),), is_final=True)
+    located = locations(company, site)
+    is_own = bool(named) and not _is_a_listing(site, named, located)
+    for position, number in enumerate(numbers):
+        if number.value == siren and (is_own or (position == 0 and number.zone in SMALL_PRINT)):
+            return Decision(reasons.BY_SIREN, (number.evidence(siren, f"{number.form}, {number.zone}"),), is_final=True)
     if not is_own:
-        return Decision(reasons.SOMEONE_ELSES_SITE if signed else reasons.NOT_NAMED)
-    here = sorted((s for s in seen if _is_near_enough(s, signed, company)), key=lambda s: s.zone is Zone.BODY)
-    others = [(mention, page) for mention, page in numbers if mention.form != UNLABELLED]
+        return Decision(reasons.SOMEONE_ELSES_SITE if named else reasons.NOT_NAMED)
+    here = [location for location in located if _is_near_enough(location, named, company)]
+    other = next((number for number in numbers if number.form != UNLABELLED), None)
     # A business that changed hands, or is run by a sister company, keeps its name and its door.
-    if others and not any(is_same_street(sighting.street or "", company) for sighting in here):
-        mention, page = others[0]
-        return Decision(reasons.OTHER_SIREN, (mention.evidence("proof", page, reasons.OTHER_SIREN),))
+    if other and not any(location.is_same_street for location in here):
+        return lost(reasons.OTHER_SIREN, other, other.value)
     if here:
-        is_final = not siren and (here[0].zone is not Zone.BODY or any(s.spot is not Spot.HEADLINE for s in signed))
-        return Decision(reasons.BY_NAME_AND_ADDRESS, (_name_evidence(signed[0]), _place_evidence(here[0])), is_final)
-    if seen and (company.code_postal or company.ville):
-        return Decision(reasons.NAMESAKE, (_place_evidence(seen[0], accepted=False),))
-    return _by_name_alone(company, pages, signed)
+        best = min(here, key=lambda location: location.fact.zone is Zone.BODY)
+        is_signed = best.fact.zone is not Zone.BODY or any(n.fact.spot is not Spot.HEADLINE for n in named)
+        return Decision(reasons.BY_NAME_AND_ADDRESS, (named[0].evidence, best.evidence), is_signed and not siren)
+    if located and (company.code_postal or company.ville):
+        return lost(reasons.NAMESAKE, located[0].fact)
+    return _by_name_alone(company, site, named)
 
 
-def _owners_sirens(pages: list[Page]) -> list[tuple[Mention, Page]]:
-    """Those of legal notices and footers first."""
-    found = []
-    for page in pages:
-        own = [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
-        if len({mention.value for mention in own}) <= _MOST_SIRENS:
-            found += [(mention, page) for mention in own]
-    return sorted(found, key=lambda pair: pair[0].zone not in _SMALL_PRINT)
-
-
-def _is_someone_elses(home: Page, signed: list[Signature], seen: list[AddressMention]) -> bool:
+def _is_a_listing(site: SiteFacts, named: list[Naming], located: list[Location]) -> bool:
     """A directory puts the company in its title and body, and keeps the domain and the small print for itself."""
-    if any(wording.search(page_text(home).folded) for wording in _OFFERS_THE_LISTING):
+    if site.disclaimer:
         return True
-    in_small_print = [sighting.nearness for sighting in seen if sighting.zone in _SMALL_PRINT]
-    if any(in_small_print) or any(signature.spot is not Spot.HEADLINE for signature in signed):
+    in_small_print = [location.nearness for location in located if location.fact.zone in SMALL_PRINT]
+    if any(in_small_print) or any(naming.fact.spot is not Spot.HEADLINE for naming in named):
         return False
-    return bool(in_small_print) or is_subdomain(home.url)
+    return bool(in_small_print) or is_subdomain(site.home.url)
 
 
-def _is_near_enough(sighting: AddressMention, signed: list[Signature], company: Company) -> bool:
-    if signed[0].match is NameMatch.PARTIAL:  # in a city, a rare word is often the name of a street or a district
-        return sighting.nearness is Nearness.SAME and town_key(company.ville or "") not in CITIES
-    if sighting.nearness is Nearness.NEARBY:
-        return any(signature.spot is Spot.DOMAIN and is_distinctive(signature.name) for signature in signed)
-    return sighting.nearness is Nearness.SAME
+def _is_near_enough(location: Location, named: list[Naming], company: Company) -> bool:
+    if named[0].match is NameMatch.PARTIAL:  # in a city, a rare word is often the name of a street or a district
+        return location.nearness is Nearness.SAME and town_key(company.ville or "") not in CITIES
+    if location.nearness is Nearness.NEARBY:
+        return any(naming.fact.spot is Spot.DOMAIN and is_distinctive(naming.name) for naming in named)
+    return location.nearness is Nearness.SAME
 
 
-def _by_name_alone(company: Company, pages: list[Page], signed: list[Signature]) -> Decision:
+def _by_name_alone(company: Company, site: SiteFacts, named: list[Naming]) -> Decision:
     """Only when the domain bears a distinctive name, the page spells it out, and nothing points elsewhere."""
-    in_domain = {signature.name for signature in signed if signature.spot is Spot.DOMAIN}
-    shown = (s for s in signed if s.match is NameMatch.FULL and s.spot is not Spot.DOMAIN and s.text != pages[0].host)
-    exact = next((s for s in shown if s.name in in_domain and _is_unique(s.name, pages[0], company)), None)
-    if exact is None:
+    url = site.home.url
+    in_domain = {naming.name for naming in named if naming.fact.spot is Spot.DOMAIN}
+    shown = (n for n in named if n.match is NameMatch.FULL and n.fact.spot is not Spot.DOMAIN)
+    unique = (
+        n for n in shown if n.fact.quote != host_of(url) and n.name in in_domain and _is_unique(n.name, url, company)
+    )
+    if (exact := next(unique, None)) is None:
         return Decision(reasons.NAME_TOO_COMMON)
-    if (town := other_town_named(company, pages)) or is_abroad(company, pages):
-        return Decision(
-            reasons.NAMESAKE, (Evidence("proof", town, pages[0].url, accepted=False, note=reasons.NAMESAKE),)
-        )
-    return Decision(reasons.BY_NAME, (_name_evidence(exact),))
+    if elsewhere := _other_town(company, site) or _abroad(company, site):
+        return lost(reasons.NAMESAKE, elsewhere)
+    return Decision(reasons.BY_NAME, (exact.evidence,))
 
 
-def _is_unique(name: TradeName, home: Page, company: Company) -> bool:
+def _is_unique(name: TradeName, url: str, company: Company) -> bool:
     """A common name is made distinctive by its town, as in hotel-du-port-binic.fr. A city is too large for that."""
     town = town_key(company.ville or "")
-    has_town = len(town) >= _SHORTEST_TOWN and town.replace(" ", "") in site_label(home.url).replace("-", "")
+    has_town = len(town) >= _SHORTEST_TOWN and town.replace(" ", "") in site_label(url).replace("-", "")
     return (has_town and town not in CITIES and bool(name.core) and bool(name.trades)) or is_distinctive(name)
+
+
+def _other_town(company: Company, site: SiteFacts) -> Fact | None:
+    """A town that the owner gives with its postcode; or any that it mentions, on a site that never names the row's."""
+    own = town_key(company.ville or "")
+    if not (country_of(company.pays).has_gazetteer and (own or company.code_postal)):
+        return None
+    others = [f for f in site.towns if town_key(f.town) != own and company.code_postal not in postcodes_of(f.town)]
+    names_own = len(others) < len(site.towns) or any(own and own in town_key(fact.quote) for fact in site.names)
+    return next((fact for fact in others if fact.has_postcode or not names_own), None)
+
+
+def _abroad(company: Company, site: SiteFacts) -> Fact | None:
+    """Its phone number, if it gives only foreign ones; else its domain, if nothing ties that to the country."""
+    country = country_of(company.pays)
+    if site.phones:
+        return None if any(phone.value.startswith(country.calling_codes) for phone in site.phones) else site.phones[0]
+    host = host_of(site.home.url)
+    # English is written everywhere.
+    is_national = host.endswith(country.domain_suffix) or site.language == country.language != "en"
+    return None if is_national else Fact(site.home, host)
 
 
 def is_exact_and_distinctive(url: str, company: Company) -> bool:
     return any(is_exact_label(site_label(url), name) and is_distinctive(name) for name in names_of(company))
-
-
-def _name_evidence(signature: Signature) -> Evidence:
-    page, name = signature.page, " ".join(signature.name.words)
-    return Evidence(
-        "proof", name, page.url, page.status, signature.text, True, f"nom, {signature.spot}", page.fetched_at
-    )
-
-
-def _place_evidence(sighting: AddressMention, *, accepted: bool = True) -> Evidence:
-    page, note = sighting.page, f"coordonnées, {sighting.zone}" if accepted else reasons.NAMESAKE
-    return Evidence("proof", None, page.url, page.status, sighting.text, accepted, note, page.fetched_at)

@@ -1,111 +1,109 @@
-"""Where a site gives the company's name as its own."""
+"""The lines in which a site may give its owner's name."""
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
-from typing import NamedTuple
+from itertools import islice
 
-from ...schemas.records import Company
-from ..extract.attribution import Speaker, speaker_at
+from ..extract.attribution import Speaker, speaker_at, turns
 from ..extract.json_ld import organisations, texts_of, types_of
-from ..extract.page_text import PageText, Zone, page_text, printable
-from ..matching.trade_names import TradeName, names_of
-from ..matching.trade_names.matching import NameMatch, match_in_label, match_in_text
+from ..extract.markup import FOOTER_START
+from ..extract.page_text import PageText, Zone, page_text
 from ..matching.trade_names.vocabulary import vocabulary
-from ..values.hosts import site_label
-from ..values.text import fold
+from ..values.text import fold, words
 from ..web.page import Page, once_per_page
+from .quoting import quote, source_of
+from .records import NameFact, Spot
 
-_MOST_HITS = 40
-_STEM = 4  # letters searched for, so that plurals and cut words are found too
-_LEAD, _TRAIL = 150, 200  # characters around a name
-# Menus and lists of partners are on legal pages too: the publisher's name is the one next to these.
-_PUBLISHER_BEFORE = re.compile(
-    r"edit|propriet|raison sociale|denomination|exploit|responsable|publication"
-    r"|societe|entreprise|owned|operated|trading"
-)
-_DETAILS_AFTER = re.compile(r"\b(?:\d{5}|sire[nt]|rcs|capital|siege|registered|[a-z]{1,2}\d\w? \d[a-z]{2})\b")
+_MOST_HITS, _MOST_LINES = 12, 8  # of each kind of cue, and kept, on one page
+_REACH = 160  # characters between a cue and a name
+_TAIL = 2000  # the end of a page, where a footer is even if no markup says so
+_LEGAL_OPENING = 8000  # the publisher is named before the clauses
 _COPYRIGHT = re.compile(r"©|copyright|droits reserves|rights reserved")
+# Menus and lists of partners are on legal pages too: the publisher's name is the one next to these.
+_PUBLISHER = re.compile(
+    r"\b(?:edit(?:eu|r|e|ion)|propriet(?!e intel)|raison sociale|denomination|exploite|owned|operated|trading)"
+)
+_COMPANY = re.compile(r"\b(?:responsable|publication|societe|entreprise)\b")
+_DETAILS = re.compile(r"\b(?:\d{5}|sire[nt]|rcs|capital|siege|registered|[a-z]{1,2}\d\w? \d[a-z]{2})\b")
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Ý][\w&]*")
+# With the word on each side, which tells "rue Martin" and "Martin couverture" from "Martin".
+_RUN = re.compile(
+    r"(?<!\S)(?:© )?[^\s.]{1,20}+ [A-ZÀ-Ý][^\s,]*+(?: (?:[^\s,]{1,3} ){0,2}[A-ZÀ-Ý][^\s,]*+){0,9}+(?: \w+)?"
+)
+_LINE = re.compile(r"[^\n]+")
+_LABELS = frozenset({
+    "edition", "site", "informations", "directeur", "directrice", "responsable", "publication", "societe", "forme",
+    "presentation", "identification", "identite", "article", "numero", "n", "code", "ape", "naf", "ce", "fax", "e",
+    "courriel", "social", "legal", "conformement", "cedex", "politique", "conditions",
+})  # fmt: skip
 _NOT_OWNERS = frozenset({"ListItem", "ImageObject", "WebPage", "Place", "Question", "Service", "SiteNavigationElement"})
 
 
-class Spot(StrEnum):
-    """The values are written in evidence."""
-
-    DOMAIN = "nom de domaine"
-    HEADLINE = "titre du site"
-    SMALL_PRINT = "éditeur du site"
-
-
-class Signature(NamedTuple):
-    match: NameMatch
-    spot: Spot
-    name: TradeName
-    text: str
-    page: Page
-
-
-def signatures(company: Company, pages: list[Page]) -> list[Signature]:
-    """Best first. `pages` starts with the home page."""
-    home, found = pages[0], []
-    for name in names_of(company):
-        label = site_label(home.url)
-        seen = [Signature(match_in_label(label, name, company), Spot.DOMAIN, name, label, home)]
-        texts = [(Spot.HEADLINE, headline, home) for headline in _headlines(home)]
-        texts += [(Spot.SMALL_PRINT, line, page) for page in pages for line in _small_print(page_text(page), name)]
-        seen += [Signature(match_in_text(text, name, company), spot, name, text, page) for spot, text, page in texts]
-        found += [s for s in seen if s.match and (s.match is not NameMatch.WITHOUT_TRADE or _is_of_the_trade(s, home))]
-    return sorted(found, key=lambda signature: (-signature.match, signature.spot is Spot.DOMAIN))
-
-
 @once_per_page
-def _headlines(home: Page) -> list[str]:
+def headlines(home: Page) -> list[NameFact]:
     headings = [node.text(separator=" ") for node in home.tree.css("h1")[:2]]
     site_names = [node.attrs.get("content") or "" for node in home.tree.css('meta[property="og:site_name"]')[:1]]
     owners = [thing for thing in organisations(home) if _NOT_OWNERS.isdisjoint(types_of(thing))][:4]
     declared = [name for thing in owners for key in ("name", "legalName") for name in texts_of(thing, key)[:1]]
-    return list(
-        dict.fromkeys(filter(None, (printable(text[:300]) for text in (home.title, *headings, *site_names, *declared))))
-    )
+    texts = dict.fromkeys(quote(text[:300]) for text in (home.title, *headings, *site_names, *declared))
+    return [NameFact(source_of(home), text, Spot.HEADLINE) for text in texts if text]
 
 
-def _small_print(text: PageText, name: TradeName) -> Iterator[str]:
-    """The lines that the owner signs with something like this name: a copyright, an address, a legal notice."""
-    as_written = [word for word in name.core if word in name.words] or name.words
-    stem, lines = max(as_written, key=len)[:_STEM], set[str]()
-    signed_from = min(text.legal_from, max(0, len(text.text) - 10 * _TRAIL))
-    for at in _occurrences(stem, text.folded):
-        if (zone := text.zone_at(at)) is Zone.BODY and at < signed_from:
+def publisher(page: Page) -> NameFact | None:
+    return None
+
+
+@once_per_page
+def small_print(page: Page) -> list[NameFact]:
+    """What the owner signs: a copyright, the head of an address, a legal notice's publisher."""
+    text, found, seen = page_text(page), dict[str, None](), set[int]()
+    for start, end, is_copyright in _signed_clauses(text):
+        if start in seen or not (is_copyright or _holds_name(text.text[start:end])):
             continue
-        start = max(text.text.rfind("\n", 0, at) + 1, at - _LEAD)
-        line = text.text[start : at + _TRAIL].partition("\n")[0]
-        is_signed = (
-            _COPYRIGHT.search(text.folded, start, start + len(line))
-            or (zone is not Zone.BODY and _DETAILS_AFTER.search(text.folded, at, at + _TRAIL))
-            or (zone is Zone.LEGAL and _PUBLISHER_BEFORE.search(text.before(at, _LEAD)))
-        )
-        if is_signed and line not in lines and speaker_at(text, at) is Speaker.OWNER:
-            lines.add(line)
-            yield printable(line)
+        seen.add(start)
+        if speaker_at(text, start) is not Speaker.OWNER:
+            continue
+        said = text.text[start:end]
+        if speaker_at(text, end - 1) is not Speaker.OWNER:  # a copyright line often ends with the agency's credit
+            said = " | ".join(text.text[t.start : t.end] for t in turns(text, start, end) if t.speaker is Speaker.OWNER)
+        found[quote(said)] = None
+        if len(found) == _MOST_LINES:
+            break
+    return [NameFact(source_of(page), said, Spot.SMALL_PRINT) for said in found if said]
 
 
-def _occurrences(stem: str, folded: str) -> list[int]:
-    """The first and the last ones. No pattern is compiled: there would be one for every row."""
-    first, last = [-1], [len(folded)]
-    while len(first) <= _MOST_HITS and (at := folded.find(stem, first[-1] + 1)) >= 0:
-        first.append(at)
-    while len(last) <= _MOST_HITS and (at := folded.rfind(stem, first[-1] + 1, last[-1])) >= 0:
-        last.append(at)
-    return first[1:] + last[1:]
+def _signed_clauses(text: PageText) -> Iterator[tuple[int, int, bool]]:
+    """Surest first, each with whether it is a copyright, where a name may lack its capital."""
+    folded, legal = text.folded, text.legal_from
+    footer = at if (at := text.text.find(FOOTER_START)) >= 0 else len(folded)
+
+    def hits(cue: re.Pattern[str], start: int, length: int = len(folded), most: int = _MOST_HITS) -> list[int]:
+        return [hit.start() for hit in islice(cue.finditer(folded, start, start + length), most)]
+
+    def within(start: int, end: int) -> list[tuple[int, int, bool]]:
+        return [(*span, False) for span in _clauses(text.text, start, end) if text.zone_at(span[1]) is not Zone.BODY]
+
+    for at in hits(_PUBLISHER, legal, _LEGAL_OPENING, 3):
+        yield from within(at, at + _REACH)[:3]
+    for at in hits(_COPYRIGHT, max(0, min(footer, len(folded) - _TAIL)))[-3:]:
+        yield from ((*span, True) for span in _clauses(text.text, at, at + 1))
+    for at in hits(_DETAILS, legal, _LEGAL_OPENING, 4) + hits(_DETAILS, footer):
+        yield from within(max(0, at - _REACH), at)[:-6:-1]
+    for at in hits(_COMPANY, legal, _LEGAL_OPENING):
+        yield from within(at, at + _REACH)[:2]
 
 
-def _is_of_the_trade(signature: Signature, home: Page) -> bool:
-    """A site called "Beaugrenelle" is the hotel of that name only if it is about a hotel.
+def _clauses(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The short lines that overlap a stretch of text, whole; of long lines, the runs of capitalised words in it."""
+    first = max(text.rfind("\n", 0, start), start - _REACH, 0)
+    for line in _LINE.finditer(text, first, end + _REACH):
+        spans = [line.span()] if len(line[0]) < _REACH else [run.span() for run in _RUN.finditer(text, *line.span())]
+        yield from (span for span in spans if span[1] > start and span[0] < end)
 
-    A title may hold the word as a mere place, so the domain has to hold it too.
-    """
-    name = signature.name
-    if signature.spot is Spot.HEADLINE and not any(word in site_label(home.url) for word in name.core):
+
+def _holds_name(line: str) -> bool:
+    known = vocabulary()
+    if not known.ways.isdisjoint(words(line[:20])[:2]):
         return False
-    trades = [trade for trade, families in vocabulary().families.items() if not name.families.isdisjoint(families)]
-    return bool(re.search(rf"\b(?:{'|'.join(trades)})s?\b", f"{fold(home.title)} {page_text(home).folded}"))
+    capitalised = set(map(fold, _CAPITALISED.findall(line)))
+    return bool(capitalised - _LABELS - known.boundaries - known.small)

@@ -10,9 +10,11 @@ from ...core.matching.trade_names import names_of
 from ...core.matching.trade_names.matching import bears_name, is_exact_label
 from ...core.matching.trade_names.rarity import is_distinctive
 from ...core.proof import reasons
-from ...core.proof.judge import Decision, is_exact_and_distinctive, judge, siren_of
-from ...core.proof.location import declared_language
+from ...core.proof.agreement import siren_of
+from ...core.proof.facts import declared_language, facts
+from ...core.proof.judge import Decision, is_exact_and_distinctive, judge
 from ...core.proof.readable import NOT_HTML
+from ...core.values.country import country_of
 from ...core.values.hosts import site_key, site_label, site_root
 from ...core.web.outcomes import Fetch, Outcome
 from ...core.web.page import Page
@@ -69,7 +71,7 @@ async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
             candidate, Decision(page_kind(home).value if home.is_html else NOT_HTML), root, home.status
         )
 
-    decision = judge(company, [home])
+    decision = judge(company, facts([home], company.pays))
     is_named = decision.reason != reasons.NOT_NAMED
     if decision.is_final or (not is_named and _is_a_strangers(candidate, home, company)):
         return CandidateCheck(candidate, decision, root, home.status, was_read=decision.is_final)
@@ -77,7 +79,7 @@ async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
     topics = (Topic.CONTACT, Topic.LEGAL) if is_named and not siren_of(company) else (Topic.LEGAL, Topic.CONTACT)
     pages = Pages(site, company, *topics, Topic.TERMS)
     async for page in pages:
-        if page is not home and (decision := judge(company, pages.read)).is_final:
+        if page is not home and (decision := judge(company, facts(pages.read, company.pays))).is_final:
             break
     is_open = decision.reason in (reasons.BY_NAME, reasons.NAME_TOO_COMMON, reasons.NOT_NAMED)
     if is_open and pages.incomplete:  # the page that was not read may give another address
@@ -91,9 +93,9 @@ async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
 
 def _is_a_strangers(candidate: Candidate, home: Page, company: Company) -> bool:
     """A guess that led to a foreign site with another name is not worth its inner pages."""
-    expected = ("", "en") if company.pays == "GB" else ("", "fr")
-    is_foreign = declared_language(home) not in expected
-    return is_foreign and candidate.origin in _GUESSED and not candidate.url.endswith(".fr/")
+    country = country_of(company.pays)
+    is_foreign = declared_language(home) not in ("", country.language)
+    return is_foreign and candidate.origin in _GUESSED and not candidate.url.endswith(f"{country.domain_suffix}/")
 
 
 def _is_challenge(fetch: Fetch) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
 from siteproof.core.proof import reasons
+from siteproof.core.proof.facts import facts
 from siteproof.core.proof.judge import judge
 from siteproof.core.web.page import Page
 from siteproof.schemas.records import Company
@@ -15,7 +16,7 @@ def decision(body="", footer="", legal=None, title="Boulangerie Martin", host="p
     pages = [Page(f"https://{host}/", html.encode(), headers={"content-type": "text/html; charset=utf-8"})]
     if legal:
         pages.append(Page(f"https://{host}/mentions-legales", legal.encode(), headers=pages[0].headers))
-    return judge(Company(**{"nom": "Boulangerie Martin"} | PLACE | cells), pages).reason
+    return judge(Company(**{"nom": "Boulangerie Martin"} | PLACE | cells), facts(pages, cells.get("pays", "FR"))).reason
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,71 @@
+"""Holding each of a site's facts against a company: which bear its name, and which put it where the row does."""
+
+from typing import NamedTuple
+
+from ...schemas.records import Company, Evidence
+from ..extract.phone_numbers import e164
+from ..matching.trade_names import TradeName, names_of
+from ..matching.trade_names.matching import NameMatch, match_in_label, match_in_text
+from ..matching.trade_names.nearness import Nearness, is_same_street, nearness
+from ..values.hosts import site_label
+from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
+
+
+class Naming(NamedTuple):
+    """A place where the site gives one of the company's names as its own."""
+
+    match: NameMatch
+    name: TradeName
+    fact: NameFact
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.fact.evidence(" ".join(self.name.words), f"nom, {self.fact.spot}")
+
+
+class Location(NamedTuple):
+    """One of the site's addresses, or the row's own phone number on it."""
+
+    nearness: Nearness
+    fact: AddressFact | PhoneFact
+    is_same_street: bool = False
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.fact.evidence(None, f"coordonnées, {self.fact.zone}")
+
+
+def siren_of(company: Company) -> str | None:
+    return company.siren or (company.siret or "")[:9] or None
+
+
+def namings(company: Company, site: SiteFacts) -> list[Naming]:
+    """Best first."""
+    label, found = site_label(site.home.url), []
+    domain, texts = NameFact(site.home, label, Spot.DOMAIN), (*site.names, *filter(None, [site.publisher]))
+    for name in names_of(company):
+        seen = [Naming(match_in_label(label, name, company), name, domain)]
+        seen += [Naming(match_in_text(fact.quote, name, company), name, fact) for fact in texts]
+        found += [n for n in seen if n.match and (n.match is not NameMatch.WITHOUT_TRADE or _is_of_the_trade(n, site))]
+    return sorted(found, key=lambda naming: (-naming.match, naming.fact.spot is Spot.DOMAIN))
+
+
+def _is_of_the_trade(naming: Naming, site: SiteFacts) -> bool:
+    """A site called "Beaugrenelle" is the hotel of that name only if it is about a hotel.
+
+    A title may hold the word as a mere place, so the domain has to hold it too.
+    """
+    if naming.fact.spot is Spot.HEADLINE and not any(word in site_label(site.home.url) for word in naming.name.core):
+        return False
+    return not naming.name.families.isdisjoint(site.trades)
+
+
+def locations(company: Company, site: SiteFacts) -> list[Location]:
+    """An address with no postcode is kept only if it agrees: its town may be any words that follow a street."""
+    found = [
+        Location(near, fact, bool(near) and is_same_street(fact.street or "", company))
+        for fact in site.addresses
+        if (near := nearness(fact.postcode, fact.town, company)) or fact.postcode
+    ]
+    phone = company.telephone and e164(company.telephone, company.pays)
+    return found + [Location(Nearness.SAME, fact) for fact in site.phones if fact.value == phone]

@@ -1,0 +1,114 @@
+"""From a site's pages to the facts that they state. No company is known here."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import islice
+from typing import TypeVar
+
+from ..extract.attribution import Speaker
+from ..extract.identifiers import UNLABELLED, sirens
+from ..extract.page_text import Zone, page_text
+from ..extract.phone_numbers import FAX, phone_numbers
+from ..matching.trade_names.vocabulary import vocabulary
+from ..values.text import fold
+from ..web.page import Page, once_per_page
+from .location import own_addresses, towns_mentioned
+from .quoting import quote, source_of
+from .records import SMALL_PRINT, AddressFact, Fact, PhoneFact, SirenFact, SiteFacts
+from .self_naming import headlines, publisher, small_print
+
+F = TypeVar("F", bound=Fact)
+Z = TypeVar("Z", SirenFact, AddressFact, PhoneFact)
+
+_MOST_SIRENS = 4  # more on one page is a list of companies
+_MOST_SMALL_PRINT, _MOST_ADDRESSES, _MOST_PHONES, _MOST_TOWNS = 14, 14, 4, 8
+_OPENING = 12_000  # characters of the home page in which its subject shows
+_LETTERS = re.compile(r"[a-z]{3,}")
+# Each opens with plain text, which the engine finds several times faster than one of a choice.
+_DISCLAIMERS = [
+    re.compile(wording)
+    for wording in (
+        r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)",
+        r"c'est votre (?:entreprise|etablissement) ?\?",
+        r"etes(?:-vous|(?<=vous etes)) le (?:proprietaire|gerant) de cet",
+        r"site (?:non |(?<=pas le site ))officiel",
+        r"claim this (?:business|listing)",
+        r"official (?:(?<=not the official )|(?<=unofficial ))(?:web)?site",
+    )
+]
+_FEWEST_SPAM_WORDS = 3
+
+
+def facts(pages: Sequence[Page], country: str = "FR") -> SiteFacts:
+    """`pages` is the home page, then any others of the site. `country` says how to read addresses and phones."""
+    home = pages[0]
+    legal_first = sorted(pages, key=lambda page: not page_text(page).has_legal_text)
+    names = (*headlines(home), *islice(_distinct(map(small_print, legal_first), lambda f: f.quote), _MOST_SMALL_PRINT))
+    numbers = _surest(map(_own_sirens, pages), lambda fact: fact.value, _MOST_SIRENS)
+    addresses = _surest(
+        (own_addresses(page, country) for page in pages), lambda f: (f.postcode, f.street, f.town), _MOST_ADDRESSES
+    )
+    phones = _surest((_own_phones(page, country) for page in pages), lambda fact: fact.value, _MOST_PHONES)
+    is_placed = any(address.postcode for address in addresses)
+    towns = () if is_placed else _distinct(map(towns_mentioned, pages), lambda fact: fact.town)
+    return SiteFacts(
+        source_of(home),
+        declared_language(home),
+        next(filter(None, map(publisher, legal_first)), None),
+        names,
+        numbers,
+        addresses,
+        phones,
+        tuple(sorted(towns, key=lambda fact: not fact.has_postcode)[:_MOST_TOWNS]),
+        *_subject(home),
+    )
+
+
+def declared_language(page: Page) -> str:
+    return ((page.tree.root and page.tree.root.attrs.get("lang")) or "")[:2].lower()
+
+
+def _distinct(by_page: Iterable[list[F]], key: Callable[[F], Hashable]) -> Iterable[F]:
+    first: dict[Hashable, F] = {}
+    for found in by_page:
+        for fact in found:
+            first.setdefault(key(fact), fact)
+    return first.values()
+
+
+def _surest(by_page: Iterable[list[Z]], key: Callable[[Z], Hashable], most: int) -> tuple[Z, ...]:
+    """Those of legal notices and footers first, then those of the structured data."""
+    found = (fact for on_page in by_page for fact in on_page)
+    ranked = sorted(found, key=lambda fact: (fact.zone not in SMALL_PRINT, fact.zone is Zone.BODY))
+    return tuple(islice(_distinct([ranked], key), most))
+
+
+@once_per_page
+def _own_sirens(page: Page) -> list[SirenFact]:
+    own = [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
+    if len({mention.value for mention in own}) > _MOST_SIRENS:
+        return []
+    own.sort(key=lambda mention: mention.form == UNLABELLED)
+    return [SirenFact(source_of(page), quote(m.matched_text), m.value, m.zone, m.form) for m in own]
+
+
+def _own_phones(page: Page, country: str) -> list[PhoneFact]:
+    own = (m for m in phone_numbers(page, country) if m.speaker is Speaker.OWNER and m.form != FAX)
+    return [PhoneFact(source_of(page), quote(m.matched_text), m.value, m.zone) for m in islice(own, 3 * _MOST_PHONES)]
+
+
+@once_per_page
+def _subject(home: Page) -> tuple[tuple[str, ...], Fact | None, Fact | None]:
+    """The trades that it speaks of, its disclaimer, and its spam."""
+    text, known = page_text(home), vocabulary()
+    said = set(_LETTERS.findall(f"{fold(home.title)} {text.folded[:_OPENING]}"))
+    trades = known.families.keys() & said.union(word[:-1] for word in said if word[-1] == "s")
+    hit = next(filter(None, (wording.search(text.folded) for wording in _DISCLAIMERS)), None)
+    # A site that was broken into has such words in its text, but keeps its own title.
+    is_spam = len(known.spam & said) >= _FEWEST_SPAM_WORDS
+    headline = next((h for h in headlines(home) if known.spam.intersection(_LETTERS.findall(fold(h.quote)))), None)
+    return (
+        tuple(sorted({family for trade in trades for family in known.families[trade]})),
+        Fact(source_of(home), quote(text.excerpt(*hit.span()))) if hit else None,
+        Fact(headline.source, headline.quote) if is_spam and headline else None,
+    )
