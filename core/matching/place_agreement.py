@@ -1,15 +1,16 @@
-"""How well an establishment's address agrees with the place that a row gives."""
+"""How well an address agrees with the place that a row gives: the one comparison of communes and streets."""
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from ...schemas.records import Company
-from ..register.records import Establishment
 from ..values.text import fold
-from .places import SAINT, city_of, communes_for, department_of, towns_of
+from .places import SAINT, city_of, communes_for, department_of
+from .places.table import by_code, by_postcode
 
 _TOKEN = re.compile(r"[a-z]+|\d+")
 _LONGEST_ADDRESS = 300
@@ -47,7 +48,17 @@ class Street(NamedTuple):
             word in more or (len(word) > 4 and any(OSA.distance(word, near) == 1 for near in more)) for word in fewer
         )
 
+    def fit(self, other: "Street") -> Fit:
+        both_are_ways = self.way and other.way
+        if not self.is_named_like(other):
+            overlap = self.last_word in other.words or other.last_word in self.words
+            return Fit.OTHER_ADDRESS if both_are_ways and self.words and other.words and not overlap else Fit.TOWN
+        if both_are_ways and self.way != other.way:
+            return Fit.TOWN
+        return Fit.NUMBER if self.number and self.number == other.number else Fit.STREET
 
+
+@lru_cache(maxsize=256)
 def street_of(address: str) -> Street:
     tokens = _TOKEN.findall(fold(address[:_LONGEST_ADDRESS]))
     # From the postcode on it is the town, which would make every address agree with "route de <town>".
@@ -63,37 +74,59 @@ def street_of(address: str) -> Street:
     return Street(numbers[-1] if numbers else "", way, frozenset(words), words[-1] if words else "")
 
 
+def same_street(one: str | None, other: str | None) -> bool | None:
+    """None when either address names no street, or when only their numbers differ."""
+    if not (one and other and (first := street_of(one)).words and (second := street_of(other)).words):
+        return None
+    fit = first.fit(second)
+    return None if fit is Fit.STREET and first.number and second.number else fit >= Fit.STREET
+
+
 class Place:
-    def __init__(self, company: Company) -> None:
-        self.given = bool(company.code_postal or company.ville)
-        self.communes = communes_for(company.code_postal, company.ville)
-        self.department = department_of(company.code_postal)
+    def __init__(
+        self, postcode: str | None, town: str | None, address: str | None = None, communes: tuple[str, ...] = ()
+    ) -> None:
+        """`communes` are INSEE codes, when they are known already."""
+        self.given = bool(postcode or town or communes)
+        self.communes = communes or communes_for(postcode, town)
+        self.department = department_of(postcode)
         self.cities = tuple(dict.fromkeys(map(city_of, self.communes)))
         self.has_districts = self.cities != self.communes
-        # No establishment has a CEDEX code for its postcode.
-        self.postcode = company.code_postal if company.code_postal and towns_of(company.code_postal) else None
-        self.street = street_of(company.adresse) if company.adresse else None
+        self.postcode = postcode if postcode in by_postcode() else None  # a CEDEX code says nothing of the district
+        self.address = address
 
-    def area_fit(self, commune: str, postcode: str) -> Fit:
+    @classmethod
+    def of(cls, company: Company) -> "Place":
+        known = (company.code_commune,) if company.code_commune else ()
+        return cls(company.code_postal, company.ville, company.adresse, known)
+
+    @property
+    def is_city(self) -> bool:
+        """Large enough to have several postcodes, and so several businesses of one name."""
+        return any(len(by_code()[code].postcodes) > 1 for code in self.communes if code in by_code())
+
+    @property
+    def is_vague(self) -> bool:
+        """A town alone, which may mean several communes or any part of a city."""
+        return not self.postcode and (len(self.communes) > 1 or (self.is_city and not self.has_districts))
+
+    def area_fit(self, commune: str, postcode: str | None = None) -> Fit:
         if not self.given:
             return Fit.TOWN
         if commune not in self.communes and city_of(commune) not in self.cities:
             return Fit.OTHER_TOWN
         if self.has_districts and commune not in self.cities:  # 75016 and 75116 are one arrondissement
             return Fit.TOWN if commune in self.communes else Fit.OTHER_ADDRESS
-        return Fit.OTHER_ADDRESS if self.postcode and postcode and self.postcode != postcode else Fit.TOWN
+        differs = self.postcode and self.postcode != postcode and postcode in by_postcode()
+        return Fit.OTHER_ADDRESS if differs else Fit.TOWN
 
-    def fit(self, establishment: Establishment) -> Fit:
-        area = self.area_fit(establishment.commune, establishment.postcode)
-        if area is Fit.OTHER_TOWN or not (self.street and establishment.street):
+    def nearest_fit(self, communes: tuple[str, ...], postcode: str | None = None) -> Fit:
+        """For an address that may itself mean several communes."""
+        return max((self.area_fit(commune, postcode) for commune in communes), default=Fit.OTHER_TOWN)
+
+    def fit(self, commune: str, postcode: str | None, address: str | None) -> Fit:
+        area = self.area_fit(commune, postcode)
+        if area is Fit.OTHER_TOWN or not (self.address and address):
             return area
-        given, registered = self.street, street_of(establishment.street)
-        both_are_ways = given.way and registered.way
-        if not given.is_named_like(registered):
-            overlap = given.last_word in registered.words or registered.last_word in given.words
-            return Fit.OTHER_ADDRESS if both_are_ways and given.words and registered.words and not overlap else area
-        if both_are_ways and given.way != registered.way:
-            return area
-        if given.number and given.number == registered.number:
-            return Fit.NUMBER
-        return area if area is Fit.OTHER_ADDRESS else Fit.STREET
+        street = street_of(self.address).fit(street_of(address))
+        return area if street is Fit.TOWN or (street is Fit.STREET and area is Fit.OTHER_ADDRESS) else street

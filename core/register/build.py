@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
+from ..matching.names import keys
 from ..matching.places import city_of
 from ..sources.progress import report
 from ..values.text import fold
-from . import keys
 from .local import ALL_FRANCE, ESTABLISHMENTS, NAMES, PROSPECTS, WORDS
 from .namesakes import FORGOTTEN_BEFORE
 from .records import SOLE_TRADER, Establishment
@@ -86,7 +86,7 @@ def _names(records: pl.DataFrame) -> pl.DataFrame:
 
 
 def _name_lines(names: pl.DataFrame) -> pl.DataFrame:
-    """`pile` is the start of the line: each pile is small enough to sort in memory."""
+    """`bucket` is the start of the line: each bucket is small enough to sort in memory."""
     bare, loose = pl.col("bare"), pl.col("business") & pl.col("is_open")
     entries = (
         (pl.col("city"), "bare", bare != ""),
@@ -99,7 +99,7 @@ def _name_lines(names: pl.DataFrame) -> pl.DataFrame:
     )
     line = pl.col("line")
     is_large = line.str.starts_with(ALL_FRANCE[:2]) | line.str.starts_with("75")
-    return lines.with_columns(pile=pl.when(is_large).then(line.str.head(6)).otherwise(line.str.head(2))).collect()
+    return lines.with_columns(bucket=pl.when(is_large).then(line.str.head(6)).otherwise(line.str.head(2))).collect()
 
 
 def _word_counts(names: pl.DataFrame) -> pl.DataFrame:
@@ -114,7 +114,7 @@ def _text(rows: pl.DataFrame) -> BytesIO:
     return text
 
 
-def _shelve_words(path: Path, counts: pl.DataFrame) -> None:
+def _write_words(path: Path, counts: pl.DataFrame) -> None:
     word = pl.col("word")
     length = word.str.len_bytes().cast(pl.String).str.zfill(2)
     for key in ("<" + length + word.str.head(1) + word.str.reverse(), ">" + length + word):
@@ -123,8 +123,8 @@ def _shelve_words(path: Path, counts: pl.DataFrame) -> None:
 
 def build_copy(files: Sequence[Path], folder: Path, scratch: Path) -> int:
     """Returns the number of establishments."""
-    piles, counts, total = scratch / "piles", scratch / "counts", 0
-    for path in (piles, counts, folder / PROSPECTS):
+    buckets, counts, total = scratch / "buckets", scratch / "counts", 0
+    for path in (buckets, counts, folder / PROSPECTS):
         path.mkdir()
     write_sorted_index(folder / NAMES, BytesIO())
     for number, records in enumerate(slices(files, scratch)):
@@ -134,10 +134,10 @@ def build_copy(files: Sequence[Path], folder: Path, scratch: Path) -> int:
         prospects.write_parquet(folder / PROSPECTS / f"{number:04}.parquet", compression_level=1)
         names = _names(records)
         _word_counts(names).write_parquet(counts / f"{number:04}.parquet", compression="lz4")
-        for (pile,), lines in _name_lines(names).partition_by("pile", as_dict=True, include_key=False).items():
-            with (piles / pile).open("ab") as file:
+        for (bucket,), lines in _name_lines(names).partition_by("bucket", as_dict=True, include_key=False).items():
+            with (buckets / bucket).open("ab") as file:
                 file.write(_text(lines).getbuffer())
-    paths = sorted(piles.iterdir())
+    paths = sorted(buckets.iterdir())
     for done, path in enumerate(paths):
         report("sirene: names", done, len(paths))
         lines = pl.read_csv(path, has_header=False, separator=",", infer_schema=False, quote_char=None, glob=False)
@@ -145,5 +145,5 @@ def build_copy(files: Sequence[Path], folder: Path, scratch: Path) -> int:
         path.unlink()
     report("sirene: vocabulary")
     words = pl.scan_parquet(sorted(counts.iterdir()), glob=False).group_by("word").sum()
-    _shelve_words(folder / WORDS, words.collect(engine="streaming"))
+    _write_words(folder / WORDS, words.collect(engine="streaming"))
     return total

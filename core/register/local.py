@@ -40,18 +40,18 @@ def warm_up(copy: Copy) -> None:
 
 
 class LocalRegister:
-    """A line of the names shelf is `{city}{key}<TAB>{A or F}{siret}{commune}{postcode}`."""
+    """A line of the names index is `{city}{key}<TAB>{A or F}{siret}{commune}{postcode}`."""
 
     def __init__(self, folder: Path, date: str) -> None:
         self.source = f"INSEE, base Sirene, {date}"
-        self._shelves = [SortedIndex(folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
-        self._establishments, self._names, words = self._shelves
+        self._indexes = [SortedIndex(folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
+        self._establishments, self._names, words = self._indexes
         self._corrections = lru_cache(maxsize=None)(Speller(words).corrections)
         self._by_city = lru_cache(maxsize=16)(self._read_by_city)  # a list may hold every branch of a chain
 
     def close(self) -> None:
-        for shelf in self._shelves:
-            shelf.close()
+        for index in self._indexes:
+            index.close()
 
     def _read(self, identifier: str) -> list[Establishment]:
         return [Establishment(*line.split("\t")) for line in self._establishments.lines(identifier)]
@@ -84,20 +84,20 @@ class LocalRegister:
             yield self._candidates([hit for hit in self._hits(names, place) if hit[0] == "A"], place)
 
     def _hits(self, names: Sequence[Name], place: Place) -> list[str]:
-        keys = {reading.key for name in names for reading in name.readings}
+        keys = {variant.key for name in names for variant in name.variants}
         cities = place.cities if place.given else (ALL_FRANCE,)
         lines = (line for city in cities for key in keys for line in self._names.lines(f"{city}{key}\t"))
         return sorted({line.partition("\t")[2] for line in lines})
 
     def _candidates(self, hits: list[str], place: Place) -> Candidates:
         """With no street to tell them apart, reading every branch of a chain would change nothing."""
-        if len(hits) > _BRANCHES_READ and not place.street:
+        if len(hits) > _BRANCHES_READ and not place.address:
             fits = {hit: place.area_fit(hit[15:20], hit[20:]) for hit in hits}
             if len(hits) > _MOST_NAMESAKES:
                 top = max(fits.values())
                 hits = [hit for hit in hits if fits[hit] is top]
             hits = _few_of_each_company(sorted(hits, key=lambda hit: -fits[hit]))
-        if len(hits) > (_MOST_WITH_A_STREET if place.street else _MOST_NAMESAKES):
+        if len(hits) > (_MOST_WITH_A_STREET if place.address else _MOST_NAMESAKES):
             return Candidates((), complete=False)
         return Candidates([found for hit in hits for found in self._read(hit[1:15])])
 

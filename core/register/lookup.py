@@ -34,7 +34,7 @@ class Register(Protocol):
 async def look_up(company: Company, register: Register) -> Verdict:
     if company.pays != "FR":
         return Verdict(NOT_FRENCH)
-    place = Place(company)
+    place = Place.of(company)
     if identifier := company.siret or company.siren:
         if company.siren and not identifier.startswith(company.siren):
             return Verdict(IDENTIFIERS_DISAGREE)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...schemas.records import Company
 from ..matching.names import legal_forms, name_parts, strip_legal_form, strip_qualifier
+from ..matching.names.keys import ABBREVIATIONS, LONGEST_NAME, Keys, keys_of
 from ..matching.places import town_key
-from .keys import ABBREVIATIONS, LONGEST_NAME, Keys, keys_of
 
 _TITLES = frozenset({"m", "mr", "mme", "mlle", "monsieur", "madame", "mademoiselle", "dr", "docteur", "me", "maitre"})
 _SPELT_TWO_WAYS = frozenset({"et", *ABBREVIATIONS.values(), *_TITLES})
@@ -31,7 +31,7 @@ class Rank(IntEnum):
     MISTYPED = 3
 
 
-class Reading(NamedTuple):
+class Variant(NamedTuple):
     key: str
     rank: Rank
     for_people: bool = True
@@ -40,49 +40,49 @@ class Reading(NamedTuple):
     needs_street: bool = False
 
 
-def _of_people(words: list[str], rank: Rank) -> Iterator[Reading]:
+def _of_people(words: list[str], rank: Rank) -> Iterator[Variant]:
     """Surname first. Only a person's name may be turned round: "Auto Paris" is not "Paris Auto"."""
     if len(words) <= _MOST_WORDS_IN_A_PERSON:
         for cut in range(1, len(words)):
-            yield Reading("".join(words[cut:] + words[:cut]), rank, for_businesses=False)
+            yield Variant("".join(words[cut:] + words[:cut]), rank, for_businesses=False)
 
 
 def _trade_length(words: list[str]) -> int:
     return next((size for size in (3, 2, 1) if size < len(words) and tuple(words[:size]) in TRADES), 0)
 
 
-def _without_trade(words: list[str]) -> Iterator[Reading]:
+def _without_trade(words: list[str]) -> Iterator[Variant]:
     size = _trade_length(words)
     if size and len((rest := keys_of(" ".join(words[size:]))).bare) >= _SHORTEST_REST:
-        for reading in _as_written(rest, Rank.NEAR):
-            yield reading._replace(activities=TRADES[tuple(words[:size])])
-        yield Reading(rest.bare + "".join(words[:size]), Rank.NEAR, for_people=False)  # "Bellevue Hôtel"
+        for variant in _as_written(rest, Rank.NEAR):
+            yield variant._replace(activities=TRADES[tuple(words[:size])])
+        yield Variant(rest.bare + "".join(words[:size]), Rank.NEAR, for_people=False)  # "Bellevue Hôtel"
 
 
-def _without_town(words: list[str], town: str) -> Iterator[Reading]:
+def _without_town(words: list[str], town: str) -> Iterator[Variant]:
     """ "Ibis Amiens" may be the sign "IBIS", but "Taxi Amiens" is not the company "TAXI": the street must tell."""
     town_words = town_key(town).split()
     if 0 < len(town_words) < len(words) and words[-len(town_words) :] == town_words:
-        yield Reading("".join(words[: -len(town_words)]), Rank.NEAR, for_people=False, needs_street=True)
+        yield Variant("".join(words[: -len(town_words)]), Rank.NEAR, for_people=False, needs_street=True)
 
 
-def _as_written(keys: Keys, rank: Rank) -> Iterator[Reading]:
-    yield Reading(keys.bare, rank)
+def _as_written(keys: Keys, rank: Rank) -> Iterator[Variant]:
+    yield Variant(keys.bare, rank)
     yield from _of_people(keys.words, rank)
     if keys.compact != keys.bare:
-        yield Reading(keys.compact, Rank.NEAR, for_people=False)
+        yield Variant(keys.compact, Rank.NEAR, for_people=False)
 
 
-def _loosely(keys: Keys, town: str | None) -> Iterator[Reading]:
+def _loosely(keys: Keys, town: str | None) -> Iterator[Variant]:
     yield from _without_trade(keys.words)
     if town:
         yield from _without_town(keys.words, town)
     if len(keys.words) > 2 and keys.words[0] in _TITLES:
-        yield Reading("".join(keys.words[1:]), Rank.NEAR, for_businesses=False)
+        yield Variant("".join(keys.words[1:]), Rank.NEAR, for_businesses=False)
         yield from _of_people(keys.words[1:], Rank.NEAR)
 
 
-def _of_parts(name: str, town: str | None) -> Iterator[Reading]:
+def _of_parts(name: str, town: str | None) -> Iterator[Variant]:
     """Any part of "Brand - Slogan" may be some other business's name, unless it is a person or has a legal form."""
     parts = name_parts(name)
     for position, part in enumerate(parts[:_MOST_PARTS] if len(parts) > 1 else ()):
@@ -90,10 +90,10 @@ def _of_parts(name: str, town: str | None) -> Iterator[Reading]:
         is_common = tuple(keys.words) in TRADES or town_key(part) == town_key(town or "")
         leads = position == 0 and not name.startswith(f"{part},")  # "Dupont, Martin et associés" is one name
         is_a_name = bool(legal_forms(part)) or (leads and not is_common and len(keys.bare) >= _SHORTEST_REST)
-        for reading in (*_as_written(keys, Rank.NEAR), *_loosely(keys, town)):
-            yield reading._replace(needs_street=reading.needs_street or not is_a_name)
-            if reading.for_people and not is_a_name:
-                yield reading._replace(for_businesses=False)
+        for variant in (*_as_written(keys, Rank.NEAR), *_loosely(keys, town)):
+            yield variant._replace(needs_street=variant.needs_street or not is_a_name)
+            if variant.for_people and not is_a_name:
+                yield variant._replace(for_businesses=False)
 
 
 class Name:
@@ -105,13 +105,13 @@ class Name:
         self.keys = keys_of(self.text)
         self.forms = legal_forms(self.keys.text) if self.keys.whole != self.keys.bare else frozenset()
         qualified = self.text != cell
-        readings = [
-            *([Reading(keys_of(cell).bare, Rank.WHOLE)] if qualified else ()),
+        variants = [
+            *([Variant(keys_of(cell).bare, Rank.WHOLE)] if qualified else ()),
             *_as_written(self.keys, Rank.UNQUALIFIED if qualified else Rank.WHOLE),
             *_loosely(self.keys, town),
             *_of_parts(self.text, town),
         ]
-        self.readings = [reading for reading in readings if reading.key]
+        self.variants = [variant for variant in variants if variant.key]
 
     def search_terms(self) -> Iterator[str]:
         """For a search engine that wants every word: ever fewer of them."""
@@ -124,7 +124,7 @@ class Name:
     def allow_one_typo(self, corrections_of: Callable[[str], list[str]]) -> None:
         """Short words are left alone, and so is the last letter of a person's: Christian is not Christiane."""
         words = self.keys.text.split() if len(self.keys.bare) >= _SHORTEST_MISTYPED_NAME else []
-        self.readings = []
+        self.variants = []
         for position, word in enumerate(words):
             if len(word) < _SHORTEST_MISTYPED_WORD or not word.isalpha():
                 continue
@@ -132,12 +132,12 @@ class Name:
             for correction in dict.fromkeys(corrections_of(word) + plural):
                 keys = keys_of(" ".join([*words[:position], correction, *words[position + 1 :]]))
                 same_ending = correction[-1] == word[-1] and not (word in correction or correction in word)
-                self.readings.append(Reading(keys.bare, Rank.MISTYPED, for_people=same_ending))
+                self.variants.append(Variant(keys.bare, Rank.MISTYPED, for_people=same_ending))
                 if same_ending:
-                    self.readings += _of_people(keys.words, Rank.MISTYPED)
+                    self.variants += _of_people(keys.words, Rank.MISTYPED)
 
 
 def names_of(company: Company) -> list[Name]:
     """In order of trust."""
     cells = dict.fromkeys(cell for cell in (company.nom_legal, company.nom, company.enseigne) if cell)
-    return [name for cell in cells if (name := Name(cell, company.ville)).readings]
+    return [name for cell in cells if (name := Name(cell, company.ville)).variants]

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ..matching.names import legal_forms
+from ..matching.names.keys import Keys, keys_of
 from ..matching.place_agreement import Fit, Place
 from ..matching.places import postcodes_of
-from .keys import Keys, keys_of
-from .name_variants import TRADES, Name, Rank, Reading
+from .name_variants import TRADES, Name, Rank, Variant
 from .records import Establishment
 
 # Past this, a name on a list more likely means whoever took the business over.
@@ -25,7 +25,7 @@ class Namesake(NamedTuple):
     establishment: Establishment
     fit: Fit
     name: Name
-    reading: Reading
+    variant: Variant
     keys: Keys  # of the registered name
     is_legal: bool  # its legal name, rather than a sign or an acronym
     is_exact: bool
@@ -48,11 +48,11 @@ def namesakes(names: Sequence[Name], establishment: Establishment, fit: Fit) -> 
         keys, is_legal = keys_of(registered), position < len(legal)
         is_person = is_legal and establishment.is_person
         for name in names:
-            for reading in name.readings:
-                same = reading.key in (keys.bare, keys.whole)
-                alike = same or (reading.key == keys.compact and not is_person)
-                if alike and (reading.for_people if is_person else reading.for_businesses):
-                    yield Namesake(establishment, fit, name, reading, keys, is_legal, same and reading.rank < Rank.NEAR)
+            for variant in name.variants:
+                same = variant.key in (keys.bare, keys.whole)
+                alike = same or (variant.key == keys.compact and not is_person)
+                if alike and (variant.for_people if is_person else variant.for_businesses):
+                    yield Namesake(establishment, fit, name, variant, keys, is_legal, same and variant.rank < Rank.NEAR)
 
 
 def _is_landlord_mixup(namesake: Namesake) -> bool:
@@ -62,18 +62,10 @@ def _is_landlord_mixup(namesake: Namesake) -> bool:
     if name.forms & _PROPERTY_FORMS:
         return not (says_property or establishment.category.startswith("65"))
     if says_property:
-        return namesake.reading.key != keys.whole
+        return namesake.variant.key != keys.whole
     first = name.keys.words[0]
     is_trading = bool(name.forms & _TRADING_FORMS) or ((first,) in TRADES and first not in _NAMES_OF_BUILDINGS)
     return namesake.is_property and namesake.is_legal and (is_trading or not establishment.is_open)
-
-
-def _has_other_articles(namesake: Namesake) -> bool:
-    """An article may be left out, but "Le Port" is not "Du Port"."""
-    asked, registered = namesake.name.keys, namesake.keys
-    if asked.compact != registered.compact or len({asked.bare, registered.bare, asked.compact}) < 3:
-        return False
-    return bool(set(asked.words) - set(registered.words) and set(registered.words) - set(asked.words))
 
 
 def _is_in_a_city(establishment: Establishment) -> bool:
@@ -83,7 +75,7 @@ def _is_in_a_city(establishment: Establishment) -> bool:
 def _may_have_moved(namesake: Namesake, place: Place) -> bool:
     """In a small town, the same legal name at another address is the same company. In a city it is another."""
     establishment = namesake.establishment
-    is_city = place.has_districts or (place.street is not None and _is_in_a_city(establishment))
+    is_city = place.has_districts or (place.address is not None and _is_in_a_city(establishment))
     return namesake.is_sure and establishment.is_open and not is_city
 
 
@@ -98,10 +90,10 @@ def _may_be_called_closed(namesake: Namesake, place: Place) -> bool:
 
 def objection_to(namesake: Namesake, place: Place) -> str | None:
     """Written in the evidence."""
-    establishment, reading = namesake.establishment, namesake.reading
-    if reading.activities and not establishment.naf.startswith(reading.activities):
+    establishment, variant = namesake.establishment, namesake.variant
+    if variant.activities and not establishment.naf.startswith(variant.activities):
         return "autre activité"
-    if namesake.fit < Fit.STREET and (reading.needs_street or _has_other_articles(namesake)):
+    if namesake.fit < Fit.STREET and (variant.needs_street or namesake.name.keys.has_other_articles(namesake.keys)):
         return "nom voisin, sans la rue pour le confirmer"
     if _is_landlord_mixup(namesake):
         return "société immobilière et exploitant sont deux entreprises"

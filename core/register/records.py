@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..matching.place_agreement import Fit, Place
+
 # Code: fewest and most staff, label.
 HEADCOUNTS = {
     "NN": (0, 0, "non employeur ou inconnu"), "00": (0, 0, "0 salarié"), "01": (1, 2, "1 ou 2 salariés"),
@@ -58,6 +60,9 @@ class Establishment(NamedTuple):
     @property
     def other_names(self) -> list[str]:
         return [name for name in f"{self.signs}|{self.trade_names}".split("|") if name]
+
+    def fit_with(self, place: Place) -> Fit:
+        return place.fit(self.commune, self.postcode, self.street)
 
 
 class Candidates(NamedTuple):

@@ -45,14 +45,14 @@ class RegisterMatch(NamedTuple):
 def _score(named: Namesake, cells_matched: int) -> tuple[int, ...]:
     establishment = named.establishment
     has_form = any(establishment.category.startswith(_CATEGORIES.get(form, ())) for form in named.name.forms)
-    return (not named.is_property, named.fit, cells_matched, -named.reading.rank, has_form)
+    return (not named.is_property, named.fit, cells_matched, -named.variant.rank, has_form)
 
 
 def by_name(names: Sequence[Name], place: Place, candidates: Candidates) -> RegisterMatch:
     named = [
         found
         for establishment in candidates.establishments
-        if (fit := place.fit(establishment)) is not Fit.OTHER_TOWN
+        if (fit := establishment.fit_with(place)) is not Fit.OTHER_TOWN
         for found in namesakes(names, establishment, fit)
     ]
     named = [found for found in named if found.establishment.is_open] or named
@@ -102,7 +102,7 @@ def by_siren(place: Place, candidates: Candidates) -> RegisterMatch:
     branches = candidates.establishments
     if not branches:
         return RegisterMatch(Found.NOTHING)
-    fits = {branch: place.fit(branch) for branch in [branch for branch in branches if branch.is_open] or branches}
+    fits = {branch: branch.fit_with(place) for branch in [branch for branch in branches if branch.is_open] or branches}
     top = max(fits.values())
     match = _among([branch for branch, fit in fits.items() if fit is top], top, place, Found.SIREN)
     is_unsure = match.is_located and not candidates.complete and top is not Fit.NUMBER
@@ -113,7 +113,7 @@ def by_siret(place: Place, establishment: Establishment) -> RegisterMatch:
     """The identifier is trusted, but an address in another town or district than the row's is not written."""
     if not establishment.is_open:
         return RegisterMatch(Found.BRANCH_CLOSED, [establishment])
-    fit = max(place.area_fit(establishment.commune, establishment.postcode), place.fit(establishment))
+    fit = max(place.area_fit(establishment.commune, establishment.postcode), establishment.fit_with(place))
     is_there = fit >= Fit.TOWN or (
         not place.communes and place.department == department_of_commune(establishment.commune)
     )

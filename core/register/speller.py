@@ -15,18 +15,18 @@ _COMMONEST_TYPO = 100
 
 
 class Speller:
-    """Each word is shelved twice, as `>{length}{word}` and `<{length}{initial}{word reversed}`, with its count.
+    """Each word is stored twice, as `>{length}{word}` and `<{length}{initial}{word reversed}`, with its count.
 
     One slip leaves either the first half of a word or the second intact. The initial is taken as right.
     """
 
-    def __init__(self, shelf: SortedIndex) -> None:
-        self._shelf = shelf
+    def __init__(self, index: SortedIndex) -> None:
+        self._index = index
 
     def corrections(self, word: str) -> list[str]:
         if len(word) > LONGEST_WORD:
             return []
-        uses = sum(int(line.partition("\t")[2]) for line in self._shelf.lines(f">{len(word):02}{word}\t"))
+        uses = sum(int(line.partition("\t")[2]) for line in self._index.lines(f">{len(word):02}{word}\t"))
         if uses > _COMMONEST_TYPO:
             return []
         found, half, backwards = set(), (len(word) + 1) // 2, word[::-1]
@@ -37,8 +37,8 @@ class Speller:
         return sorted(found - {word})
 
     def _near(self, word: str, heading: str, start: str, length: int, uses: int) -> list[str]:
-        lines = self._shelf.lines(heading + start)
+        lines = self._index.lines(heading + start)
         first, last = len(heading), len(heading) + length
-        shelved = [line[first:last] for line in lines]
-        near = process.extract(word, shelved, scorer=OSA.distance, score_cutoff=1, limit=None)
+        stored = [line[first:last] for line in lines]
+        near = process.extract(word, stored, scorer=OSA.distance, score_cutoff=1, limit=None)
         return [found for found, _, at in near if int(lines[at][last + 1 :]) > uses * _TIMES_COMMONER]

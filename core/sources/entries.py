@@ -47,6 +47,7 @@ class Entry(Struct, array_like=True, frozen=True, gc=False):
     phones: tuple[str, ...]  # E.164
     url: str | None
     doubtful: bool
+    postcode: str | None = None
 
 
 def entry_of(record: Record) -> Entry:
@@ -65,6 +66,7 @@ def entry_of(record: Record) -> Entry:
         phones=_all(phones_in, record.phones),
         url=record.url and web_url(record.url),
         doubtful=record.doubtful,
+        postcode=record.postcode,
     )
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..matching.names import name_words
+from ..matching.names import keys_of, strip_qualifier
 from ..matching.places import city_of
 from ..matching.trade_names import from_words
 
-_ARTICLES = ("le", "la", "les", "l")
 _MOST_COMMUNES = 50  # a rural postcode serves up to 46
 
 
@@ -19,10 +18,8 @@ class NameKeys(NamedTuple):
 
 @lru_cache(maxsize=65536)
 def name_keys(name: str, town: str | None) -> NameKeys:
-    found = [word for word in name_words(name, town) if word != "et"] if name else []
-    if len(found) > 1 and found[0] in _ARTICLES:
-        del found[0]
-    return NameKeys("".join(found), " ".join(sorted(from_words(found).core)))
+    keys = keys_of(strip_qualifier(name, town))
+    return NameKeys(keys.compact, " ".join(sorted(from_words(keys.words).core)))
 
 
 def place_keys(communes: Iterable[str], names: Iterable[NameKeys]) -> list[str]:

@@ -1,6 +1,5 @@
 """Which entries of the sets may be a row's business, and how sure that is."""
 
-import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import combinations
@@ -8,15 +7,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ...core.matching.names import keys_of, legal_forms, written_names
+from ...core.matching.place_agreement import Fit, Place, same_street
+from ...core.matching.places import city_of
 from ...core.sources.contacts import Contacts
 from ...core.sources.entries import Entry
-from .places import may_be_same_commune, same_street, surely_same_commune
 from .subject import Subject
 
 _MOST_ENTRIES = 20  # looked at for one key of one set; a network has thousands
 # Landlords and holdings are often named after the business that they own.
 _OWNERS_ACTIVITIES = ("68.20", "64.2")
-_PROPERTY_COMPANY = re.compile(r"\bS\.?C\.?I\b|civile immobili", re.IGNORECASE)
 
 
 class Join(StrEnum):
@@ -79,7 +79,7 @@ class Matcher:
 
     def _by_name(self, subject: Subject) -> Iterator[EntryMatch]:
         near = dict.fromkeys(found for key in subject.place_keys for found in self._found.get(key, ()))
-        near_by = [found for found in near if may_be_same_commune(subject.communes, found[1].communes)]
+        near_by = [found for found in near if subject.place.nearest_fit(found[1].communes) is Fit.TOWN]
         exact_names = {name.exact for name in subject.names}
         exact = [found for found in near_by if found[1].name_keys.exact in exact_names]
         unique = all(_one_business(*pair) for pair in combinations(exact, 2))
@@ -122,7 +122,9 @@ def _sole_branch(subject: Subject, branches: Found) -> str | None:
 
 def _at_same_place(subject: Subject, entry: Entry) -> bool:
     return (
-        surely_same_commune(subject.communes, entry.communes)
+        len({*subject.place.cities, *map(city_of, entry.communes)}) == 1
+        and subject.place.given
+        and subject.place.nearest_fit(entry.communes, entry.postcode) is Fit.TOWN
         and same_street(subject.company.adresse, entry.address) is not False
     )
 
@@ -137,7 +139,10 @@ def _one_business(first: tuple[str, Entry], second: tuple[str, Entry]) -> bool:
     (source, one), (other_source, other) = first, second
     if one.siret and other.siret:
         return one.siret == other.siret
-    if _differ(one.siren, other.siren) or not may_be_same_commune(one.communes, other.communes):
+    if (
+        _differ(one.siren, other.siren)
+        or Place(None, None, communes=one.communes).nearest_fit(other.communes) < Fit.TOWN
+    ):
         return False
     if set(one.phones) & set(other.phones):
         return True
@@ -149,7 +154,8 @@ def _name_is_enough(subject: Subject, entry: Entry) -> bool:
     company = subject.company
     if entry.doubtful or not entry.name_keys.core or not _at_same_place(subject, entry):
         return False
+    names, listed = written_names(company), keys_of(entry.name or "")
     return not (
         (company.naf or "").startswith(_OWNERS_ACTIVITIES)
-        or _PROPERTY_COMPANY.search(f"{company.nom} {company.nom_legal}")
+        or any("sci" in legal_forms(name) or listed.has_other_articles(keys_of(name)) for name in names)
     )

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ...core.matching.places import communes_for
+from ...core.matching.names import written_names
+from ...core.matching.place_agreement import Place
 from ...core.sources.entries import phones_in
 from ...core.sources.keys import NameKeys, name_keys, place_keys
 from ...core.values.text import words
@@ -13,9 +14,9 @@ _LONGEST_NAME = 300
 
 class Subject(NamedTuple):
     company: Company
+    place: Place
     siren: str | None = None
     names: tuple[NameKeys, ...] = ()
-    communes: tuple[str, ...] = ()
     place_keys: tuple[str, ...] = ()
     phone: str | None = None
 
@@ -26,9 +27,9 @@ class Subject(NamedTuple):
 
 def _names_of(company: Company) -> tuple[NameKeys, ...]:
     names: dict[str, NameKeys] = {}
-    for name in (company.nom, company.enseigne, company.nom_legal, *(company.other_names or "").split("|")):
+    for name in written_names(company):
         # Taking names apart is most of the stage's time, and the register usually repeats the row's.
-        if name and "".join(words(name)) not in names:
+        if "".join(words(name)) not in names:
             keys = name_keys(name[:_LONGEST_NAME], company.ville)
             names[keys.exact] = keys
     return tuple(keys for exact, keys in names.items() if exact)
@@ -36,14 +37,13 @@ def _names_of(company: Company) -> tuple[NameKeys, ...]:
 
 def subject_of(company: Company) -> Subject:
     if company.pays != "FR":
-        return Subject(company)
-    names = _names_of(company)
-    communes = (company.code_commune,) if company.code_commune else communes_for(company.code_postal, company.ville)
+        return Subject(company, Place(None, None))
+    names, place = _names_of(company), Place.of(company)
     return Subject(
         company,
+        place,
         siren=company.siret[:9] if company.siret else company.siren,
         names=names,
-        communes=communes,
-        place_keys=tuple(sorted(place_keys(communes, names))),
+        place_keys=tuple(sorted(place_keys(place.communes, names))),
         phone=next(phones_in(company.telephone), None) if company.telephone else None,
     )

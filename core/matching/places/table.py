@@ -54,6 +54,11 @@ def by_postcode() -> dict[str, list[Commune]]:
 
 
 @cache
+def by_code() -> dict[str, Commune]:
+    return {commune.code: commune for commune in communes()}
+
+
+@cache
 def current_codes() -> dict[str, str]:
     """Today's code for each code that a merger retired."""
     return {former: commune.code for commune in communes() for former in commune.former_codes.split()}

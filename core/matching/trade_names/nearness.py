@@ -1,10 +1,11 @@
-"""How well an address agrees with the place that a row gives."""
+"""How near an address read on a page is to the row's place. Its town is free text, which may run on."""
 
 from enum import IntEnum
 
 from ....schemas.records import Company
+from ...values.country import country_of
 from ...values.text import words
-from ..place_agreement import street_of
+from ..place_agreement import Fit, Place, same_street
 from ..places import communes_for, department_of, town_key, towns_of
 from .vocabulary import vocabulary
 
@@ -13,7 +14,7 @@ CITIES = frozenset({"paris", "lyon", "marseille", "london"})  # where names repe
 
 class Nearness(IntEnum):
     ELSEWHERE = 0
-    NEARBY = 1  # another district of the city, or another commune with that postcode: enough for a distinctive name
+    NEARBY = 1  # perhaps another part of the town, or another commune of that postcode: enough for a distinctive name
     SAME = 2
 
 
@@ -22,7 +23,7 @@ def _is_same_town(written: str, company: Company) -> bool:
     ours, theirs = town_key(company.ville or ""), town_key(written)
     if not (ours and theirs):
         return False
-    if company.pays == "GB":
+    if not country_of(company.pays).has_gazetteer:
         return f" {ours} " in f" {theirs} "
     if company.code_postal:
         return f"{theirs} ".startswith(f"{ours} ") or ours.startswith(f"{theirs} ")
@@ -37,12 +38,18 @@ def nearness(postcode: str | None, town: str, company: Company) -> Nearness:
     ours, theirs = ("".join(words(code or "")) for code in (company.code_postal, postcode))
     same_town = _is_same_town(town, company)
     if ours and ours == theirs:
-        is_neighbour = company.pays == "FR" and company.ville and not same_town and _is_other_commune(town, company)
+        is_neighbour = company.ville and not same_town and _is_other_commune(town, company)
         return Nearness.NEARBY if is_neighbour else Nearness.SAME
     if not same_town or (ours and theirs and _area(ours) != _area(theirs)):
         return Nearness.ELSEWHERE
-    is_vast = town_key(company.ville or "") in CITIES or company.pays == "GB"
-    return Nearness.NEARBY if ours and is_vast else Nearness.SAME
+    if not country_of(company.pays).has_gazetteer:
+        return Nearness.NEARBY if ours else Nearness.SAME
+    place = Place(company.code_postal, company.ville)
+    if postcode and place.communes and (communes := communes_for(postcode, town)):
+        is_apart = place.nearest_fit(communes, postcode) < Fit.TOWN
+    else:
+        is_apart = place.has_districts
+    return Nearness.NEARBY if is_apart or (place.is_vague and not ours) else Nearness.SAME
 
 
 def _area(postcode: str) -> str:
@@ -59,5 +66,4 @@ def _is_other_commune(town: str, company: Company) -> bool:
 
 def is_same_street(address: str, company: Company) -> bool:
     """False when either is unknown, or when the two give different numbers."""
-    ours, theirs = street_of(company.adresse or ""), street_of(address)
-    return ours.is_named_like(theirs) and (ours.number == theirs.number or not (ours.number and theirs.number))
+    return bool(same_street(company.adresse, address))

@@ -1,7 +1,7 @@
 import pytest
 
 from siteproof.core.matching.place_agreement import Fit, Place
-from siteproof.core.register.records import Establishment
+from siteproof.core.matching.trade_names.nearness import Nearness, nearness
 from siteproof.schemas.records import Company
 
 
@@ -21,5 +21,23 @@ from siteproof.schemas.records import Company
     ],
 )
 def test_streets(given, registered, fit):
-    place = Place(Company(adresse=given, ville="Rennes"))
-    assert place.fit(Establishment("1", street=registered, commune="35238")) is fit
+    assert Place(None, "Rennes", given).fit("35238", None, registered) is fit
+
+
+@pytest.mark.parametrize(
+    ("row", "address", "expected"),
+    [
+        (("31000", "Toulouse"), ("31300", "Toulouse"), Nearness.NEARBY),
+        (("31000", "Toulouse"), ("31081", "Toulouse Cedex 6"), Nearness.SAME),
+        (("31081", "Toulouse"), ("31300", "Toulouse"), Nearness.SAME),
+        (("75016", "Paris"), ("75116", "Paris"), Nearness.SAME),
+        (("75016", "Paris"), (None, "Paris"), Nearness.NEARBY),
+        ((None, "Paris 11e"), ("75011", "Paris"), Nearness.SAME),
+        ((None, "Paris 11e"), ("75016", "Paris"), Nearness.NEARBY),
+        ((None, "Toulouse"), ("31300", "Toulouse"), Nearness.NEARBY),
+        ((None, "Saint-Denis"), ("97400", "Saint-Denis"), Nearness.NEARBY),
+        ((None, "Tarnos"), ("40220", "Tarnos"), Nearness.SAME),
+    ],
+)
+def test_one_town_may_hold_two_places(row, address, expected):
+    assert nearness(*address, Company(code_postal=row[0], ville=row[1])) is expected

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from siteproof.core.matching.names.forms import FORMS
+from siteproof.core.matching.names.keys import keys_of
 from siteproof.core.register import stock
 from siteproof.core.register.build import with_keys
-from siteproof.core.register.keys import keys_of
 from siteproof.core.register.sorted_index import SortedIndex, write_sorted_index
 from siteproof.core.sources.sync import refresh
 from siteproof.demo.web import Host

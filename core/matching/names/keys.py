@@ -1,7 +1,7 @@
 """Name keys: two names are the same when they share one.
 
-The import computes them in Polars and the scorer in Python, from the same rewrites, so the patterns keep to the
-syntax that both regex engines read alike.
+The register's import computes them in Polars from the same rewrites, so the patterns keep to the syntax that both
+regex engines read alike. Synced data sets store keys: a change here needs a new version of their formats.
 """
 
 import re
@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..matching.names.forms import ANYWHERE, AT_END, AT_START, SAINTS
-from ..matching.places import SAINT
-from ..values.text import fold
+from ...values.text import fold
+from ..places import SAINT
+from .forms import ANYWHERE, AT_END, AT_START, SAINTS
 
 Rewrites = tuple[tuple[str, str], ...]
 LONGEST_NAME = 200  # the register allows 120 characters
@@ -63,6 +63,12 @@ class Keys(NamedTuple):
     whole: str  # with the legal form, which may be glued to the name: "SCIDU LAC"
     bare: str
     compact: str  # without articles either
+
+    def has_other_articles(self, other: "Keys") -> bool:
+        """An article may be left out, but "Le Port" is not "Du Port"."""
+        if self.compact != other.compact or len({self.bare, other.bare, self.compact}) < 3:
+            return False
+        return bool(set(self.words) - set(other.words) and set(other.words) - set(self.words))
 
 
 def keys_of(name: str) -> Keys:
