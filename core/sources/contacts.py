@@ -7,14 +7,19 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock
+from msgspec.structs import replace
 
-from .copies import Copy
+from ...schemas.settings import Settings
+from ..matching.places.table import by_code
+from .copies import Copy, current_copy, make_current, new_folder, remove_unused, sync_lock_path
 from .entries import Entry, Record, entry_of
-from .keys import place_keys
+from .keys import name_keys, place_keys
 from .progress import report
 from .source import BadDataError
 
-_FILE = "contacts.sqlite"
+# The version is in the file's name: change it with the keys, and copies in an older one rebuild themselves.
+_FILE = "contacts-v2.sqlite"
 _BATCH = 5000
 _SHARED_FROM = 3  # businesses; two that share a site or a phone are usually one owner's
 
@@ -40,7 +45,11 @@ FROM json_each(?) AS asked CROSS JOIN keys ON keys.key = asked.value CROSS JOIN 
 
 def write_contacts(records: Iterable[Record], folder: Path, total: int | None = None) -> int:
     """Returns the number of entries. Those without contacts are kept: they show that a name is not unique."""
-    findable = ((entry, keys) for entry in map(entry_of, records) if (keys := _keys_of(entry)))
+    return _write(map(entry_of, records), folder, total)
+
+
+def _write(entries: Iterable[Entry], folder: Path, total: int | None) -> int:
+    findable = ((entry, keys) for entry in entries if (keys := _keys_of(entry)))
     numbered, count, any_contact = enumerate(findable), 0, False
     with closing(sqlite3.connect(folder / _FILE)) as database:
         database.executescript(_SCHEMA)
@@ -71,6 +80,37 @@ def _uses(entry: Entry) -> Iterator[tuple[str, str]]:
     return ((value, owner) for value in (*dict(entry.sites), *entry.emails, *entry.phones))
 
 
+def contacts_copy(settings: Settings, name: str) -> Copy | None:
+    """The set's current copy. One that an earlier version keyed is first rebuilt from its own entries."""
+    if (copy := current_copy(settings, name)) and not (copy.folder / _FILE).exists():
+        with FileLock(sync_lock_path(settings, name)):
+            if (copy := current_copy(settings, name)) and not (copy.folder / _FILE).exists():
+                folder = new_folder(settings, name)
+                copy = make_current(folder, copy.date, _write(map(_rekeyed, _entries(copy)), folder, copy.rows))
+                remove_unused(settings, name)
+    return copy
+
+
+def _rekeyed(entry: Entry) -> Entry:
+    town = next((by_code()[code].town for code in entry.communes if code in by_code()), None)
+    return replace(entry, name_keys=name_keys(entry.name or "", town))
+
+
+def _opened(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True))
+
+
+def _entries(copy: Copy) -> Iterator[Entry]:
+    decode = msgspec.json.Decoder(Entry).decode
+    with _opened(next(copy.folder.glob("contacts*.sqlite"))) as database:
+        yield from (decode(entry) for (entry,) in database.execute("SELECT entry FROM entries"))
+
+
+def listed_sites(copy: Copy) -> Iterator[tuple[str, Entry]]:
+    """The URL of each site in a set of contacts, with the entry that gives it. With repeats."""
+    return ((url, entry) for entry in _entries(copy) for _, url in entry.sites)
+
+
 class Contacts:
     """One set's entries. Safe to use from several threads."""
 
@@ -85,6 +125,6 @@ class Contacts:
         return msgspec.json.decode(pairs, type=list[tuple[str, Entry]])
 
     def _ask(self, query: str, *parameters: str) -> str:
-        with closing(sqlite3.connect(f"{(self.copy.folder / _FILE).as_uri()}?immutable=1", uri=True)) as database:
+        with _opened(self.copy.folder / _FILE) as database:
             answer: str = database.execute(query, parameters).fetchone()[0]
         return answer

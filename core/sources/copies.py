@@ -1,19 +1,21 @@
 """Where synced copies live. Each has a folder that never changes; `current.json` names the one to use."""
 
-import fcntl
 import os
 import shutil
+import uuid
 import weakref
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from filelock import lock_descriptor
 
 from ...schemas.settings import Settings
 from ..disk.files import replacing
+from ..disk.locks import lock_shared
 
-COPY_PREFIX = "copy-"
+_COPY_PREFIX = "copy-"
 _POINTER = "current.json"
 
 
@@ -41,6 +43,17 @@ def root_of(settings: Settings, name: str) -> Path:
     return settings.home / "sources" / name
 
 
+def sync_lock_path(settings: Settings, name: str) -> Path:
+    return root_of(settings, name) / "sync.lock"
+
+
+def new_folder(settings: Settings, name: str) -> Path:
+    """Named as a copy, so that `remove_unused` removes it unless it becomes current."""
+    folder = root_of(settings, name) / f"{_COPY_PREFIX}{uuid.uuid4().hex}"
+    folder.mkdir()
+    return folder
+
+
 def current_copy(settings: Settings, name: str) -> Copy | None:
     """None if the set was never synced. Cheap enough to call for every batch or row."""
     root = root_of(settings, name)
@@ -57,9 +70,7 @@ def current_copy(settings: Settings, name: str) -> Copy | None:
 
 def _held(root: Path, pointer: _Pointer) -> Copy:
     copy = Copy(root / pointer.folder, pointer.date, pointer.rows, pointer.size_bytes)
-    descriptor = os.open(copy.folder, os.O_RDONLY)
-    weakref.finalize(copy, os.close, descriptor)
-    fcntl.flock(descriptor, fcntl.LOCK_SH)
+    weakref.finalize(copy, os.close, lock_shared(copy.folder))
     return copy
 
 
@@ -78,11 +89,10 @@ def make_current(folder: Path, date: str, rows: int) -> Copy:
 def remove_unused(settings: Settings, name: str) -> None:
     """Remove the copies that are neither current nor being read. Only the holder of the set's sync lock may call."""
     current_copy(settings, name)  # holds it
-    for folder in root_of(settings, name).glob(f"{COPY_PREFIX}*"):
+    for folder in root_of(settings, name).glob(f"{_COPY_PREFIX}*"):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            with suppress(BlockingIOError):  # still being read: a later sync removes it
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if lock_descriptor(descriptor, blocking=False):  # else it is still being read: a later sync removes it
                 shutil.rmtree(folder)
         finally:
             os.close(descriptor)

@@ -5,11 +5,10 @@ import csv
 import gzip
 import shutil
 import sqlite3
-import uuid
 import zipfile
 import zlib
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -17,14 +16,15 @@ from xml.etree.ElementTree import ParseError
 import duckdb
 import msgspec
 import polars as pl
+from filelock import AsyncFileLock
 
 from ...schemas.errors import InputError, SiteproofError
 from ...schemas.settings import Settings
-from ..disk.files import try_lock
+from ..disk.locks import is_locked
 from ..web.gateway import Web
 from . import source_dates
 from .catalogue import load_source, source_name
-from .copies import COPY_PREFIX, Copy, current_copy, make_current, remove_unused, root_of
+from .copies import Copy, current_copy, make_current, new_folder, remove_unused, root_of, sync_lock_path
 from .download import Downloader
 from .progress import report
 from .source import BadDataError
@@ -70,9 +70,10 @@ async def sync_source(
     `force` accepts a copy much smaller than the last.
     `first_use` keeps any existing copy, and waits for no busy service.
     """
-    root = root_of(web.settings, name)
-    downloads = root / "downloads"
-    async with _alone_in(root):
+    downloads = root_of(web.settings, name) / "downloads"
+    if is_locked(lock := sync_lock_path(web.settings, name)):
+        report(f"{name}: waiting for another sync")
+    async with AsyncFileLock(lock):
         if first_use and (copy := current_copy(web.settings, name)):
             return copy
         try:
@@ -90,16 +91,6 @@ async def sync_source(
             raise (InputError if files else BadDataError)(message) from None
         shutil.rmtree(downloads)
         return copy
-
-
-@asynccontextmanager
-async def _alone_in(root: Path) -> AsyncIterator[None]:
-    root.mkdir(parents=True, exist_ok=True)
-    with (root / "sync.lock").open("w") as lock:
-        while not try_lock(lock):
-            report(f"{root.name}: waiting for another sync")
-            await asyncio.sleep(0.1)
-        yield
 
 
 @contextmanager
@@ -126,11 +117,8 @@ def _install(name: str, settings: Settings, files: Sequence[Path], force: bool) 
             raise BadDataError(f"{path.name} is empty")
     report(f"{name}: importing")
     remove_unused(settings, name)  # what a killed sync left
-    # Both are named as copies, so that whatever does not become current is removed.
-    folder, scratch = (root_of(settings, name) / f"{COPY_PREFIX}{uuid.uuid4().hex}" for _ in range(2))
     try:
-        folder.mkdir()
-        scratch.mkdir()
+        folder, scratch = new_folder(settings, name), new_folder(settings, name)
         rows, date = load_source(name).build(files, folder, scratch)
         _check_count(rows, None if force else current_copy(settings, name))
         oldest = datetime.fromtimestamp(min(path.stat().st_mtime for path in files), UTC)

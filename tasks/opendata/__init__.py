@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 from functools import lru_cache
 
 from ...core.engine.stage import TableStage
-from ...core.sources import CATALOGUE, Copy, current_copy
-from ...core.sources.contacts import Contacts
+from ...core.sources import CATALOGUE, Copy
+from ...core.sources.contacts import Contacts, contacts_copy
 from ...core.web.gateway import Web
 from ...schemas.records import Company, Verdict
 from ...schemas.settings import Settings
@@ -20,7 +20,7 @@ _contacts_in = lru_cache(maxsize=len(_SETS))(Contacts)
 
 
 def _copies(settings: Settings) -> dict[str, Copy]:
-    return {name: copy for name in _SETS if (copy := current_copy(settings, name))}
+    return {name: copy for name in _SETS if (copy := contacts_copy(settings, name))}
 
 
 def _data_version(settings: Settings) -> str:

@@ -1,4 +1,7 @@
 import asyncio
+import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -215,3 +218,17 @@ def test_opposed_values_reach_neither_cells_nor_evidence(settings, tmp_path):
     opposition.add("phone", "+33299000001")
     (verdict,) = decide(settings, {"siret": siret(1)}, opposition=opposition)
     assert [*verdict.values.values()] == [fact.value for fact in verdict.evidence] == ["https://lablaude-bois.fr/"]
+
+
+def test_a_copy_keyed_by_the_first_release_rebuilds_itself(tmp_path):
+    settings, folder = Settings(home=tmp_path, offline=True), tmp_path / "sources/osm/copy-1"
+    folder.mkdir(parents=True)
+    pointer = {"folder": folder.name, "date": "2026-05-04", "rows": 1, "size_bytes": 1}
+    (folder.parent / "current.json").write_text(json.dumps(pointer))
+    entry = [None, None, "Asso Les Lucioles", ["assoleslucioles", "lucioles"], None, ["40312"], [], [], ["+33559000001"]]
+    with closing(sqlite3.connect(folder / "contacts.sqlite")) as database, database:
+        database.execute("CREATE TABLE entries (id INTEGER PRIMARY KEY, entry TEXT NOT NULL)")
+        database.execute("INSERT INTO entries VALUES (0, ?)", [json.dumps([*entry, None, False])])
+    (verdict,) = decide(settings, {"nom": "Association Les Lucioles", "ville": "Tarnos"})
+    assert verdict.values == {"telephone": "+33559000001"}
+    assert "2026-05-04" in verdict.evidence[0].note
