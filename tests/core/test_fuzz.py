@@ -16,6 +16,7 @@ from siteproof.core.matching.places import communes_for
 from siteproof.core.matching.trade_names import names_of
 from siteproof.core.matching.trade_names.matching import match_in_label, match_in_text
 from siteproof.core.matching.trade_names.nearness import nearness
+from siteproof.core.proof.facts import facts
 from siteproof.core.proof.judge import judge
 from siteproof.core.register import name_variants
 from siteproof.core.values.hosts import listing_kind, site_key, site_label, site_root
@@ -60,7 +61,7 @@ def names(rng):
         match_in_text(shown, trade_name, company), match_in_label(shown, trade_name, company)
     name_variants.names_of(company)
     elsewhere = page_of(f"<title>{shown}</title><footer>8 rue Basse, 59000 Lille</footer>")
-    assert not (town == "Tarnos" and company.pays == "FR" and judge(company, [elsewhere]).proves)
+    assert not (town == "Tarnos" and company.pays == "FR" and judge(company, facts([elsewhere], company.pays)).proves)
 
 
 def places(rng):
@@ -70,7 +71,11 @@ def places(rng):
     street, page = street_of(address), page_of(f"<title>Martin</title><p>{address} {town}</p>")
     assert street.is_named_like(street) == bool(street.words)
     assert all(len(code) == 5 for code in communes_for(company.code_postal, town))
+<<<<<<< ours
     Place.of(company), judge(company, [page])
+=======
+    Place(company), judge(company, facts([page], company.pays))
+>>>>>>> theirs
     for found in addresses(page):
         assert len(found.postcode) == 5
         nearness(found.postcode, found.town, company)
