@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ..values.country import BRITAIN, FRANCE
 from ..values.text import words
 from .cells import repaired
 
@@ -21,7 +22,7 @@ _TOWN = r"\p{L}[^,;()]*"
 
 
 def countries(cells: pl.Series) -> pl.Series:
-    return repaired(cells, _country_code).fill_null("FR")
+    return repaired(cells, _country_code).fill_null(FRANCE.code)
 
 
 def _country_code(text: str) -> str:
@@ -38,7 +39,9 @@ def postcodes(cells: pl.Expr, country: pl.Expr) -> pl.Expr:
     french = (
         digits.str.extract(r"""^[0-9]{4,5}(?:$|[.,]00?$|"$|[ ,-]+\p{L})""", 0).str.extract("[0-9]+", 0).str.zfill(5)
     )
-    return pl.when(country == "FR").then(french).when(country == "GB").then(_spaced(cells)).otherwise(cells)
+    return (
+        pl.when(country == FRANCE.code).then(french).when(country == BRITAIN.code).then(_spaced(cells)).otherwise(cells)
+    )
 
 
 def _spaced(uk_postcode: pl.Expr) -> pl.Expr:
@@ -59,8 +62,7 @@ def place_in(addresses: pl.Series, country: pl.Series) -> pl.DataFrame:
     text, postcode, town = pl.col("text"), pl.col("code_postal"), pl.col("ville")
     frame = pl.DataFrame({"text": addresses, "pays": country})
     frame = frame.with_columns(text.str.replace_all(_POST_BOX, ",").str.replace(_COUNTRY_AT_END, ""))
-    french = frame.select(pl.when(pays="FR").then(text).alias("text"))
-    british = frame.select(pl.when(pays="GB").then(text).alias("text"))
+    french, british = (frame.select(pl.when(pays=known.code).then(text)) for known in (FRANCE, BRITAIN))
     # The last postcode, since a rural house number also has five digits.
     last = french.select(
         text.str.extract_groups(

@@ -16,7 +16,7 @@ from ...schemas.errors import InputError
 from .cells import as_text, guard_formulas, null_if_blank, unguard_formulas
 from .headers import saved_headers
 from .limits import MAX_COLUMNS, check_lines, check_shape
-from .sheet import HEAD_ROWS, Sheet, find_header, sheet_in
+from .sheet import HEAD_ROWS, Sheet, find_header, sheet_from_grid
 
 # In order of preference. Given more 8-bit encodings, the library often mistakes a short Windows-1252 list.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -38,7 +38,7 @@ def read_delimited(path: Path) -> Sheet:
     rows = _rows(text, separator)
     del text
     grid = unguard_formulas(_grid(rows["record"], separator))
-    sheet = sheet_in(grid, rows["line"] + bool(declared))
+    sheet = sheet_from_grid(grid, rows["line"] + bool(declared))
     return replace(sheet, separator="," if separator == _ONE_COLUMN else separator, notices=notices + sheet.notices)
 
 
@@ -56,13 +56,13 @@ def _decoded(path: Path) -> tuple[str, list[str]]:
 def _separator_of(head: str) -> str:
     """The one that shows most of our headers. With no header, the one that cuts nearly every row, if any."""
 
-    def merit(separator: str) -> tuple[int, float]:
+    def score(separator: str) -> tuple[int, float]:
         rows = _rows(head, separator).head(HEAD_ROWS).filter(_width(separator) <= MAX_COLUMNS)
         if header := find_header(_grid(rows["record"], separator)):
             return header.recognised, rows["separators"][header.row]
         return 0, 0.7 * rows.height if separator == _ONE_COLUMN else len(rows.filter(pl.col("separators") > 0))
 
-    return max((_ONE_COLUMN, *(separator for separator in _SEPARATORS if separator in head)), key=merit)
+    return max((_ONE_COLUMN, *(separator for separator in _SEPARATORS if separator in head)), key=score)
 
 
 def _patterns(separator: str) -> tuple[str, str]:
@@ -90,8 +90,8 @@ def _width(separator: str) -> pl.Expr:
 def _grid(records: pl.Series, separator: str) -> pl.DataFrame:
     record, part = pl.col("record"), pl.element().str.strip_suffix(separator)
     rows = records.to_frame("record")
-    crowded = rows.filter(record.str.count_matches(separator, literal=True) >= MAX_COLUMNS)
-    check_shape(0, crowded.select(_width(separator).max()).item() or 0)
+    widest = rows.filter(record.str.count_matches(separator, literal=True) >= MAX_COLUMNS)
+    check_shape(0, widest.select(_width(separator).max()).item() or 0)
     inside = part.str.strip_chars(" ").str.strip_prefix('"').str.strip_suffix('"')
     unquoted = pl.when(part.str.contains(f"^{_QUOTED}$")).then(inside.str.replace_all('""', '"', literal=True))
     has_quote = record.str.contains('"', literal=True)

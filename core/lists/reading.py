@@ -11,16 +11,16 @@ from ...schemas.errors import InputError
 from .cleaning import IS_USABLE, clean
 from .company_list import CompanyList
 from .delimited import read_delimited
-from .frames import read_frame, read_json, read_json_lines, read_parquet
 from .headers import IDENTIFYING_COLUMNS, match_headers, saved_headers
 from .limits import check_bytes, check_cells
 from .mapping import NoUsableColumnError, mapping_notice, resolved_mapping
 from .sandbox import Reader, read_sandboxed
 from .sheet import Sheet
+from .typed_formats import read_frame, read_json, read_json_lines, read_parquet
 from .xlsx_reader import read_workbook
 
 if TYPE_CHECKING:
-    from .frames import PandasFrame
+    from .typed_formats import PandasFrame
 
 _READERS: dict[str, Reader] = {
     ".csv": read_delimited,

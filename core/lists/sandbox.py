@@ -27,7 +27,7 @@ _ENVIRONMENT = {"POLARS_MAX_THREADS": "2", "RUST_BACKTRACE": "0"}
 
 def read_sandboxed(reader: Reader, path: Path) -> Sheet:
     child = subprocess.run(
-        [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
+        [sys.executable, "-P", "-c", f"from {__name__} import _child_main; _child_main()"],
         input=pickle.dumps((reader, path)),
         capture_output=True,
         env=os.environ | _ENVIRONMENT,
@@ -43,16 +43,16 @@ def read_sandboxed(reader: Reader, path: Path) -> Sheet:
     return outcome
 
 
-def _serve() -> None:
+def _child_main() -> None:
     reader, path = pickle.load(sys.stdin.buffer)
     memory_bytes, cpu_s = reading_budget(path.stat().st_size)
     for kind, limit in ((resource.RLIMIT_DATA, memory_bytes), (resource.RLIMIT_CPU, cpu_s), (resource.RLIMIT_CORE, 0)):
         current, ceiling = resource.getrlimit(kind)
         resource.setrlimit(kind, (limit if current == resource.RLIM_INFINITY else min(limit, current), ceiling))
-    pickle.dump(_outcome(reader, path), sys.stdout.buffer)
+    pickle.dump(_sheet_or_error(reader, path), sys.stdout.buffer)
 
 
-def _outcome(reader: Reader, path: Path) -> Sheet | InputError:
+def _sheet_or_error(reader: Reader, path: Path) -> Sheet | InputError:
     try:
         sheet = reader(path)
         check_cells(sheet.table, sheet.lines)

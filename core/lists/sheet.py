@@ -60,7 +60,7 @@ def find_header(grid: pl.DataFrame) -> Header | None:
     return best
 
 
-def sheet_in(grid: pl.DataFrame, lines: pl.Series) -> Sheet:
+def sheet_from_grid(grid: pl.DataFrame, lines: pl.Series) -> Sheet:
     """`grid` is all text, with null for an empty cell."""
     filled_rows = _has_a_cell(grid).arg_true()
     if filled_rows.is_empty():

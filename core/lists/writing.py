@@ -8,7 +8,7 @@ import polars as pl
 from ...schemas.errors import InputError, SiteproofError
 from ..disk.files import check_writable, replacing
 from .delimited import write_delimited
-from .frames import ready_for_json
+from .typed_formats import ready_for_json
 from .xlsx_writer import MAX_SHEET_ROWS, write_workbook
 
 # Each takes the frame, the file, the separator and the credits.

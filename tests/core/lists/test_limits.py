@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from siteproof.core.lists import limits, read_list
-from siteproof.core.lists.frames import read_json_lines
+from siteproof.core.lists.typed_formats import read_json_lines
 from siteproof.schemas.errors import InputError
 
 

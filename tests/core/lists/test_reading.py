@@ -143,3 +143,9 @@ def test_a_sum_under_the_list_is_not_a_company(read):
     listing = read("nom;ville;ca\nTotal;Courbevoie;3\nTOTAL;;3\n")
     assert listing.companies["nom"].to_list() == ["Total", None]
     assert listing.notices[0].endswith("(line 3).")
+
+
+def test_a_column_of_small_numbers_is_refused_under_its_own_header(tmp_path):
+    (path := tmp_path / "list.csv").write_text("prix\n1\n25\n")
+    with pytest.raises(InputError, match="Columns read: 'prix'"):
+        read_list(path)

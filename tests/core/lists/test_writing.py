@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from siteproof.core.lists import check_output_path, read_list, write_list
-from siteproof.core.lists.frames import read_json
+from siteproof.core.lists.typed_formats import read_json
 from siteproof.core.lists.xlsx_reader import read_workbook
 from siteproof.schemas.errors import InputError, SiteproofError
 
@@ -59,6 +59,7 @@ def test_xlsx_keeps_text_as_text_and_numbers_and_dates_as_such(tmp_path):
     frame = pl.DataFrame(
         {
             "nom": ["=1+1", " <r>&amp;</r> \r\n\x01_x0041_"],
+            "markup": ["<r><t>a</t></r><f>1+1</f><r></r>", "{=1+1}"],
             "cp": [75001, None],
             "id": [2**60, 1],
             "n": [3, -4],
