@@ -6,6 +6,7 @@ whole cell is only a character.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -108,8 +109,11 @@ def _grid(records: pl.Series, separator: str) -> pl.DataFrame:
     )
 
 
-def write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
-    headers = pl.DataFrame({str(place): [name] for place, name in enumerate(saved_headers(frame.columns))})
-    cells = pl.DataFrame({str(place): as_text(column) for place, column in enumerate(frame)})
-    rows = guard_formulas(null_if_blank(pl.concat([headers, cells])))
-    rows.write_csv(path, include_bom=True, include_header=False, separator=separator, check_extension=False)
+def write_delimited(slices: Iterable[pl.DataFrame], path: Path, separator: str) -> None:
+    with path.open("wb") as file:
+        for number, frame in enumerate(slices):
+            rows = pl.DataFrame({str(place): as_text(column) for place, column in enumerate(frame)})
+            if not number:
+                rows = pl.concat([pl.DataFrame([saved_headers(frame.columns)], rows.schema, orient="row"), rows])
+            rows = guard_formulas(null_if_blank(rows))
+            rows.write_csv(file, include_bom=not number, include_header=False, separator=separator)

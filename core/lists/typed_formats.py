@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import tempfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -73,6 +75,30 @@ def _keys_in(json_lines: bytes) -> list[str]:
     return list(keys)
 
 
-def ready_for_json(frame: pl.DataFrame) -> pl.DataFrame:
+def write_parquet(slices: Iterable[pl.DataFrame], path: Path, credits: Sequence[str]) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        parts = []
+        for number, frame in enumerate(slices):  # Polars cannot append to a file, but streams from several
+            frame.write_parquet(part := Path(folder, str(number)))
+            parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
+        with path.open("wb") as file:
+            pl.concat(parts).sink_parquet(file, metadata={"sources": "\n".join(credits)} if credits else None)
+
+
+def write_json_lines(slices: Iterable[pl.DataFrame], path: Path) -> None:
+    with path.open("wb") as file:
+        for frame in slices:
+            _without_bytes(frame).write_ndjson(file)
+
+
+def write_json(slices: Iterable[pl.DataFrame], path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write("[")
+        for number, frame in enumerate(frame for frame in slices if frame.height):
+            file.write(("," if number else "") + _without_bytes(frame).write_json()[1:-1])
+        file.write("]")
+
+
+def _without_bytes(frame: pl.DataFrame) -> pl.DataFrame:
     """JSON has no bytes, at any depth."""
     return pl.DataFrame({column.name: as_text(column) if "Binary" in str(column.dtype) else column for column in frame})

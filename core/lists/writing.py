@@ -1,6 +1,6 @@
 """Writing a list, whole or not at all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -8,21 +8,19 @@ import polars as pl
 from ...schemas.errors import InputError, SiteproofError
 from ..disk.files import check_writable, replacing
 from .delimited import write_delimited
-from .typed_formats import ready_for_json
-from .xlsx_writer import MAX_SHEET_ROWS, write_workbook
+from .typed_formats import write_json, write_json_lines, write_parquet
+from .xlsx_writer import check_sheet_rows, write_workbook
 
-# Each takes the frame, the file, the separator and the credits.
-_WRITERS: dict[str, Callable[[pl.DataFrame, Path, str, Sequence[str]], object]] = {
-    ".csv": lambda frame, path, separator, _: write_delimited(frame, path, separator),
-    ".tsv": lambda frame, path, *_: write_delimited(frame, path, "\t"),
-    ".txt": lambda frame, path, separator, _: write_delimited(frame, path, separator),
-    ".xlsx": lambda frame, path, _, credits: write_workbook(frame, path, credits),
-    ".parquet": lambda frame, path, _, credits: frame.write_parquet(
-        path, metadata={"sources": "\n".join(credits)} if credits else None
-    ),
-    ".jsonl": lambda frame, path, *_: ready_for_json(frame).write_ndjson(path, check_extension=False),
-    ".ndjson": lambda frame, path, *_: ready_for_json(frame).write_ndjson(path, check_extension=False),
-    ".json": lambda frame, path, *_: ready_for_json(frame).write_json(path),
+# Each takes the slices, the file, the separator and the credits.
+_WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path, str, Sequence[str]], None]] = {
+    ".csv": lambda slices, path, separator, _: write_delimited(slices, path, separator),
+    ".tsv": lambda slices, path, *_: write_delimited(slices, path, "\t"),
+    ".txt": lambda slices, path, separator, _: write_delimited(slices, path, separator),
+    ".xlsx": lambda slices, path, _, credits: write_workbook(slices, path, credits),
+    ".parquet": lambda slices, path, _, credits: write_parquet(slices, path, credits),
+    ".jsonl": lambda slices, path, *_: write_json_lines(slices, path),
+    ".ndjson": lambda slices, path, *_: write_json_lines(slices, path),
+    ".json": lambda slices, path, *_: write_json(slices, path),
 }
 _HOLD_THEIR_CREDITS = (".xlsx", ".parquet")
 
@@ -41,17 +39,19 @@ def check_output_path(path: Path, source: Path | None, rows: int) -> None:
 def _check_format(path: Path, rows: int) -> None:
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"Cannot write {path}: the name must end in one of {', '.join(_WRITERS)}.")
-    if path.suffix.lower() == ".xlsx" and rows > MAX_SHEET_ROWS:
-        raise InputError(f"Cannot write {path}: {rows:,} rows, and XLSX holds {MAX_SHEET_ROWS:,}. Use CSV or Parquet.")
+    if path.suffix.lower() == ".xlsx":
+        check_sheet_rows(rows)
 
 
-def write_list(frame: pl.DataFrame, path: Path, *, separator: str = ",", credits: Sequence[str] = ()) -> None:
-    """`credits` are the attribution lines that the data's licences ask for."""
-    _check_format(path, frame.height)
+def write_list(
+    rows: pl.DataFrame | Iterable[pl.DataFrame], path: Path, *, separator: str = ",", credits: Sequence[str] = ()
+) -> None:
+    """`rows` is a frame, or one or more slices of it. `credits` are the lines that the data's licences ask for."""
+    _check_format(path, 0)
     suffix = path.suffix.lower()
     try:
         with replacing(path) as draft:
-            _WRITERS[suffix](frame, draft, separator, credits)
+            _WRITERS[suffix]([rows] if isinstance(rows, pl.DataFrame) else rows, draft, separator, credits)
         if credits and suffix not in _HOLD_THEIR_CREDITS:
             with replacing(path.with_name(f"{path.name}.sources.txt")) as draft:
                 draft.write_text("".join(f"{line}\n" for line in credits), encoding="utf-8")

@@ -1,6 +1,6 @@
 """Writing XLSX workbooks, a row at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from ...schemas.errors import InputError
 from .cells import as_text
 from .headers import match_headers, saved_headers
 
@@ -21,33 +22,43 @@ _EXACT_DATES = (date(1900, 3, 1), date(9999, 12, 31))  # spreadsheets count a 29
 _NARROWEST, _WIDEST = 10, 50
 
 
-def write_workbook(frame: pl.DataFrame, path: Path, credits: Sequence[str]) -> None:
-    identifiers = set(map(match_headers(frame.columns).get, _IDENTIFIERS))
-    cells = pl.DataFrame(
-        {
-            cells.name: cells if cells.name not in identifiers and _fits_a_cell(cells) else as_text(cells)
-            for cells in frame
-        }
-    )
-    book = Workbook(path, {"constant_memory": True, "use_zip64": True})
-    sheet = book.add_worksheet("Entreprises")
-    sheet.add_write_handler(str, _write_text)
-    sheet.freeze_panes(1, 0)
-    for place, column in enumerate(cells.head(100)):
-        longest = max(len(text or "") for text in (column.name, *as_text(column)))
-        style = book.add_format({"num_format": _NUMBER_FORMATS.get(column.dtype.base_type().__name__, "General")})
-        sheet.set_column(place, place, min(max(longest + 2, _NARROWEST), _WIDEST), style)
-    sheet.write_row(0, 0, saved_headers(cells.columns), book.add_format({"bold": True}))
-    for line, row in enumerate(cells.iter_rows(), 1):
-        for place, value in enumerate(row):
-            if value is not None:
-                sheet.write(line, place, value)
-    if credits:
-        book.add_worksheet("Sources").write_column(0, 0, credits)
+def check_sheet_rows(rows: int) -> None:
+    if rows > MAX_SHEET_ROWS:
+        raise InputError(f"The list has {rows:,} rows, and XLSX holds {MAX_SHEET_ROWS:,}. Use CSV or Parquet.")
+
+
+def write_workbook(slices: Iterable[pl.DataFrame], path: Path, credits: Sequence[str]) -> None:
     try:
-        book.close()
+        with Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
+            _write_rows(book, slices)
+            if credits:
+                book.add_worksheet("Sources").write_column(0, 0, credits)
     except FileCreateError as error:
         raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def _write_rows(book: Workbook, slices: Iterable[pl.DataFrame]) -> None:
+    sheet, line = book.add_worksheet("Entreprises"), 0
+    sheet.add_write_handler(str, _write_text)
+    formats = {kind: book.add_format({"num_format": spelling}) for kind, spelling in _NUMBER_FORMATS.items()}
+    for frame in slices:
+        check_sheet_rows(line + frame.height)
+        identifiers = set(map(match_headers(frame.columns).get, _IDENTIFIERS))
+        columns = [
+            cells if cells.name not in identifiers and _fits_a_cell(cells) else as_text(cells) for cells in frame
+        ]
+        styles = [formats.get(column.dtype.base_type().__name__) for column in columns]
+        if not line:
+            for place, (column, style) in enumerate(zip(columns, styles, strict=True)):
+                longest = max(len(text or "") for text in (column.name, *as_text(column.head(100))))
+                sheet.set_column(place, place, min(max(longest + 2, _NARROWEST), _WIDEST), style)
+            sheet.write_row(0, 0, saved_headers(frame.columns), book.add_format({"bold": True}))
+            sheet.freeze_panes(1, 0)
+        for row in pl.DataFrame(columns).iter_rows():
+            line += 1
+            for place, value in enumerate(row):
+                if value is not None:
+                    sheet.write(line, place, value, styles[place])
 
 
 def _write_text(sheet: Worksheet, line: int, place: int, text: str, style: Format | None = None) -> object:

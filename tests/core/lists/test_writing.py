@@ -130,3 +130,11 @@ def test_a_bad_output_is_refused_before_the_work(tmp_path):
 def test_bytes_are_written_to_json_as_hexadecimal(tmp_path):
     write_list(pl.DataFrame({"geometry": [b"\x01\xff"]}), tmp_path / "out.jsonl")
     assert json.loads((tmp_path / "out.jsonl").read_bytes()) == {"geometry": "01ff"}
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet", "jsonl", "json"])
+def test_slices_make_one_file(tmp_path, extension):
+    frame = pl.DataFrame({"nom": ["A", "B", "C"], "note": [None, "=1", "x"]})
+    write_list(iter([frame[:1], frame[:0], frame[1:]]), path := tmp_path / f"out.{extension}")
+    assert read_list(path).table.equals(frame)
+    assert list(tmp_path.iterdir()) == [path]
