@@ -71,11 +71,7 @@ def places(rng):
     street, page = street_of(address), page_of(f"<title>Martin</title><p>{address} {town}</p>")
     assert street.is_named_like(street) == bool(street.words)
     assert all(len(code) == 5 for code in communes_for(company.code_postal, town))
-<<<<<<< ours
-    Place.of(company), judge(company, [page])
-=======
-    Place(company), judge(company, facts([page], company.pays))
->>>>>>> theirs
+    Place.of(company), judge(company, facts([page], company.pays))
     for found in addresses(page):
         assert len(found.postcode) == 5
         nearness(found.postcode, found.town, company)
