@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..values.emails import normal_email
 from ..values.hosts import is_webmail, site_key
-from ..values.urls import domain_of, has_known_suffix, is_within
+from ..values.urls import domain_of, is_within
 from ..web.page import Page, once_per_page
 from .attribution import Mention, speaker_at
 from .json_ld import organisations, texts_of
@@ -52,9 +53,7 @@ _SPELLED_LOCAL_BACKWARDS = re.compile(
 # What a missing space glues on: an ellipsis, a dash, the end of a telephone number.
 _NOT_THE_NAME = re.compile(r".*\.\.|(?:(?<=\d[ .])\d\d|\d\d(?:[.-]?\d\d){4})[.-]?(?=[a-z])|[.+-]+")
 _ENCODED_SIGN = re.compile(r"&(?:#0*64|#[xX]0*40|#0*46|#1[01]\d;|commat)")
-_WHOLE = re.compile(r"[a-z0-9_+-]{1,64}(?:\.[a-z0-9_+-]{1,64}){0,8}@(?:[a-z0-9][a-z0-9-]{0,62}\.){1,6}[a-z]{2,24}")
 _USUAL_ENDING = re.compile(r"\.(?:fr|com|net|org|eu|co\.uk|org\.uk)(?=\.?[A-Z][a-zé])")
-_FILE_TYPES = ("zip", "mov", "md", "py", "sh", "map")  # also top-level domains
 _FORMS = {
     f"{TARGET_START}mailto:": "mailto",
     f"{TARGET_START}cloudflare:": "encodage Cloudflare",
@@ -88,13 +87,7 @@ def email_addresses(page: Page) -> list[Mention]:
 
 
 def is_address(text: str) -> bool:
-    domain = text.rpartition("@")[2]
-    return (
-        len(text) <= 254
-        and bool(_WHOLE.fullmatch(text))
-        and domain.rpartition(".")[2] not in _FILE_TYPES
-        and has_known_suffix(domain)
-    )
+    return normal_email(text) == text
 
 
 def is_on_site_domain(address: str, page: Page) -> bool:

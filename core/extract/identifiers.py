@@ -2,8 +2,9 @@
 
 import re
 
-from stdnum.fr import siren, siret, tva
+from stdnum.fr import siret, tva
 
+from ..values.sirens import normal_siren
 from ..web.page import Page, once_per_page
 from .attribution import Mention, speaker_at
 from .json_ld import organisations, texts_of
@@ -21,7 +22,6 @@ _LABEL = re.compile(
     r"|(?P<other>duns|tel\b|telephone|phone|fax|iban|rpps|adeli|finess|orias|cnil|capital|police|contrat|ref\b"
     r"|licence|rna\b))"
 )
-_DUMMIES = frozenset({"123456789", "123456782", "987654321", "000000000", "999999999", "111111111", "012345678"})
 UNLABELLED = "numéro sans libellé"
 
 
@@ -40,14 +40,13 @@ def sirens(page: Page) -> list[Mention]:
         else:
             readings = [(number, _digits(number[1]), "") for number in _DIGITS.finditer(text.folded, start, end)]
         for hit, number, known_form in readings:
-            if _is_siren(number) and (form := known_form or _form(text.folded, hit)):
+            if normal_siren(number) and (form := known_form or _form(text.folded, hit)):
                 speaker = known_speaker(number, page.host) or speaker_at(text, hit.start())
                 found.append(Mention(number, speaker, text.zone_at(start), text.excerpt(*hit.span()), form))
     for thing in organisations(page)[:MAX_HITS]:
         for key in thing.keys() & ("siret", "siren", "taxID", "vatID"):
             for value in texts_of(thing, key):
-                digits = _digits(value)
-                if len(digits) in (9, 11, 14) and _is_siren(number := digits[2:] if len(digits) == 11 else digits[:9]):
+                if number := normal_siren(value):
                     speaker = known_speaker(number, page.host) or Speaker.OWNER
                     found.append(Mention(number, speaker, Zone.DATA, printable(f"{key}: {value[:60]}"), "JSON-LD"))
     return found
@@ -73,10 +72,6 @@ def _form(folded: str, number: re.Match[str]) -> str | None:
         return "SIRET"
     is_phone = before.endswith(("+", "+33 ", "(0)", "(0) "))
     return None if is_phone or (labels and "\n" not in labels[-1].string[labels[-1].end() :]) else UNLABELLED
-
-
-def _is_siren(number: str) -> bool:
-    return number not in _DUMMIES and bool(siren.is_valid(number))
 
 
 def _digits(text: str) -> str:

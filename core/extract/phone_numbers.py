@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-import phonenumbers
-
+from ..values.phones import e164
 from ..web.page import Page
 from .attribution import Mention, Speaker, speaker_at
 from .json_ld import organisations, texts_of
@@ -14,11 +12,10 @@ from .markup import TARGET_END, TARGET_START
 from .page_text import MAX_HITS, PageText, Zone, page_text, printable
 from .parties import known_speaker
 
+__all__ = ["BARE", "FAX", "LABELLED", "LINK", "e164", "phone_numbers"]
+
 FAX, LINK, LABELLED, BARE = "fax", "lien tel:", "texte avec libellé", "texte"
 
-# A French site may be overseas, where numbers look the same and take another country code.
-_REGIONS = {"FR": ("RE", "GP", "MQ", "GF", "YT", "FR", "GB")}
-_OVERSEAS = ("026", "059", "069", "0639")
 _GROUP = re.compile(r"\d+")
 _LABEL = re.compile(
     r"\b(?:(?P<both>(?:tel|telephone|phone)\.? ?(?:/|et|&|and|-) ?fax|fax ?(?:/|et|&) ?tel\w*)|(?P<fax>fax"
@@ -41,22 +38,6 @@ def phone_numbers(page: Page, country: str = "FR") -> list[Mention]:
         page.derived[key] = [m._replace(speaker=known_speaker(m.value, page.host) or m.speaker) for m in mentions]
     found: list[Mention] = page.derived[key]
     return found
-
-
-@lru_cache(maxsize=4096)
-def e164(written: str, country: str = "FR") -> str | None:
-    digits = re.sub(r"[^\d+]", "", written.replace("(0)", ""))
-    regions = _REGIONS.get(country, (country,))
-    if country == "FR" and not digits.startswith(_OVERSEAS):
-        regions = ("GB",) if len(digits) == 11 and digits[:2] in ("01", "02", "07") else ("FR",)
-    for region in regions:
-        try:
-            number = phonenumbers.parse(digits, region)
-        except phonenumbers.NumberParseException:
-            continue
-        if phonenumbers.is_valid_number(number):
-            return f"+{number.country_code}{phonenumbers.national_significant_number(number)}"
-    return None
 
 
 def _in_text(text: PageText, country: str) -> Iterator[Mention]:
