@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,16 +40,17 @@ def enrich(
     Runs the same flow as `siteproof enrich`, with the same settings, and records it in the same database. Raises
     InputError for a list that cannot be used. Warns if nothing outside could be reached.
     """
-    from .flows.runtime.launch import launch
+    from .flows import calls
+    from .flows.runtime.isolation import run_isolated
     from .schemas.settings import load_settings
 
     settings = load_settings(offline=True) if offline else load_settings()
     source = Path(companies) if isinstance(companies, str) else companies
-    run, nothing_reached = launch(settings, source, Path(output) if output else None, stages, fresh=fresh)
-    if nothing_reached:
-        warnings.warn(str(nothing_reached), RuntimeWarning, stacklevel=2)
-    assert run.output is not None
-    return run.output
+    work = partial(calls.enrich, settings, source, Path(output) if output else None, stages, fresh=fresh)
+    rows, warning = run_isolated(settings, work)
+    if warning:
+        warnings.warn(warning, RuntimeWarning, stacklevel=2)
+    return rows
 
 
 def forget(value: str) -> Erased:

@@ -41,11 +41,12 @@ def is_damage(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE_CODES
 
 
-def is_damaged(path: Path) -> bool:
-    """Reads every page of the file."""
+def is_damaged(path: Path, *, every_page: bool = True) -> bool:
+    """The header alone shows a file that was cut short."""
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=120)) as sql:
-            return bool(sql.execute("PRAGMA quick_check(1)").fetchone() != ("ok",))
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=120)) as sql:
+            sql.execute("SELECT count(*) FROM sqlite_master")
+            return every_page and sql.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
     except sqlite3.DatabaseError as error:
         if is_damage(error):
             return True

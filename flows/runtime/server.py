@@ -11,12 +11,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...schemas.errors import SiteproofError
 from ...schemas.settings import Settings
+from .startup import is_inside_flow, quick_imports
 
 _START_TIMEOUT_S = 300  # the first start builds Prefect's database, which is slow on a small machine
 # With Prefect's five, each call to a server that has gone takes a minute.
@@ -46,13 +47,29 @@ class Server:
     api_url: str
     auth: str | None = None
     process: subprocess.Popen[bytes] | None = None
+    is_temporary: bool = False
+
+
+_servers: dict[Path, Server] = {}  # for each home: the one that this process started, or was handed
+
+
+def use_server(home: Path, server: Server) -> None:
+    if server.is_temporary:
+        _servers[home] = server
 
 
 def start_prefect(settings: Settings) -> Server:
     """Returns at once, so that a temporary server starts while the caller does other things."""
+    if is_inside_flow():
+        return Server("")  # a subflow reports wherever its parent does
     if api_url := os.environ.get("PREFECT_API_URL"):
         return Server(api_url)
-    return _served(settings.home) or _temporary(settings.home)
+    if served := _served(settings.home):
+        return served
+    known = _servers.get(settings.home)
+    if known is None or (known.process and known.process.poll() is not None):
+        known = _servers[settings.home] = _temporary(settings.home)
+    return known
 
 
 def _served(home: Path) -> Server | None:
@@ -60,12 +77,11 @@ def _served(home: Path) -> Server | None:
         server = Server(**json.loads(served_address_file(home).read_text()))
         url = urlsplit(server.api_url)
         socket.create_connection((url.hostname, url.port or (443 if url.scheme == "https" else 80)), 1).close()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return server
 
 
-@cache
 def _temporary(home: Path) -> Server:
     """One for the life of this process. It watches its standard input, so it also ends if we are killed."""
     (home / "prefect").mkdir(parents=True, exist_ok=True)
@@ -76,7 +92,7 @@ def _temporary(home: Path) -> Server:
             [sys.executable, "-P", "-m", "siteproof.flows.runtime.temporary_server", str(listener.fileno())],
             pass_fds=[listener.fileno()], env=environment, cwd=home, stdin=subprocess.PIPE, stdout=log, stderr=log,
         )  # fmt: skip
-        server = Server(f"http://127.0.0.1:{listener.getsockname()[1]}/api", auth, process)
+        server = Server(f"http://127.0.0.1:{listener.getsockname()[1]}/api", auth, process, is_temporary=True)
     atexit.register(_stop, process)
     return server
 
@@ -109,13 +125,19 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
 @contextmanager
 def prefect_runtime(settings: Settings) -> Iterator[None]:
     """Import and call flows inside this block. They report to PREFECT_API_URL, `serve`, or a temporary server."""
+    if is_inside_flow():
+        yield
+        return
     server = start_prefect(settings)
-    _let_ctrl_c_end_waits()
     no_proxy = ",".join(filter(None, (os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1")))
     with _environment(prefect_environment(settings.home) | {"no_proxy": no_proxy} | _FEW_RETRIES):
-        import prefect.flow_engine  # noqa: F401  (loaded while the server starts)
-        from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+        with quick_imports():  # while the server starts
+            import_module("fastapi.encoders")  # Prefect loads it for a flow's parameters
+            import_module("prefect.flow_engine")
+            from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
+        # Importing Polars makes the system resume a wait after Ctrl-C, so a flow waiting on a task would not see it.
+        signal.siginterrupt(signal.SIGINT, True)
         auth = server.auth or PREFECT_API_AUTH_STRING.value()
         with temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: auth}):
             _wait_until_healthy(server, settings.home)
@@ -125,22 +147,15 @@ def prefect_runtime(settings: Settings) -> Iterator[None]:
                 _flush()
 
 
-def _let_ctrl_c_end_waits() -> None:
-    """Importing Polars makes the system resume a wait after Ctrl-C, so a flow waiting on a task would not see it."""
-    import polars  # noqa: F401
-
-    signal.siginterrupt(signal.SIGINT, True)
-
-
 def _wait_until_healthy(server: Server, home: Path) -> None:
     import httpx
     from prefect import get_client
 
-    timeout_s = _START_TIMEOUT_S if server.process else 10
+    timeout_s = _START_TIMEOUT_S if server.is_temporary else 10
     with get_client(sync_client=True, httpx_settings={"timeout": timeout_s}) as client:
         error = client.api_healthcheck()
     if error:
-        advice = f"See {_temporary_log(home)}." if server.process else "Start it, or unset PREFECT_API_URL."
+        advice = f"See {_temporary_log(home)}." if server.is_temporary else "Start it, or unset PREFECT_API_URL."
         where = httpx.URL(server.api_url).copy_with(userinfo=b"")
         raise SiteproofError(f"The Prefect server at {where} does not answer ({type(error).__name__}). {advice}")
 

@@ -10,35 +10,16 @@ import signal
 import socket
 import sys
 import threading
-from importlib.metadata import version
 from pathlib import Path
 
-from filelock import FileLock
+from .prefect_database import migrate
 
-_BEING_CREATED = "none yet"
 _SETTINGS = {
     "PREFECT_UI_ENABLED": "false",
     "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",  # it imports every integration
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",  # automations, whose service builds a second copy of the API
 }
-
-
-def migrate(prefect_home: Path) -> None:
-    """Once for each version of Prefect, and one process at a time."""
-    stamp, database = prefect_home / "migrated-to", prefect_home / "prefect.db"
-    with FileLock(prefect_home / "migration.lock"):
-        if database.exists() and stamp.exists() and stamp.read_text() == version("prefect"):
-            return
-        if not database.exists():
-            stamp.write_text(_BEING_CREATED)
-        elif stamp.exists() and stamp.read_text() == _BEING_CREATED:  # killed halfway, which cannot be resumed
-            for leftover in prefect_home.glob("prefect.db*"):
-                leftover.unlink()
-        from anyio import run, to_thread
-        from prefect.server.database.alembic_commands import alembic_upgrade
-
-        run(lambda: to_thread.run_sync(alembic_upgrade))  # it calls back into the event loop
-        stamp.write_text(version("prefect"))
 
 
 def main() -> None:
@@ -59,7 +40,7 @@ def main() -> None:
     from prefect.server.api.server import create_app
 
     migrate(Path(os.environ["PREFECT_HOME"]))
-    app = create_app(ephemeral=True, final=True)
+    app = create_app(ephemeral=True)
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=2))
     gc.freeze()
     gc.set_threshold(50_000)
