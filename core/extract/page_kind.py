@@ -31,6 +31,10 @@ class PageKind(StrEnum):
     NOT_FOUND = "page introuvable"
 
 
+# These may be gone tomorrow, so no verdict resting on one is remembered.
+PASSING_KINDS = frozenset({PageKind.CHALLENGE})
+
+
 class _Signs(NamedTuple):
     markup: list[str]
     headline: re.Pattern[str]

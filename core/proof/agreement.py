@@ -1,5 +1,6 @@
 """Holding each of a site's facts against a company: which bear its name, and which put it where the row does."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...schemas.records import Company, Evidence
@@ -61,11 +62,14 @@ def _is_of_the_trade(naming: Naming, site: SiteFacts) -> bool:
 
 
 def locations(company: Company, site: SiteFacts) -> list[Location]:
+    phone = company.telephone and e164(company.telephone, company.pays)
+    return locate(company, site.addresses) + [Location(Nearness.SAME, f) for f in site.phones if f.value == phone]
+
+
+def locate(company: Company, addresses: Iterable[AddressFact]) -> list[Location]:
     """An address with no postcode is kept only if it agrees: its town may be any words that follow a street."""
-    found = [
+    return [
         Location(near, fact, bool(near) and is_same_street(fact.street or "", company))
-        for fact in site.addresses
+        for fact in addresses
         if (near := nearness(fact.postcode, fact.town, company)) or fact.postcode
     ]
-    phone = company.telephone and e164(company.telephone, company.pays)
-    return found + [Location(Nearness.SAME, fact) for fact in site.phones if fact.value == phone]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_text import Zone, page_text
 from ..extract.phone_numbers import FAX, phone_numbers
 from ..matching.trade_names.vocabulary import vocabulary
-from ..values.text import fold
+from ..values.text import fold, words
 from ..web.page import Page, once_per_page
 from .location import own_addresses, towns_mentioned
 from .quoting import quote, source_of
@@ -36,7 +37,7 @@ _DISCLAIMERS = [
         r"official (?:(?<=not the official )|(?<=unofficial ))(?:web)?site",
     )
 ]
-_FEWEST_SPAM_WORDS = 3
+_FEWEST_SPAM_PHRASES = 2
 
 
 def facts(pages: Sequence[Page], country: str = "FR") -> SiteFacts:
@@ -104,11 +105,22 @@ def _subject(home: Page) -> tuple[tuple[str, ...], Fact | None, Fact | None]:
     said = set(_LETTERS.findall(f"{fold(home.title)} {text.folded[:_OPENING]}"))
     trades = known.families.keys() & said.union(word[:-1] for word in said if word[-1] == "s")
     hit = next(filter(None, (wording.search(text.folded) for wording in _DISCLAIMERS)), None)
-    # A site that was broken into has such words in its text, but keeps its own title.
-    is_spam = len(known.spam & said) >= _FEWEST_SPAM_WORDS
-    headline = next((h for h in headlines(home) if known.spam.intersection(_LETTERS.findall(fold(h.quote)))), None)
     return (
         tuple(sorted({family for trade in trades for family in known.families[trade]})),
         Fact(source_of(home), quote(text.excerpt(*hit.span()))) if hit else None,
-        Fact(headline.source, headline.quote) if is_spam and headline else None,
+        spam(home),
     )
+
+
+def spam(home: Page) -> Fact | None:
+    """The title must tell too: a site that was broken into has such words in its text, and is still its owner's."""
+    if not _spam_phrases().search(title := " ".join(words(home.title))):
+        return None
+    said = _spam_phrases().findall(f"{title} {page_text(home).folded[:_OPENING]}")
+    is_spam = len({phrase.removesuffix("s") for phrase in said}) >= _FEWEST_SPAM_PHRASES
+    return Fact(source_of(home), quote(home.title)) if is_spam else None
+
+
+@cache
+def _spam_phrases() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(map(' '.join, vocabulary().spam))})\b")

@@ -1,27 +1,31 @@
 """From a row to a site that can be read as the company's, or to the verdict that says why there is none."""
 
+from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Evidence, Verdict
 from ..extract.json_ld import json_ld
 from ..extract.links import entry_links, links
 from ..extract.page_discovery import NEEDS_BROWSER
-from ..extract.page_kind import PageKind, page_kind
+from ..extract.page_kind import PASSING_KINDS, PageKind, page_kind
 from ..extract.page_text import page_text, printable
-from ..extract.scope import inner_path, names_of
-from ..values.hosts import listing_kind, site_label
+from ..extract.scope import inner_path
+from ..matching.trade_names import names_of
+from ..matching.trade_names.matching import is_exact_label
+from ..values.hosts import listing_kind, site_key, site_label
 from ..values.urls import host_of, site_url
 from ..web.outcomes import Fetch, Outcome
 from ..web.page import Page
 from ..web.site import Site
 from ..web.visit import Visit
-from .redirects import has_left
+from . import reasons
+from .ownership import why_not_theirs
 
 NO_SITE = "pas de site à lire"
 UNREACHABLE = "site injoignable"
 ACCESS_DENIED = "accès refusé par le site"
 SOCIAL_PAGE = "page de réseau social, non lue"
 LISTING_PAGE = "page d'annuaire ou de plateforme, non lue"
-LEAVES = "redirige vers le site d'un tiers"
 NOT_HTML = "contenu illisible (pas une page HTML)"
+LEAVES = reasons.LEAVES
 
 _LASTING = (Outcome.BAD_URL, Outcome.REFUSED_ADDRESS, Outcome.OPPOSED)
 _SHORTEST_TEXT = 60
@@ -35,29 +39,33 @@ async def readable_site(visit: Visit, *, needs_text: bool = True) -> Site | Verd
     company = visit.company
     if not company.site_web:
         return Verdict(NO_SITE)
-    if (url := site_url(company.site_web)) and (reason := _listing_reason(url, company)):
+    if (url := site_url(company.site_web)) and (reason := _why_not_opened(url, company)):
         return Verdict(reason, evidence=[Evidence("site", url=url, accepted=False, note=reason)])
     site = await visit.site(company.site_web)
-    if (key := (readable_site, company.nom, company.siren)) not in site.derived:
+    # Readers fill the row's e-mail and phone from this site, so those cells must not vouch for it afterwards.
+    if (key := (readable_site, company.nom, company.siren, company.code_postal)) not in site.derived:
         site.derived[key] = await _obstacle(site, company)
-    reason, conclusive = site.derived[key]
-    if not reason and needs_text and site.home and _is_empty_shell(site.home):
-        reason, conclusive = NEEDS_BROWSER, False
-    return Verdict(reason, evidence=list(map(_evidence, site.attempts)), conclusive=conclusive) if reason else site
+    refusal: Verdict | None = site.derived[key]
+    if not refusal and needs_text and site.home and _is_empty_shell(site.home):
+        refusal = Verdict(NEEDS_BROWSER, conclusive=False)
+    if refusal is None:
+        return site
+    seen = [] if refusal.reason == OPPOSED else list(map(_evidence, site.attempts))
+    return Verdict(refusal.reason, evidence=refusal.evidence + seen, conclusive=refusal.conclusive)
 
 
-async def _obstacle(site: Site, company: Company) -> tuple[str | None, bool]:
-    """Why the site cannot be read, and whether that will still hold next time."""
+async def _obstacle(site: Site, company: Company) -> Verdict | None:
     landings = (fetch.final_url for fetch in site.attempts if fetch.final_url != fetch.url)
-    if reason := next(filter(None, (_listing_reason(url, company) for url in landings)), None):
-        return reason, True
+    if reason := next(filter(None, (_why_not_opened(url, company) for url in landings)), None):
+        return Verdict(reason)
     if (home := site.home) is None:
-        return await _why_unopened(site)
+        reason, conclusive = await _why_unopened(site)
+        return Verdict(reason, conclusive=conclusive)
     if not home.is_html:
-        return NOT_HTML, False
+        return Verdict(NOT_HTML, conclusive=False)
     if (kind := page_kind(home)) is not PageKind.SITE:
-        return kind.value, kind is not PageKind.CHALLENGE
-    return LEAVES if await has_left(site, company) else None, True
+        return Verdict(kind.value, conclusive=kind not in PASSING_KINDS)
+    return await why_not_theirs(site, company)
 
 
 async def _why_unopened(site: Site) -> tuple[str, bool]:
@@ -75,12 +83,19 @@ async def _why_unopened(site: Site) -> tuple[str, bool]:
     return UNREACHABLE, False
 
 
-def _listing_reason(url: str, company: Company) -> str | None:
-    if not (kind := listing_kind(host_of(url))):
+def _why_not_opened(url: str, company: Company) -> str | None:
+    if company.rejected and company.rejects(site_key(url)):
+        return reasons.REJECTED
+    if not is_listing(url, company):
         return None
-    if not inner_path(url) and any("".join(name) == site_label(url).replace("-", "") for name in names_of(company)):
-        return None  # the company that runs it
-    return SOCIAL_PAGE if kind == "social" else LISTING_PAGE
+    return SOCIAL_PAGE if listing_kind(host_of(url)) == "social" else LISTING_PAGE
+
+
+def is_listing(url: str, company: Company) -> bool:
+    """Whether it is on a directory, a social network or a platform; not for the company that runs it."""
+    if not listing_kind(host_of(url)):
+        return False
+    return bool(inner_path(url)) or not any(is_exact_label(site_label(url), name) for name in names_of(company))
 
 
 def _is_empty_shell(home: Page) -> bool:

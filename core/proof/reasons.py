@@ -13,6 +13,21 @@ AMBIGUOUS = "plusieurs sites au même nom"
 SEARCH_UNAVAILABLE = "recherche indisponible"
 UNFINISHED = "vérification incomplète (candidat injoignable)"
 
+# Why a given site is not read. Evidence of the kind `owner` says whose it is.
+OTHER_COMPANY = "site d'une autre entreprise"
+TAKEN_OVER = "domaine repris par un tiers (jeux d'argent, publicité)"
+SAME_NAME_ELSEWHERE = "site d'un homonyme situé ailleurs"
+NO_LONGER_NAMED = "le domaine porte le nom de l'entreprise, mais pas ses pages"
+LEAVES = "redirige vers le site d'un tiers"
+STRANGERS = (OTHER_COMPANY, TAKEN_OVER, LEAVES)  # proved; the other two are doubts
+NOT_THE_COMPANYS = (*STRANGERS, SAME_NAME_ELSEWHERE, NO_LONGER_NAMED)
+REJECTED = "site rejeté par une correction"
+
+# What a check adds.
+CORRECTED = "site corrigé à la main"
+MOVED = "redirige vers le nouveau site de l'entreprise"
+UNVERIFIED = "site non vérifié"
+
 # In evidence only.
 LISTING = "annuaire, réseau social ou plateforme"
 NOT_NAMED = "le site ne porte pas ce nom"

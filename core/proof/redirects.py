@@ -1,44 +1,50 @@
 """Telling a site that moved (a rebrand, .fr to .com) from a domain that now leads to someone else."""
 
+from msgspec.structs import replace
+
 from ...schemas.records import Company
-from ..extract.attribution import Speaker, Zone, passages
 from ..extract.email_addresses import email_addresses
-from ..extract.identifiers import sirens
 from ..extract.page_discovery import Pages, Topic
-from ..extract.scope import inner_path, is_named, names_of
+from ..extract.scope import inner_path
+from ..matching.trade_names import names_of
 from ..values.hosts import site_key, site_label
-from ..values.text import words
-from ..web.page import Page
 from ..web.site import Site
+from .agreement import namings, siren_of
+from .facts import facts
+from .records import NameFact, Spot
 
 _SHORTEST_NAME = 4  # in letters; shorter ones turn up by chance
 
 
+def has_moved(site: Site) -> bool:
+    """Whether its home page is on another domain than the one asked."""
+    asked, home = site.attempts[0].url, site.home
+    return home is not None and home.url != asked and site_key(home.url) != site_key(asked)
+
+
 async def has_left(site: Site, company: Company) -> bool:
-    """Whether the home page is on another domain, where nothing shows that the company still speaks."""
-    asked, home = site.attempts[-1].url, site.home
-    if home is None or home.url == asked or site_key(home.url) == site_key(asked):
+    """Whether it has moved to where nothing shows that the company still speaks."""
+    if not (site.home and has_moved(site)):
         return False
-    old, new = (words(site_label(url)) for url in (asked, home.url))
-    names = [name for name in (old, *names_of(company)) if len("".join(name)) >= _SHORTEST_NAME]
-    if "".join(old) == "".join(new) or any("".join(name) in "".join(new) for name in names):
+    asked, landing = site.attempts[0].url, site.home.url
+    old, new = (site_label(url).replace("-", "") for url in (asked, landing))
+    company = replace(company, other_names=f"{site_label(asked).replace('-', ' ')}|{company.other_names or ''}")
+    letters = (old, *("".join(name.words) for name in names_of(company)))
+    if old == new or any(name in new for name in letters if len(name) >= _SHORTEST_NAME):
         return False
-    # A page about the company on a group's or a broker's site bears its name too, but is not a home page.
-    if not inner_path(home.url) and site_key(asked) not in home.title.lower() and is_named(home.title, names):
-        return False
-    async for page in Pages(site, company, Topic.LEGAL, Topic.CONTACT):
-        if _is_signed(page, company, site_key(asked), names):
+
+    def is_signature(fact: NameFact) -> bool:
+        """A page about the company on a group's or a broker's site bears its name too, but is not a home page."""
+        is_title = fact.spot is Spot.HEADLINE and not inner_path(landing)
+        return (is_title or fact.spot is Spot.SMALL_PRINT) and site_key(asked) not in fact.quote.lower()
+
+    pages = Pages(site, company, Topic.LEGAL, Topic.CONTACT)
+    async for page in pages:
+        found = facts(pages.read, company.pays)
+        if (
+            any(is_signature(naming.fact) for naming in namings(company, found))
+            or any(number.value == siren_of(company) for number in found.sirens)
+            or any(address.value.endswith(f"@{site_key(asked)}") for address in email_addresses(page))
+        ):
             return False
     return True
-
-
-def _is_signed(page: Page, company: Company, old_domain: str, names: list[list[str]]) -> bool:
-    siren = company.siren or (company.siret or "")[:9]
-    small_print = (
-        p.text for p in passages(page) if p.speaker is Speaker.OWNER and (p.zone is Zone.LEGAL or "©" in p.text)
-    )
-    return (
-        any(found.value == siren and found.speaker is Speaker.OWNER for found in sirens(page))
-        or any(found.value.endswith(f"@{old_domain}") for found in email_addresses(page))
-        or any(is_named(text, names) for text in small_print)
-    )

@@ -5,11 +5,13 @@ from ...core.extract.page_kind import PageKind, page_kind
 from ...core.extract.page_text import printable
 from ...core.extract.scope import inner_path
 from ...core.matching.trade_names.matching import bears_name
-from ...core.proof import readable
+from ...core.proof import readable, reasons
+from ...core.proof.ownership import why_not_theirs
 from ...core.values.hosts import site_key, site_root
 from ...core.web.outcomes import Fetch, Outcome
 from ...core.web.site import Site
 from ...core.web.visit import Visit
+from ...schemas.reasons import OPPOSED
 from ...schemas.records import Evidence, Verdict
 from ...schemas.settings import Settings
 from . import attestations, google_places
@@ -35,6 +37,8 @@ async def _read(visit: Visit) -> Verdict:
         return await _of_open_site(found, visit)
     if found.reason in _NO_OWN_SITE:
         return await _without_site(_NO_OWN_SITE[found.reason], found.evidence, visit)
+    if found.reason in (*reasons.NOT_THE_COMPANYS, reasons.REJECTED, OPPOSED):
+        return verdict(Presence.UNKNOWN, found.reason, found.evidence, conclusive=found.conclusive)
     site = await visit.site(str(visit.company.site_web))
     if any(map(_is_guarded, site.attempts)):
         return verdict(Presence.HAS_SITE, GUARDED, _observed(site))
@@ -64,6 +68,8 @@ async def _of_gone_site(site: Site, visit: Visit) -> Verdict:
     # A list may hold the address of a page that the site has since moved.
     if inner_path(asked) and not all(map(_is_gone, (root := await visit.site(site_root(asked))).attempts)):
         if root.home and page_kind(root.home) is PageKind.SITE and bears_name(root.home.url, visit.company):
+            if refusal := await why_not_theirs(root, visit.company):
+                return verdict(Presence.UNKNOWN, refusal.reason, refusal.evidence, conclusive=refusal.conclusive)
             at_root = await _of_open_site(root, visit)
             at_root.evidence += evidence
             return at_root

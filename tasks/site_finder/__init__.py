@@ -10,10 +10,12 @@ from ...core.sources import current_copy
 from ...core.values.hosts import site_key
 from ...core.web.outcomes import Outcome
 from ...core.web.visit import Visit
+from ...schemas.reasons import OPPOSED
 from ...schemas.records import Verdict
 from ...schemas.settings import Settings
 from .candidate_check import CandidateCheck, check_candidate, is_promising
-from .candidates import Candidate, Candidates, Origin, standing
+from .candidates import Candidate, Candidates, Origin, address_rank
+from .given_site import check_given_site
 
 _AT_ONCE = 3  # candidates opened together, so that one that hangs does not hold up the next
 _ENOUGH = (reasons.BY_SIREN, reasons.BY_NAME_AND_ADDRESS)
@@ -25,7 +27,7 @@ def _key(candidate: Candidate) -> str:
 
 def _rank(check: CandidateCheck) -> tuple[bool, int, int]:
     """A full proof before a name alone; then a domain before a subdomain or a deployment host."""
-    return check.decision.reason not in _ENOUGH, standing(check.url), reasons.PROOFS.index(check.decision.reason)
+    return check.decision.reason not in _ENOUGH, address_rank(check.url), reasons.PROOFS.index(check.decision.reason)
 
 
 async def _try_until_proved(candidates: Candidates, visit: Visit) -> list[CandidateCheck]:
@@ -43,7 +45,7 @@ async def _try_until_proved(candidates: Candidates, visit: Visit) -> list[Candid
         for start in range(0, len(pending), _AT_ONCE):
             tried = await asyncio.gather(*(check_candidate(one, visit) for one in pending[start : start + _AT_ONCE]))
             checks |= {_key(check.candidate): check for check in tried}
-            if any(check.decision.reason in _ENOUGH and standing(check.url) == 0 for check in tried):
+            if any(check.decision.reason in _ENOUGH and address_rank(check.url) == 0 for check in tried):
                 return list(checks.values())
     return list(checks.values())
 
@@ -65,6 +67,8 @@ async def _find(visit: Visit) -> Verdict:
         return Verdict(reasons.NO_NAME)
     candidates = Candidates(company, web)
     checks = await _try_until_proved(candidates, visit)
+    if any(check.decision.reason == OPPOSED for check in checks):
+        return Verdict(OPPOSED)
     best, is_ambiguous = _choose(checks)
 
     evidence = best.evidence(None) if best else []
@@ -100,4 +104,4 @@ def _data_version(settings: Settings) -> str:
     return f"search={','.join(provider_names(settings))} afnic={afnic.date if afnic else ''}"
 
 
-STAGE = SiteStage(name="site_finder", data_version=_data_version, read=_find)
+STAGE = SiteStage(name="site_finder", data_version=_data_version, read=_find, check=check_given_site)

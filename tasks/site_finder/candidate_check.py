@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...core.extract.page_discovery import NEEDS_BROWSER, Pages, Topic
+from ...core.extract.page_discovery import NEEDS_BROWSER
 from ...core.extract.page_kind import PageKind, page_kind
 from ...core.extract.page_text import page_text
 from ...core.extract.scope import inner_path
@@ -10,18 +10,20 @@ from ...core.matching.trade_names import names_of
 from ...core.matching.trade_names.matching import bears_name, is_exact_label
 from ...core.matching.trade_names.rarity import is_distinctive
 from ...core.proof import reasons
-from ...core.proof.agreement import siren_of
+from ...core.proof.examination import examine
 from ...core.proof.facts import declared_language, facts
 from ...core.proof.judge import Decision, is_exact_and_distinctive, judge
-from ...core.proof.readable import NOT_HTML
+from ...core.proof.ownership import is_opposed
+from ...core.proof.readable import NOT_HTML, is_listing
 from ...core.values.country import country_of
 from ...core.values.hosts import site_key, site_label, site_root
 from ...core.web.outcomes import Fetch, Outcome
 from ...core.web.page import Page
 from ...core.web.site import Site
 from ...core.web.visit import Visit
+from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Evidence
-from .candidates import Candidate, Origin, is_listing
+from .candidates import Candidate, Origin
 
 _GUESSED = (Origin.GUESS, Origin.AFNIC)
 _REFUSALS = (401, 403, 451)
@@ -61,6 +63,8 @@ async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
     if site.home and site_key(landing) != site_key(candidate.url):
         if is_listing(landing, company):
             return CandidateCheck(candidate, Decision(reasons.LISTING), landing, site.home.status)
+        if company.rejects(site_key(landing)):
+            return CandidateCheck(candidate, Decision(reasons.REJECTED), landing, site.home.status)
         if inner_path(landing):  # perhaps its page on a chain's site: the home page will tell
             site = await visit.site(site_root(landing))
     if site.home is None or page_kind(site.home) is PageKind.CHALLENGE:
@@ -71,16 +75,11 @@ async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
             candidate, Decision(page_kind(home).value if home.is_html else NOT_HTML), root, home.status
         )
 
-    decision = judge(company, facts([home], company.pays))
-    is_named = decision.reason != reasons.NOT_NAMED
-    if decision.is_final or (not is_named and _is_a_strangers(candidate, home, company)):
-        return CandidateCheck(candidate, decision, root, home.status, was_read=decision.is_final)
-    # The legal page has the number and the legal name; the contact page is likelier to have the address.
-    topics = (Topic.CONTACT, Topic.LEGAL) if is_named and not siren_of(company) else (Topic.LEGAL, Topic.CONTACT)
-    pages = Pages(site, company, *topics, Topic.TERMS)
-    async for page in pages:
-        if page is not home and (decision := judge(company, facts(pages.read, company.pays))).is_final:
-            break
+    if _is_a_strangers(candidate, home, company):
+        return CandidateCheck(candidate, Decision(reasons.NOT_NAMED), root, home.status, was_read=False)
+    decision, _, pages = await examine(site, company)
+    if decision.proves and await is_opposed(site, company):
+        decision = Decision(OPPOSED)
     is_open = decision.reason in (reasons.BY_NAME, reasons.NAME_TOO_COMMON, reasons.NOT_NAMED)
     if is_open and pages.incomplete:  # the page that was not read may give another address
         decision = Decision(reasons.PAGES_UNREAD)
@@ -95,7 +94,9 @@ def _is_a_strangers(candidate: Candidate, home: Page, company: Company) -> bool:
     """A guess that led to a foreign site with another name is not worth its inner pages."""
     country = country_of(company.pays)
     is_foreign = declared_language(home) not in ("", country.language)
-    return is_foreign and candidate.origin in _GUESSED and not candidate.url.endswith(f"{country.domain_suffix}/")
+    if not is_foreign or candidate.origin not in _GUESSED or candidate.url.endswith(f"{country.domain_suffix}/"):
+        return False
+    return judge(company, facts([home], company.pays)).reason == reasons.NOT_NAMED
 
 
 def _is_challenge(fetch: Fetch) -> bool:

@@ -8,19 +8,18 @@ from typing import NamedTuple
 from ...core.matching.names import strip_legal_form, strip_qualifier
 from ...core.matching.places import town_key
 from ...core.matching.trade_names import names_of
-from ...core.matching.trade_names.matching import bears_name, is_exact_label
+from ...core.matching.trade_names.matching import bears_name
 from ...core.matching.trade_names.nearness import CITIES
 from ...core.matching.trade_names.rarity import rarest_word
 from ...core.proof import reasons
+from ...core.proof.readable import is_listing
 from ...core.search import Query, provider_names, search
 from ...core.sources.afnic import open_index
 from ...core.values.hosts import (
     is_deployment_host,
     is_subdomain,
     is_webmail,
-    listing_kind,
     site_key,
-    site_label,
     site_root,
 )
 from ...core.values.text import words
@@ -55,14 +54,9 @@ class Candidate(NamedTuple):
         return Evidence("candidate", site_key(self.url), self.url, status, None, accepted, f"{self.origin} : {note}")
 
 
-def standing(url: str) -> int:
+def address_rank(url: str) -> int:
     """0 for a domain or a tenant's site, 1 for a subdomain, 2 for a deployment host."""
     return 2 if is_deployment_host(host_of(url)) else int(is_subdomain(url))
-
-
-def is_listing(url: str, company: Company) -> bool:
-    """Not for the company that runs it."""
-    return bool(listing_kind(host_of(url))) and not any(is_exact_label(site_label(url), n) for n in names_of(company))
 
 
 def _queries(company: Company) -> Iterator[str]:
@@ -106,8 +100,10 @@ class Candidates:
         for url in filter(None, map(site_url, typed_urls)):
             if is_listing(url, self._company):
                 self.evidence.append(Candidate(url, origin).evidence(reasons.LISTING))
+            elif self._company.rejects(site_key(url)):
+                self.evidence.append(Candidate(url, origin).evidence(reasons.REJECTED))
             else:
-                roots += [f"https://{site_key(url)}/"] * (standing(url) == 1) + [site_root(url)]
+                roots += [f"https://{site_key(url)}/"] * (address_rank(url) == 1) + [site_root(url)]
         return [Candidate(root, origin) for root in dict.fromkeys(roots)]
 
     async def _guesses(self) -> AsyncIterator[list[Candidate]]:

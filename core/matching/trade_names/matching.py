@@ -97,6 +97,11 @@ def _is_other_trade(shown: set[str], name: TradeName, company: Company) -> bool:
     return bool(theirs & _INSTITUTIONS - ours) or bool(theirs and ours - {NON_PROFIT} and not theirs & ours)
 
 
+def names_another_trade(text: str, company: Company) -> bool:
+    shown = vocabulary().families.keys() & words(text)
+    return bool(shown) and all(_is_other_trade(shown, name, company) for name in names_of(company))
+
+
 def _match_at(tokens: list[_Token], start: int, end: int, name: TradeName, company: Company) -> NameMatch:
     """Widens the span over the words that any name may take, and judges by what is left on each side."""
     known, optional = vocabulary(), _optional_words(name, company.ville)

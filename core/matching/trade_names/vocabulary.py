@@ -16,7 +16,7 @@ class Vocabulary(NamedTuple):
     ways: frozenset[str]
     locatives: frozenset[str]
     people: frozenset[str]
-    spam: frozenset[str]
+    spam: list[tuple[str, ...]]
     shorthands: dict[str, str]
     networks: dict[str, list[tuple[str, ...]]]  # by first word, longest first
     abbreviations: dict[str, str]
@@ -42,7 +42,7 @@ def vocabulary() -> Vocabulary:
         ways=frozenset(table["ways"].split()),
         locatives=frozenset(table["locatives"].split()),
         people=frozenset(table["people"].split()),
-        spam=frozenset(table["spam"].split()),
+        spam=[tuple(phrase.split("_")) for phrase in table["spam"].split()],
         shorthands=table["shorthands"],
         networks=dict(networks),
         abbreviations=table["abbreviations"],

@@ -1,0 +1,105 @@
+"""Whether a site's facts say that it is someone else's. A site that a list gives needs no proof, only no objection."""
+
+from ...schemas.records import Company
+from ..extract.identifiers import UNLABELLED
+from ..matching.names import legal_forms
+from ..matching.places import department_of, postcodes_of, town_key
+from ..matching.trade_names import names_of
+from ..matching.trade_names.matching import match_in_text
+from ..matching.trade_names.rarity import is_distinctive, is_rare
+from ..matching.trade_names.vocabulary import vocabulary
+from ..values.country import country_of
+from ..values.hosts import site_key
+from ..values.text import fold, words
+from . import reasons
+from .agreement import Location, locations, namings, siren_of
+from .judge import Decision, lost
+from .quoting import without_domain
+from .records import AddressFact, Fact, PhoneFact, SiteFacts, Spot
+
+_GAMBLING = "92"  # the division of the activity code
+NO_OBJECTION = Decision("", is_final=True)
+
+
+def objection(company: Company, site: SiteFacts) -> Decision | None:
+    """`NO_OBJECTION` when they tie the site to the company, and None when they tell neither way.
+
+    The domain counts for nothing: whoever buys a lapsed one gets its former owner's name with it.
+    """
+    siren, located = siren_of(company), locations(company, site)
+    is_at_its_door = any(place.is_same_street or isinstance(place.fact, PhoneFact) for place in located)
+    if is_at_its_door or any(number.value == siren for number in site.sirens):
+        return NO_OBJECTION
+    is_near = any(place.nearness for place in located)
+    if site.spam and not is_near and not _may_advertise_that(company):
+        return _against(reasons.TAKEN_OVER, site, site.spam)
+    other = next((number for number in site.sirens if siren and number.form != UNLABELLED), None)
+    far = far_address(company, located)
+    if _is_named(company, site):
+        if not far or any(map(is_distinctive, names_of(company))) or _names_the_town(company, site):
+            return NO_OBJECTION
+        return _against(reasons.OTHER_COMPANY if other else reasons.SAME_NAME_ELSEWHERE, site, other or far)
+    if telling := other or far or (None if is_near else _other_publisher(company, site) or _foreign(company, site)):
+        return _against(reasons.OTHER_COMPANY, site, telling)
+    return None
+
+
+def far_address(company: Company, located: list[Location]) -> Fact | None:
+    """One of the site's addresses, if they are all in other departments than the row."""
+    addresses = [place.fact for place in located if isinstance(place.fact, AddressFact)]
+    if not addresses or any(place.nearness for place in located) or not (company.code_postal or company.ville):
+        return None
+    if not country_of(company.pays).has_gazetteer:
+        is_apart = company.code_postal and all(str(a.postcode)[:2] != company.code_postal[:2] for a in addresses)
+        return addresses[0] if is_apart else None
+    ours = set(map(department_of, [company.code_postal] if company.code_postal else postcodes_of(company.ville or "")))
+    return addresses[0] if ours and ours.isdisjoint(department_of(address.postcode) for address in addresses) else None
+
+
+def _against(reason: str, site: SiteFacts, telling: Fact) -> Decision:
+    """With whose site it is, as evidence of the kind `owner`."""
+    whose = site.publisher or next(iter(site.names), None) or Fact(site.home, site_key(site.home.url))
+    owner = whose.evidence(whose.quote, reason, accepted=False)
+    owner.kind = "owner"
+    return Decision(reason, (owner, *lost(reason, telling).evidence))
+
+
+def _may_advertise_that(company: Company) -> bool:
+    said = {word for name in names_of(company) for word in name.words}
+    return (company.naf or "").startswith(_GAMBLING) or any(phrase[0] in said for phrase in vocabulary().spam)
+
+
+def _own_words(company: Company, site: SiteFacts) -> set[str]:
+    """The words of the company's names that the site uses for itself."""
+    said = {word for fact in site.names for word in words(without_domain(fact.quote, site.home.url))}
+    return {word for name in names_of(company) for word in name.core if word in said}
+
+
+def _is_named(company: Company, site: SiteFacts) -> bool:
+    spelt = (naming for naming in namings(company, site) if naming.fact.spot is not Spot.DOMAIN)
+    url = site.home.url
+    return any(match_in_text(without_domain(n.fact.quote, url), n.name, company) for n in spelt) or any(
+        map(is_rare, _own_words(company, site))
+    )
+
+
+def _names_the_town(company: Company, site: SiteFacts) -> bool:
+    town = town_key(company.ville or "")
+    return bool(town) and any(f" {town} " in f" {town_key(f.quote)} " for f in site.names if f.spot is Spot.HEADLINE)
+
+
+def _other_publisher(company: Company, site: SiteFacts) -> Fact | None:
+    """A company of another name. A person may be the manager of the row's."""
+    is_other = site.publisher and legal_forms(site.publisher.quote) and names_of(company)
+    return site.publisher if is_other and not _own_words(company, site) else None
+
+
+def _foreign(company: Company, site: SiteFacts) -> Fact | None:
+    """Themes leave English, or their author's language, on French sites: a foreign title must go with it."""
+    country = country_of(company.pays)
+    if site.language in ("", "en", country.language) or not site.names or not names_of(company):
+        return None
+    title = site.names[0].quote
+    is_foreign = 2 * len(fold(title)) < len(title) or bool(site.phones)
+    has_ties = site.addresses or any(phone.value.startswith(country.calling_codes) for phone in site.phones)
+    return site.names[0] if is_foreign and not has_ties and not _own_words(company, site) else None

@@ -1,0 +1,110 @@
+"""Holding a live site against a company before anything is read from it."""
+
+from ...schemas.reasons import OPPOSED
+from ...schemas.records import Company, Evidence, Verdict
+from ..extract.attribution import Speaker
+from ..extract.identifiers import UNLABELLED, sirens
+from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
+from ..extract.page_text import page_text
+from ..matching.trade_names import names_of
+from ..matching.trade_names.matching import bears_name, match_in_text, names_another_trade
+from ..values.country import country_of
+from ..values.hosts import site_label
+from ..values.text import fold
+from ..web.page import Page
+from ..web.site import Site
+from . import reasons
+from .agreement import locate, siren_of
+from .facts import facts, spam
+from .location import own_addresses
+from .objections import NO_OBJECTION, far_address, objection
+from .quoting import quote, without_domain
+from .records import SiteFacts
+from .redirects import has_left
+
+_SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
+_FULL_PAGE = 1000  # characters
+
+
+async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
+    """None if the site may be read for the company. It must have a home page."""
+    assert site.home
+    if await is_opposed(site, company):
+        return Verdict(OPPOSED)
+    if company.is_corrected("site_web"):
+        return None
+    if await has_left(site, company):
+        return Verdict(reasons.LEAVES, evidence=[_owner(site.home, reasons.LEAVES)])
+    return None if _raises_no_doubt(site.home, company) else await objection_to(site, company)
+
+
+async def is_opposed(site: Site, company: Company) -> bool:
+    """Whether its publisher's SIREN is on the opposition list. Nothing is fetched while the list holds none."""
+    opposition = site.web.opposition
+    if "siren" in opposition.kinds:
+        async for page in Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT):
+            own = [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
+            if any(opposition.bars("siren", mention.value) for mention in own):
+                return True
+            if any(mention.form != UNLABELLED for mention in own):
+                break
+    return False
+
+
+def _raises_no_doubt(home: Page, company: Company) -> bool:
+    """From the title, and the addresses of the home page. Most rows end here, so it fetches nothing."""
+    if not (names := names_of(company)) and not siren_of(company):
+        return True
+    if spam(home):
+        return False
+    title, is_placed = without_domain(home.title, home.url), bool(company.code_postal or company.ville)
+    # A name alone, which may be a legal one unlike the brand, is at odds only with its own domain or its trade.
+    if not (is_placed or siren_of(company) or _words_in_domain(home, company) or names_another_trade(title, company)):
+        return True
+    if not any(match_in_text(title, name, company) for name in names):
+        return False
+    return not (is_placed and far_address(company, locate(company, own_addresses(home, company.pays))))
+
+
+async def objection_to(site: Site, company: Company) -> Verdict | None:
+    """Reads the legal and contact pages, until one ties the site to the company."""
+    pages, against = Pages(site, company, Topic.LEGAL, Topic.CONTACT), None
+    async for _ in pages:
+        if (against := objection(company, found := facts(pages.read, company.pays))) is NO_OBJECTION:
+            return None
+    if against:
+        verdict = Verdict(against.reason, evidence=[*against.evidence, *siren_evidence(found)])
+    elif _has_lost_its_name(pages.read, found, company):
+        verdict = Verdict(reasons.NO_LONGER_NAMED, evidence=[_owner(pages.read[0], reasons.NO_LONGER_NAMED)])
+    else:
+        return None
+    if pages.incomplete:  # the page that was not read may name the company
+        verdict.reason, verdict.conclusive = PAGES_UNREAD, False
+    return verdict
+
+
+def siren_evidence(site: SiteFacts) -> list[Evidence]:
+    """Erasure finds by it what was stored for a row that did not give the number."""
+    return [fact.evidence(fact.value, "SIREN de l'éditeur") for fact in site.sirens[:1] if fact.form != UNLABELLED]
+
+
+def _words_in_domain(home: Page, company: Company) -> bool:
+    label = site_label(home.url)
+    return any(word in label for name in names_of(company) for word in name.core if len(word) >= _SHORTEST_WORD)
+
+
+def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
+    """The domain is the company's name, and pages full of other matter have no word of it, no address and no phone."""
+    home = pages[0]
+    if not bears_name(home.url, company) or page_text(home).from_scripts or len(page_text(home).text) < _FULL_PAGE:
+        return False
+    codes = country_of(company.pays).calling_codes
+    if site.addresses or any(phone.value.startswith(codes) for phone in site.phones):
+        return False
+    shown = [without_domain(f"{fold(page.title)} {page_text(page).folded}", home.url) for page in pages]
+    own = {word for name in names_of(company) for word in name.core or name.words}
+    return not any(word in text for word in own for text in shown)
+
+
+def _owner(home: Page, reason: str) -> Evidence:
+    return Evidence("owner", quote(home.title) or home.host, home.url, home.status, None, False, reason)

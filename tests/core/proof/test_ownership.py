@@ -1,0 +1,121 @@
+import pytest
+from aiohttp.web import Response
+
+from siteproof.core.engine.stage import load_stage
+from siteproof.core.proof import reasons
+from siteproof.core.proof.standing import State, domain_standing
+from siteproof.core.values.opposition import Opposition
+from siteproof.core.web.visit import Visit
+from siteproof.demo.web import Host
+from siteproof.schemas.reasons import OPPOSED
+from siteproof.schemas.records import Company
+
+SIREN, OTHER_SIREN = "552032534", "732829320"
+HERE, FAR = "3 rue Haute, 40220 Tarnos", "8 rue Basse, 59000 Lille"
+ROW = {"nom": "Boulangerie Martin", "ville": "Tarnos", "code_postal": "40220", "site_web": "boulangerie-martin.fr"}
+CASINO = Host({"/": "<title>Top casinos en ligne</title><p>Machines à sous, tours gratuits. fournil40@orange.fr"})
+
+
+def site(title, footer="", legal="", **options):
+    menu = f'<title>{title}</title><a href="/legal">Mentions légales</a>'
+    pages = {"/": f"{menu}<p>fournil40@orange.fr</p><footer>{footer}</footer>", "/legal": f"<h2>Éditeur</h2><p>{legal}</p>"}
+    return Host(pages, **options)
+
+
+def answering(status, **headers):
+    async def handler(_):
+        return Response(status=status, headers=headers)
+
+    return Host(handler=handler)
+
+
+@pytest.fixture
+def read(made_up_web, verdict_of):
+    def run(host, stage="emails", **cells):
+        made_up_web.hosts |= {"boulangerie-martin.fr": host, "pain.fr": host, "orange.fr": Host()}
+        return verdict_of(stage, **ROW | cells)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("host", "cells", "reason"),
+    [
+        (site("Garage Roux", FAR), {}, reasons.OTHER_COMPANY),
+        (site("Garage Martin", legal=FAR), {}, reasons.OTHER_COMPANY),
+        (site("boulangerie-martin.fr", f"© boulangerie-martin.fr, {FAR}"), {}, reasons.OTHER_COMPANY),
+        (site("Garage Roux", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN}, reasons.OTHER_COMPANY),
+        (site("Boulangerie Martin", FAR), {}, reasons.SAME_NAME_ELSEWHERE),
+        (CASINO, {}, reasons.TAKEN_OVER),
+        (CASINO, {"ville": None, "code_postal": None, "site_web": "pain.fr"}, reasons.TAKEN_OVER),
+        (site("Déco et jardin", "Dix idées pour votre terrasse. " * 50), {}, reasons.NO_LONGER_NAMED),
+        (site("Boulangerie Martin", HERE), {"rejected": "boulangerie-martin.fr"}, reasons.REJECTED),
+    ],
+)
+def test_nothing_is_taken_from_a_strangers_site(read, host, cells, reason):
+    emails, presence = read(host, **cells), read(host, "presence", **cells)
+    assert (emails.reason, emails.values) == (reason, {})
+    assert (presence.reason, presence.values["presence"]) == (reason, "unknown")
+
+
+def test_evidence_says_whose_it_is(read):
+    evidence = read(site("Garage Roux", FAR), "presence").evidence
+    assert [fact.value for fact in evidence if fact.kind == "owner"] == ["Garage Roux"]
+
+
+@pytest.mark.parametrize(
+    ("host", "cells"),
+    [
+        (site("Garage Roux", FAR), {"nom": None, "ville": None, "code_postal": None}),
+        (site("Garage Roux", FAR), {"corrected": "site_web"}),
+        (site("Hôtel du Lac"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
+        (site("Hôtel du Lac", "1 quai Sud, 40100 Dax"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
+        (site("Hôtel du Lac", FAR, f"SARL 2MJ, {HERE}"), {"nom": "SARL 2MJ"}),
+        (site("Le Bon Pain", FAR, f"SIREN {SIREN}"), {"siren": SIREN}),
+        (site("Le Bon Pain", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN, "adresse": "3 rue Haute"}),
+        (site("Naldeo", FAR), {"nom": "Naldeo"}),
+        (CASINO, {"nom": "Casino de Tarnos"}),
+    ],
+)
+def test_a_site_that_says_nothing_against_the_row_is_read(read, host, cells):
+    assert read(host, **cells).values["email"] == "fournil40@orange.fr"
+
+
+def test_a_site_that_plainly_names_the_company_costs_no_request(made_up_web, read):
+    read(site("Accueil - Boulangerie Martin", HERE))
+    assert not any(url.endswith("/legal") for url in made_up_web.requests)
+
+
+def test_a_site_whose_publisher_is_opposed_gives_nothing(made_up_web, read):
+    Opposition(made_up_web.settings().home).add("siren", SIREN)
+    host = site("Boulangerie Martin", HERE, f"SIREN {SIREN}")
+    for verdict in (read(host, nom=None), read(host, "site_finder", site_web=None)):
+        assert (verdict.reason, verdict.values, verdict.evidence) == (OPPOSED, {}, [])
+    made_up_web.hosts["roux.fr"] = site("Roux", HERE, f"SIREN {OTHER_SIREN}")
+    assert read(host, nom=None, site_web="roux.fr").values
+
+
+@pytest.mark.parametrize(
+    ("host", "check", "state"),
+    [
+        (site("Boulangerie Martin", HERE), "confirmed", State.OWN),
+        (site("Boulangerie Martin"), "unverified", State.UNPROVED),
+        (site("Boulangerie Martin", legal=FAR), "unverified", State.UNPROVED),
+        (answering(503), "unverified", State.UNREAD),
+        (Host(dns_fails=True), "unverified", State.UNREAD),
+        (None, "outdated", State.GONE),
+        (Host({"/": "<h1>Ce nom de domaine est à vendre</h1>"}), "outdated", State.PARKED),
+        (Host({"/": "<h1>It works!</h1>"}), "outdated", State.PLACEHOLDER),
+        (site("Garage Roux", FAR), "outdated", State.STRANGERS),
+        (answering(301, Location="https://roux.fr/"), "outdated", State.STRANGERS),
+        (answering(301, Location="https://fournil.fr/"), "outdated", State.MOVED),
+    ],
+)
+def test_checking_a_given_site(made_up_web, on_web, host, check, state):
+    made_up_web.hosts |= {"fournil.fr": site("Boulangerie Martin", HERE), "roux.fr": site("Garage Roux", HERE)}
+    made_up_web.hosts |= {"boulangerie-martin.fr": host} if host else {}
+    verdict = on_web(lambda web: load_stage("site_finder").check(Visit(Company(**ROW), web)))
+    new = {"site_web_new": "https://fournil.fr/"} if state is State.MOVED else {}
+    assert verdict.values == {"site_web_check": check} | new
+    elsewhere = Company(**ROW | {"site_web": "fournil.fr"})
+    assert on_web(lambda web: domain_standing(Visit(elsewhere, web), "boulangerie-martin.fr")).state is state
