@@ -1,6 +1,6 @@
 """Whose is this? A page names the business, its host, its agency and a mediator, each with an address and a number.
 
-The owner speaks until a cue ("Hébergeur", "Site réalisé par") hands the floor to someone else. A cue that is a title
+The owner speaks until a cue ("Hébergeur", "Site réalisé par") introduces someone else. A cue that is a title
 holds for its section; one within a line holds for that line and the contact details just below it.
 """
 
@@ -17,7 +17,7 @@ from .markup import FOOTER_END, FOOTER_START, HEADINGS
 from .page_text import PageText, Zone, page_text, printable
 from .parties import Speaker
 
-__all__ = ["Mention", "Passage", "Speaker", "Zone", "passages", "speaker_at", "turns"]
+__all__ = ["Mention", "Passage", "Speaker", "Zone", "passages", "spans", "speaker_at"]
 
 MAX_PASSAGES = 5000
 # In characters after the cue.
@@ -59,15 +59,15 @@ class Passage(NamedTuple):
     start: int  # in `page_text(page).text`
 
 
-class Turn(NamedTuple):
+class Span(NamedTuple):
     start: int
     end: int
     speaker: Speaker
 
 
 @dataclass(slots=True)
-class _Floor:
-    """Who holds it, and on what terms."""
+class _Scope:
+    """Whom a cue introduced, and how far that holds."""
 
     speaker: Speaker = Speaker.OWNER
     until: int = 0
@@ -75,7 +75,7 @@ class _Floor:
     heading: str = ""  # the mark of the heading that gave it
     awaits_name: bool = False  # the cue ended its line
 
-    def survives(self, line: str, start: int, zone: Zone) -> bool:
+    def covers(self, line: str, start: int, zone: Zone) -> bool:
         if start > self.until or line[0] in (FOOTER_START, FOOTER_END, "©"):
             return False
         if line[0] in HEADINGS:
@@ -100,7 +100,7 @@ def speaker_at(text: PageText, position: int) -> Speaker:
     start = max(start, text.text.rfind(FOOTER_START, start, position))
     line_end = text.folded.find("\n", position, position + _TITLE_LENGTH)
     end = line_end + 1 if line_end >= 0 else position + _TITLE_LENGTH
-    return next((turn.speaker for turn in turns(text, start, end) if turn.end > position), Speaker.OWNER)
+    return next((span.speaker for span in spans(text, start, end) if span.end > position), Speaker.OWNER)
 
 
 @once_per_page
@@ -109,29 +109,29 @@ def passages(page: Page) -> list[Passage]:
     text = page_text(page)
     return [
         Passage(said, speaker, text.zone_at(start), text.text[start] in HEADINGS, start)
-        for start, end, speaker in islice(turns(text, 0, len(text.text)), MAX_PASSAGES)
+        for start, end, speaker in islice(spans(text, 0, len(text.text)), MAX_PASSAGES)
         if (said := printable(text.text[start:end]))
     ]
 
 
-def turns(text: PageText, start: int, end: int) -> Iterator[Turn]:
+def spans(text: PageText, start: int, end: int) -> Iterator[Span]:
     """Splits a stretch of the text into lines, and lines where the speaker changes. The owner speaks first."""
-    floor, zone = _Floor(), text.zone_at(start)
+    scope, zone = _Scope(), text.zone_at(start)
     for line in text.folded[start:end].splitlines(keepends=True):
         line_end = start + len(line)
         if line[0] in (FOOTER_START, FOOTER_END) or start - 1 <= text.legal_from < line_end:
             zone = text.zone_at(line_end)
-        if floor.speaker is not Speaker.OWNER and not floor.survives(line, start, zone):
-            floor = _Floor()
-        floor.awaits_name = False
+        if scope.speaker is not Speaker.OWNER and not scope.covers(line, start, zone):
+            scope = _Scope()
+        scope.awaits_name = False
         cues = cues_in(line, zone)
         if cues and _is_title(line, cues):
-            floor = _floor_of_title(line, cues, line_end, zone)
-            yield Turn(start, line_end, floor.speaker)
-        elif cues or floor.speaker is not Speaker.OWNER:
-            floor = yield from _split_line(text.folded, Turn(start, line_end, floor.speaker), cues, floor, zone)
+            scope = _scope_of_title(line, cues, line_end, zone)
+            yield Span(start, line_end, scope.speaker)
+        elif cues or scope.speaker is not Speaker.OWNER:
+            scope = yield from _split_line(text.folded, Span(start, line_end, scope.speaker), cues, scope, zone)
         else:
-            yield Turn(start, line_end, Speaker.OWNER)
+            yield Span(start, line_end, Speaker.OWNER)
         start = line_end
 
 
@@ -142,53 +142,53 @@ def _is_title(line: str, cues: Sequence[Cue]) -> bool:
     return line[0] in HEADINGS or (not line[cues[-1].end :].strip(" :\n") and cues[0].start < 25)
 
 
-def _floor_of_title(line: str, cues: Sequence[Cue], end: int, zone: Zone) -> _Floor:
+def _scope_of_title(line: str, cues: Sequence[Cue], end: int, zone: Zone) -> _Scope:
     # Under "Éditeur et hébergeur", the owner comes first.
     if any(cue.speaker is Speaker.OWNER for cue in cues):
-        return _Floor()
+        return _Scope()
     is_legal = zone is Zone.LEGAL
     heading = line[0] if line[0] in HEADINGS else ""
     reach = (_SECTION_REACH if heading else _LINE_REACH) if is_legal else _REACH_OUTSIDE_LEGAL_TEXT
     if not (is_legal or heading) and cues[0].speaker is Speaker.OTHER and ":" not in line:
-        return _Floor()  # an entry of a menu
+        return _Scope()  # an entry of a menu
     is_section = is_legal or (bool(heading) and cues[0].speaker is not Speaker.AGENCY)
-    return _Floor(cues[0].speaker, end + reach, is_section, heading, awaits_name=True)
+    return _Scope(cues[0].speaker, end + reach, is_section, heading, awaits_name=True)
 
 
 def _split_line(
-    folded: str, line: Turn, cues: Sequence[Cue], floor: _Floor, zone: Zone
-) -> Generator[Turn, None, _Floor]:
+    folded: str, line: Span, cues: Sequence[Cue], scope: _Scope, zone: Zone
+) -> Generator[Span, None, _Scope]:
     start = line.start
     for cue in [*cues, None]:
         end = line.start + cue.start if cue else line.end
-        if floor.speaker is not Speaker.OWNER and (stop := _end_of_turn(folded, start, end, floor, zone)) < end:
-            yield Turn(start, stop, floor.speaker)
-            start, floor = stop, _Floor()
-        if cue and cue.speaker is not floor.speaker:
+        if scope.speaker is not Speaker.OWNER and (stop := _end_of_scope(folded, start, end, scope, zone)) < end:
+            yield Span(start, stop, scope.speaker)
+            start, scope = stop, _Scope()
+        if cue and cue.speaker is not scope.speaker:
             if end > start:
-                yield Turn(start, end, floor.speaker)
+                yield Span(start, end, scope.speaker)
             reach = _LINE_REACH if zone is Zone.LEGAL else _REACH_OUTSIDE_LEGAL_TEXT
-            start, floor = (
+            start, scope = (
                 end,
-                _Floor(
-                    cue.speaker, line.start + cue.end + reach, floor.is_section and cue.speaker is not Speaker.OWNER
+                _Scope(
+                    cue.speaker, line.start + cue.end + reach, scope.is_section and cue.speaker is not Speaker.OWNER
                 ),
             )
         elif cue:
-            floor.until = max(floor.until, line.start + cue.end + _REACH_OUTSIDE_LEGAL_TEXT)
-    yield Turn(start, line.end, floor.speaker)
+            scope.until = max(scope.until, line.start + cue.end + _REACH_OUTSIDE_LEGAL_TEXT)
+    yield Span(start, line.end, scope.speaker)
     if cues and folded[start : line.end].rstrip().endswith(":"):
-        floor.is_section = floor.awaits_name = zone is Zone.LEGAL
-    return floor
+        scope.is_section = scope.awaits_name = zone is Zone.LEGAL
+    return scope
 
 
-def _end_of_turn(folded: str, start: int, end: int, floor: _Floor, zone: Zone) -> int:
+def _end_of_scope(folded: str, start: int, end: int, scope: _Scope, zone: Zone) -> int:
     """Where, within a line, a third party stops speaking."""
-    end = min(end, max(start, floor.until))
-    if floor.is_section:
+    end = min(end, max(start, scope.until))
+    if scope.is_section:
         return end
     if zone is not Zone.LEGAL and (stop := _END_OF_CREDIT.search(folded, start, end)):
         return stop.start()
-    if floor.speaker in _PASSING and (stop := _END_OF_SENTENCE.search(folded, start, end)):
+    if scope.speaker in _PASSING and (stop := _END_OF_SENTENCE.search(folded, start, end)):
         return stop.end()
     return end

@@ -1,4 +1,4 @@
-"""Finding in a line the words that hand the floor to someone. They are listed in cues.toml."""
+"""Finding in a line the words that introduce a party. They are listed in attribution_keywords.toml."""
 
 import re
 import tomllib

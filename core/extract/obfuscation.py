@@ -10,7 +10,7 @@ _VARIABLE = re.compile(rf"\b(\w{{1,50}}+) ?= ?({_OPERAND}(?: ?\+ ?{_OPERAND}){{0
 _SUM = re.compile(rf"{_OPERAND}(?: ?\+ ?{_OPERAND}){{1,30}}+")
 _TERM = re.compile(r"""'([^']*)'|"([^"]*)"|(\w+)""")
 _LONE_AT_SIGN = re.compile(r"""['"](?:@|&#0?64;)['"]""")
-_LONGEST_SCRIPT = 3000  # a cloak is a few lines; longer scripts are programs
+_LONGEST_SCRIPT = 3000  # an obfuscated address takes a few lines; longer scripts are programs
 
 
 def from_cloudflare(code: str) -> str | None:

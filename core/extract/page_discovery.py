@@ -23,12 +23,12 @@ NEEDS_BROWSER = "page illisible sans navigateur"
 PAGES_UNREAD = "lecture incomplète (pages inaccessibles)"
 
 MAX_REQUESTS = 6  # for one reader, sitemaps included
-_TRIES_PER_TOPIC, _MAX_DOORS, _MAX_SITEMAPS, _MAX_SITEMAP_URLS = 2, 2, 2, 2000
+_TRIES_PER_TOPIC, _MAX_ENTRY_LINKS, _MAX_SITEMAPS, _MAX_SITEMAP_URLS = 2, 2, 2, 2000
 _WORTH_A_SEARCH = (Topic.CONTACT, Topic.LEGAL, Topic.PRICING)
 _LARGEST_CHALLENGE = 20_000  # in bytes; a longer 2xx reply is not parsed to see whether it is one
 _LOCATION = re.compile(r"<loc>\s*+(?:<!\[CDATA\[)?([^<\]\s]{1,2048})")
 
-Leads = list[tuple[str, dict[Topic, int]]]
+RatedLinks = list[tuple[str, dict[Topic, int]]]
 
 
 class Pages:
@@ -61,24 +61,24 @@ class Pages:
         is_inner = inner_path(home.url) and inner_path(self.site.attempts[-1].url)
         if is_inner and not self.establishment and (root := await self._open(site_root(home.url))):
             yield root
-        if self._topics and not _leads(home):
-            for door in islice(filter(self.is_own, entry_links(home)), _MAX_DOORS):
-                if page := await self._open(door):
+        if self._topics and not _rated_links(home):
+            for entry in islice(filter(self.is_own, entry_links(home)), _MAX_ENTRY_LINKS):
+                if page := await self._open(entry):
                     yield page
-        missing, from_the_front = [], self._leads_so_far() if self._topics else []
+        missing, on_first_pages = [], self._links_so_far() if self._topics else []
         for topic in self._topics:
-            if page := await self._best(topic, from_the_front):
+            if page := await self._best(topic, on_first_pages):
                 yield page
             elif topic in _WORTH_A_SEARCH:
                 missing.append(topic)
         for topic in list(missing):  # a later page may link to what the home page does not
-            if page := await self._best(topic, self._leads_so_far()):
+            if page := await self._best(topic, self._links_so_far()):
                 missing.remove(topic)
                 yield page
         if missing and not self.establishment:
-            leads = await self._sitemap_leads()
+            candidates = await self._sitemap_links()
             for topic in missing:
-                if page := await self._best(topic, leads):
+                if page := await self._best(topic, candidates):
                     yield page
 
     @property
@@ -106,12 +106,14 @@ class Pages:
             else:
                 self.chain = fetch.page
 
-    def _leads_so_far(self) -> Leads:
-        return [lead for page in self.read for lead in _leads(page)]
+    def _links_so_far(self) -> RatedLinks:
+        return [link for page in self.read for link in _rated_links(page)]
 
-    async def _best(self, topic: Topic, leads: Leads) -> Page | None:
-        rated = [(-score[topic], url.count("/"), url) for url, score in leads if topic in score and self.is_own(url)]
-        ranked = dict.fromkeys(url for *_, url in sorted(rated, key=lambda lead: lead[:2]))
+    async def _best(self, topic: Topic, candidates: RatedLinks) -> Page | None:
+        rated = [
+            (-score[topic], url.count("/"), url) for url, score in candidates if topic in score and self.is_own(url)
+        ]
+        ranked = dict.fromkeys(url for *_, url in sorted(rated, key=lambda link: link[:2]))
         for url in islice(ranked, _TRIES_PER_TOPIC):
             if page := await self._open(url):
                 return page
@@ -153,7 +155,7 @@ class Pages:
         declared = (web_url(text, home) for text in (await self.site.web.robots(home)).sitemaps[:50])
         return [url for url in declared if url and self.is_own(url)] or [f"{site_root(home).rstrip('/')}/sitemap.xml"]
 
-    async def _sitemap_leads(self) -> Leads:
+    async def _sitemap_links(self) -> RatedLinks:
         urls = await self.declared_sitemaps()
         for _ in range(_MAX_SITEMAPS):
             # An index lists the sitemaps of posts and products too.
@@ -174,7 +176,7 @@ def sitemap_locations(sitemap: Page) -> list[str]:
 
 
 @once_per_page
-def _leads(page: Page) -> Leads:
+def _rated_links(page: Page) -> RatedLinks:
     rated = ((link.url, scores(link.text, path_of(link.url))) for link in dict.fromkeys(links(page)))
     return [(on_this_site(url, page), score) for url, score in rated if score]
 

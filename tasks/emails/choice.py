@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ...core.extract.attribution import Mention, Speaker, Zone
 from ...core.extract.email_addresses import email_addresses, is_on_site_domain
-from ...core.extract.scope import names_of
+from ...core.matching.trade_names import names_of
 from ...core.values.hosts import is_webmail, site_label
 from ...core.web.page import Page
 from ...schemas.records import Company, Evidence
@@ -74,7 +74,7 @@ class Choice:
     def _is_named(self, address: str, brand: str) -> bool:
         name, _, domain = address.partition("@")
         label = "".join(filter(str.isalnum, name if is_webmail(domain) else domain.partition(".")[0]))
-        names = [brand, *map("".join, names_of(self.company))]
+        names = [brand, *("".join(name.words) for name in names_of(self.company))]
         return any(min(len(label), len(n)) >= _SHORTEST_NAME and (n in label or label in n) for n in names)
 
 

@@ -1,17 +1,17 @@
 """The `legal_mentions` stage: who publishes the site, according to the site."""
 
 from ...core.engine.stage import SiteStage
+from ...core.extract import legal_fields
 from ...core.extract.addresses import addresses, uk_addresses
 from ...core.extract.attribution import Speaker, Zone
 from ...core.extract.identifiers import UNLABELLED, sirens, vat_number
+from ...core.extract.labels import Field
 from ...core.extract.page_discovery import Pages, Topic
 from ...core.extract.page_text import page_text
 from ...core.proof.readable import readable_site
 from ...core.web.page import Page
 from ...core.web.visit import Visit
 from ...schemas.records import Company, Evidence, Verdict
-from . import fields
-from .labels import Field
 from .registration import own_siren, rcs_entry
 
 FOUND = "SIREN trouvé sur le site"
@@ -78,14 +78,14 @@ def _on_page(page: Page, siren: str | None, country: str) -> dict[str, Field | N
         "adresse_postale": Field(str(place), place.matched_text) if place else None,
     }
     if numbers or text.has_legal_text:
-        name, capital = fields.company_name(text), fields.capital(text)
+        name, capital = legal_fields.company_name(text), legal_fields.capital(text)
         found |= {
             "raison_sociale": name,
-            "forme_juridique": fields.legal_form(text, name, capital),
+            "forme_juridique": legal_fields.legal_form(text, name, capital),
             "capital_social": capital,
             "rcs": rcs_entry(text, siren) if siren else None,
-            "dirigeant": fields.manager(text),
-            "hebergeur": fields.host(text),
+            "dirigeant": legal_fields.manager(text),
+            "hebergeur": legal_fields.host(text),
         }
     return found
 

@@ -4,9 +4,9 @@ import re
 
 from ...core.extract.attribution import Mention, Speaker, Zone
 from ...core.extract.identifiers import UNLABELLED, sirens
+from ...core.extract.labels import Field, Label, values_after
 from ...core.extract.page_text import PageText
 from ...core.web.page import Page
-from .labels import Field, Label, values_after
 
 _RCS_LABELS = (
     Label("rcs", r"\b"),

@@ -8,9 +8,9 @@ from ...core.extract.attribution import Speaker, speaker_at
 from ...core.extract.json_ld import organisations, texts_of, types_of
 from ...core.extract.links import Link, links
 from ...core.extract.page_text import page_text
-from ...core.extract.scope import names_of
 from ...core.extract.stack.credits import credits_on
 from ...core.extract.stack.not_builders import is_never_builders_name
+from ...core.matching.trade_names import names_of
 from ...core.values.hosts import site_label
 from ...core.values.text import fold, words
 from ...core.values.urls import web_url
@@ -63,10 +63,8 @@ def judged_profiles(pages: Sequence[Page], company: Company, *, by_name_only: bo
     if not candidates:
         return []
     label = words(site_label(pages[0].url))
-    if by_name_only:
-        names = [name for name in names_of(company) if "".join(name) not in "".join(label)]
-    else:
-        names = [*names_of(company), label]
+    names = [list(name.words) for name in names_of(company)]
+    names = [name for name in names if "".join(name) not in "".join(label)] if by_name_only else [*names, label]
     town = set(words(company.ville or ""))
     ranked: dict[str, list[tuple[tuple[int, ...], Candidate]]] = {}
     for candidate in candidates:

@@ -1,5 +1,6 @@
 """Pages built to crash or stall a reader, and every reader at once."""
 
+from siteproof.core.extract import legal_fields
 from siteproof.core.extract.addresses import addresses, uk_addresses
 from siteproof.core.extract.attribution import passages
 from siteproof.core.extract.identifiers import sirens
@@ -11,7 +12,6 @@ from siteproof.core.extract.phone_numbers import phone_numbers
 from siteproof.core.extract.topics import scores
 from siteproof.schemas.records import Company
 from siteproof.tasks.emails.choice import Choice
-from siteproof.tasks.legal_mentions import fields
 from siteproof.tasks.legal_mentions.registration import rcs_entry
 
 # Each is an opening, then a piece to repeat.
@@ -39,12 +39,12 @@ FLOODS = [
 
 def _legal_fields(page):
     text = page_text(page)
-    name = fields.company_name(text)
+    name = legal_fields.company_name(text)
     return [
         name,
-        fields.legal_form(text, name, fields.capital(text)),
-        fields.manager(text),
-        fields.host(text),
+        legal_fields.legal_form(text, name, legal_fields.capital(text)),
+        legal_fields.manager(text),
+        legal_fields.host(text),
         rcs_entry(text, "732829320"),
     ]
 

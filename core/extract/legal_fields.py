@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-from ...core.extract.page_text import PageText, printable
-from ...core.extract.parties import Speaker, party_named_in
-from ...core.matching.names import legal_forms
-from ...core.values.text import fold
+from ..matching.names import legal_forms
+from ..values.text import fold
 from .labels import Field, Label, values_after
+from .page_text import PageText, printable
+from .parties import Speaker, party_named_in
 
 _COLON = r"(?= ?[:\n])"
 _OF_SITE = r"(?: d[eu] (?:ce |present )?site(?: web| internet)?)?"

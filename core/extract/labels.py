@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ...core.extract.attribution import Speaker, speaker_at
-from ...core.extract.markup import HEADINGS
-from ...core.extract.page_text import PageText, Zone
+from .attribution import Speaker, speaker_at
+from .markup import HEADINGS
+from .page_text import PageText, Zone
 
 _MOST_TRIES = 8  # for each label
 # Under a title, a table may put a label of its own before the value.
@@ -40,7 +40,7 @@ class Label:
 
 
 def values_after(text: PageText, labels: tuple[Label, ...], speaker: Speaker = Speaker.OWNER) -> Iterator[Field]:
-    """The rest of the line after each label, surest label first, where that speaker has the floor in small print."""
+    """The rest of the line after each label, surest label first, in that speaker's small print."""
     for label in labels:
         for start, end in islice(label.spans(text), _MOST_TRIES):
             value = _VALUE.match(text.text, end)
