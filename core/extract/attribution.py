@@ -17,7 +17,7 @@ from .markup import FOOTER_END, FOOTER_START, HEADINGS
 from .page_text import PageText, Zone, page_text, printable
 from .parties import Speaker
 
-__all__ = ["Mention", "Passage", "Speaker", "Zone", "passages", "spans", "speaker_at"]
+__all__ = ["Mention", "Passage", "Speaker", "Zone", "passages", "speaker_at", "turns"]
 
 MAX_PASSAGES = 5000
 # In characters after the cue.
@@ -59,7 +59,7 @@ class Passage(NamedTuple):
     start: int  # in `page_text(page).text`
 
 
-class Span(NamedTuple):
+class Turn(NamedTuple):
     start: int
     end: int
     speaker: Speaker
@@ -100,7 +100,7 @@ def speaker_at(text: PageText, position: int) -> Speaker:
     start = max(start, text.text.rfind(FOOTER_START, start, position))
     line_end = text.folded.find("\n", position, position + _TITLE_LENGTH)
     end = line_end + 1 if line_end >= 0 else position + _TITLE_LENGTH
-    return next((span.speaker for span in spans(text, start, end) if span.end > position), Speaker.OWNER)
+    return next((turn.speaker for turn in turns(text, start, end) if turn.end > position), Speaker.OWNER)
 
 
 @once_per_page
@@ -109,12 +109,12 @@ def passages(page: Page) -> list[Passage]:
     text = page_text(page)
     return [
         Passage(said, speaker, text.zone_at(start), text.text[start] in HEADINGS, start)
-        for start, end, speaker in islice(spans(text, 0, len(text.text)), MAX_PASSAGES)
+        for start, end, speaker in islice(turns(text, 0, len(text.text)), MAX_PASSAGES)
         if (said := printable(text.text[start:end]))
     ]
 
 
-def spans(text: PageText, start: int, end: int) -> Iterator[Span]:
+def turns(text: PageText, start: int, end: int) -> Iterator[Turn]:
     """Splits a stretch of the text into lines, and lines where the speaker changes. The owner speaks first."""
     scope, zone = _Scope(), text.zone_at(start)
     for line in text.folded[start:end].splitlines(keepends=True):
@@ -127,11 +127,11 @@ def spans(text: PageText, start: int, end: int) -> Iterator[Span]:
         cues = cues_in(line, zone)
         if cues and _is_title(line, cues):
             scope = _scope_of_title(line, cues, line_end, zone)
-            yield Span(start, line_end, scope.speaker)
+            yield Turn(start, line_end, scope.speaker)
         elif cues or scope.speaker is not Speaker.OWNER:
-            scope = yield from _split_line(text.folded, Span(start, line_end, scope.speaker), cues, scope, zone)
+            scope = yield from _split_line(text.folded, Turn(start, line_end, scope.speaker), cues, scope, zone)
         else:
-            yield Span(start, line_end, Speaker.OWNER)
+            yield Turn(start, line_end, Speaker.OWNER)
         start = line_end
 
 
@@ -156,17 +156,17 @@ def _scope_of_title(line: str, cues: Sequence[Cue], end: int, zone: Zone) -> _Sc
 
 
 def _split_line(
-    folded: str, line: Span, cues: Sequence[Cue], scope: _Scope, zone: Zone
-) -> Generator[Span, None, _Scope]:
+    folded: str, line: Turn, cues: Sequence[Cue], scope: _Scope, zone: Zone
+) -> Generator[Turn, None, _Scope]:
     start = line.start
     for cue in [*cues, None]:
         end = line.start + cue.start if cue else line.end
         if scope.speaker is not Speaker.OWNER and (stop := _end_of_scope(folded, start, end, scope, zone)) < end:
-            yield Span(start, stop, scope.speaker)
+            yield Turn(start, stop, scope.speaker)
             start, scope = stop, _Scope()
         if cue and cue.speaker is not scope.speaker:
             if end > start:
-                yield Span(start, end, scope.speaker)
+                yield Turn(start, end, scope.speaker)
             reach = _LINE_REACH if zone is Zone.LEGAL else _REACH_OUTSIDE_LEGAL_TEXT
             start, scope = (
                 end,
@@ -176,7 +176,7 @@ def _split_line(
             )
         elif cue:
             scope.until = max(scope.until, line.start + cue.end + _REACH_OUTSIDE_LEGAL_TEXT)
-    yield Span(start, line.end, scope.speaker)
+    yield Turn(start, line.end, scope.speaker)
     if cues and folded[start : line.end].rstrip().endswith(":"):
         scope.is_section = scope.awaits_name = zone is Zone.LEGAL
     return scope

@@ -46,9 +46,9 @@ def sirens(page: Page) -> list[Mention]:
     for thing in organisations(page)[:MAX_HITS]:
         for key in thing.keys() & ("siret", "siren", "taxID", "vatID"):
             for value in texts_of(thing, key):
-                if number := normal_siren(value):
-                    speaker = known_speaker(number, page.host) or Speaker.OWNER
-                    found.append(Mention(number, speaker, Zone.DATA, printable(f"{key}: {value[:60]}"), "JSON-LD"))
+                if declared := normal_siren(value):
+                    speaker = known_speaker(declared, page.host) or Speaker.OWNER
+                    found.append(Mention(declared, speaker, Zone.DATA, printable(f"{key}: {value[:60]}"), "JSON-LD"))
     return found
 
 
