@@ -4,7 +4,8 @@ import re
 from urllib.parse import unquote
 
 from ...schemas.records import Company
-from ..matching.names import name_words, strip_legal_form
+from ..matching import trade_names
+from ..matching.names import is_named_in
 from ..values.hosts import site_label, site_root
 from ..values.text import words
 from ..values.urls import path_of, site_url
@@ -22,13 +23,7 @@ _FILE_ENDING = re.compile(r"(?:/index[\w.]{0,12}|\.\w{3,5})?/?$")
 
 def names_of(company: Company) -> list[list[str]]:
     """The words of each name that the company goes by."""
-    names = (company.nom, company.enseigne, company.nom_legal, *(company.other_names or "").split("|"))
-    return [parts for name in dict.fromkeys(names) if name and (parts := name_words(name, company.ville))]
-
-
-def is_named(text: str, names: list[list[str]]) -> bool:
-    said = f" {' '.join(words(text))} "
-    return any(f" {' '.join(name)} " in said for name in names)
+    return [list(name.words) for name in trade_names.names_of(company)]
 
 
 def is_company_home(root: Page, company: Company) -> bool:
@@ -36,7 +31,7 @@ def is_company_home(root: Page, company: Company) -> bool:
     postcodes = {found.postcode for found in addresses(root) if found.street and found.speaker is Speaker.OWNER}
     if postcodes and company.code_postal:
         return postcodes == {company.code_postal}
-    return bool(company.nom) and is_named(root.title, [words(strip_legal_form(company.nom or ""))])
+    return is_named_in(root.title, company.nom or "")
 
 
 def inner_path(url: str) -> str:
@@ -53,7 +48,7 @@ def establishment_path(site: Site, company: Company) -> str | None:
     ):
         return None
     label, in_path = "".join(words(site_label(site.home.url))), set(words(unquote(path)))
-    names = [[word for word in name if len(word) > 2] for name in names_of(company)]
+    names = [[word for word in name.words if len(word) > 2] for name in trade_names.names_of(company)]
     place = {word for word in words(f"{company.ville or ''} {company.code_postal or ''}") if len(word) > 3}
     is_deep = path.strip("/").count("/") > 0 and not _FRONT_DOOR.fullmatch(path.rstrip("/").rpartition("/")[0].lower())
     in_label = [[word in label for word in name] for name in names if name]

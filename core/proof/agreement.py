@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...schemas.records import Company, Evidence
-from ..extract.phone_numbers import e164
 from ..matching.trade_names import TradeName, names_of
 from ..matching.trade_names.matching import NameMatch, match_in_label, match_in_text
 from ..matching.trade_names.nearness import Nearness, is_same_street, nearness
 from ..values.hosts import site_label
+from ..values.phones import e164
 from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
 
 

@@ -71,6 +71,8 @@ def _is_a_listing(site: SiteFacts, named: list[Naming], located: list[Location])
 
 
 def _is_near_enough(location: Location, named: list[Naming], company: Company) -> bool:
+    if location.is_same_street:
+        return True
     if named[0].match is NameMatch.PARTIAL:  # in a city, a rare word is often the name of a street or a district
         return location.nearness is Nearness.SAME and town_key(company.ville or "") not in CITIES
     if location.nearness is Nearness.NEARBY:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
-from ...core.matching.names import name_words
+from ...core.matching.names import name_key, written_names
 from ...core.matching.trade_names.nearness import Nearness, nearness
 from ...schemas.errors import InputError
 from ...schemas.records import Company, Evidence, Verdict
@@ -16,10 +16,6 @@ ATTESTED = "absence de site attestée par l'opérateur"
 _COLUMNS = ("nom", "siren", "siret", "code_postal", "ville", "site_web")
 
 
-def _name_key(name: str | None, town: str | None) -> str:
-    return " ".join(name_words(name or "", town))
-
-
 @lru_cache(maxsize=1)
 def _entries(path: Path, _modified_ns: int) -> dict[str, list[Company]]:
     """By SIREN and by name. A line that gives a site attests nothing."""
@@ -28,7 +24,7 @@ def _entries(path: Path, _modified_ns: int) -> dict[str, list[Company]]:
     entries = defaultdict(list)
     for cells in read_list(path).companies.select(_COLUMNS).iter_rows(named=True):
         entry = Company(**cells)
-        for key in () if entry.site_web else filter(None, (entry.siren, _name_key(entry.nom, entry.ville))):
+        for key in () if entry.site_web else filter(None, (entry.siren, name_key(entry.nom or "", entry.ville))):
             entries[key].append(entry)
     return entries
 
@@ -56,7 +52,7 @@ def verdict_on(company: Company, settings: Settings) -> Verdict | None:
     if (path := settings.attestations) is None:
         return None
     entries = _entries(path, path.stat().st_mtime_ns)
-    names = (_name_key(name, company.ville) for name in (company.nom, company.enseigne, company.nom_legal))
+    names = (name_key(name, company.ville) for name in written_names(company))
     for key in filter(None, (company.siren, *names)):
         if any(_is_same(entry, company) for entry in entries.get(key, ())):
             return verdict(Presence.NO_WEBSITE, ATTESTED, [Evidence("attestation", key, note=path.name)])

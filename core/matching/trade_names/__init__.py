@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ....schemas.records import Company
-from ..names import name_parts, name_words
+from ..names import name_parts, name_words, written_names
 from ..places import town_key
 from .vocabulary import vocabulary
 
@@ -60,8 +60,7 @@ def _stands_alone(part: TradeName, whole: list[TradeName], company: Company) -> 
 @lru_cache(maxsize=1024)
 def names_of(company: Company) -> tuple[TradeName, ...]:
     """Every name the row goes by, the list's own first; then the parts of cells that hold two."""
-    cells = [company.nom, company.enseigne, company.nom_legal, *(company.other_names or "").split("|")]
-    written = [cell[:300] for cell in cells if cell]
+    written = [name[:300] for name in written_names(company)]
     whole = [from_words(name_words(name, company.ville), company.ville) for name in written]
     pieces = [part for name in written if len(parts := name_parts(name)) > 1 for part in parts]
     split = [from_words(name_words(part), company.ville) for part in pieces]

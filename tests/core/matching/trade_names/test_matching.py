@@ -79,10 +79,10 @@ def test_distinctive_names():
     ("row", "address", "expected"),
     [
         (("40220", "Tarnos"), ("40220", "TARNOS France"), Nearness.SAME),
-        ((None, "St-Denis"), ("93200", "Saint-Denis"), Nearness.SAME),
+        ((None, "St-Denis"), ("93200", "Saint-Denis"), Nearness.NEARBY),
         ((None, "St-Denis"), ("45550", "Saint-Denis-de-l'Hôtel"), Nearness.ELSEWHERE),
         (("93200", "Saint-Denis"), ("97400", "Saint-Denis"), Nearness.ELSEWHERE),
-        (("31100", "Toulouse"), ("31000", "Toulouse"), Nearness.SAME),
+        (("31100", "Toulouse"), ("31000", "Toulouse"), Nearness.NEARBY),
         (("75010", "Paris"), ("75017", "Paris"), Nearness.NEARBY),
         (("24200", "Carsac-Aillac"), ("24200", "Vitrac"), Nearness.NEARBY),
     ],
