@@ -1,32 +1,80 @@
-"""What a site that is up can lack. Nothing is said of what could not be read."""
+"""What a site that is up can lack, each as a fact with its quote. Nothing is said of what could not be read."""
 
 import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
 
 from ...core.extract.addresses import addresses, uk_addresses
-from ...core.extract.attribution import Speaker
+from ...core.extract.attribution import Speaker, Zone
 from ...core.extract.email_addresses import email_addresses
 from ...core.extract.page_discovery import Pages, Topic
-from ...core.extract.page_text import page_text
+from ...core.extract.page_text import page_text, printable
 from ...core.extract.phone_numbers import phone_numbers
+from ...core.extract.stack.versions import unsupported_software
+from ...core.values.country import FRANCE
+from ...core.values.urls import path_of
 from ...core.web.outcomes import Outcome
 from ...core.web.page import Page
 from ...core.web.site import Site
-from ...schemas.records import Company
+from ...schemas.call_reasons import CallReason
+from ...schemas.records import Company, Evidence
 
-NO_HTTPS = "sans HTTPS valide"
-NO_MOBILE_LAYOUT = "sans affichage mobile"
-NO_CONTACT_DETAILS = "sans coordonnées"
+WEAKNESS = "weakness"  # the kind of evidence: its value is a CallReason, and its note completes "Le site …"
+# What a visitor meets makes a `weak_site`, in these words. The other weaknesses are only reasons to call.
+_LACKS: dict[str | None, str] = {
+    CallReason.NO_HTTPS: "sans HTTPS valide",
+    CallReason.OLD_TLS: "chiffrement obsolète",
+    CallReason.NO_MOBILE_LAYOUT: "sans affichage mobile",
+    CallReason.NO_CONTACT_DETAILS: "sans coordonnées",
+}
 
+_EXPIRING_DAYS = range(14)  # automatic renewal comes about 30 days ahead
+_OLD_COPYRIGHT_YEARS = 4
+_HEAVY_BYTES = 2_500_000  # of markup alone; page builders reach 2 MB
+_LAST_LINES = 600  # in characters: where a copyright line stands on a page with no footer
 _DESKTOP_WIDTH = re.compile(r"(?<![\w-])width ?= ?(?:[7-9]\d\d|\d{4})")
+_COPYRIGHT = re.compile(
+    r"(?:©|copyright)(?:(?!depuis|since| en )[^\n\d]){0,50}((?:19|20)\d\d)(?: ?[-/] ?(?:20)?(\d\d)\b|( ?- ?\n))?"
+)
+_YEAR = re.compile(r"\b20\d\d\b")
+_LEGAL_WORDS = re.compile(r"(?:mention|info|notice)\w*[ _-]?legal|\blegal\b|impressum|\bcg[uv]\b|conditions generales")
 
 
 async def weaknesses(site: Site, company: Company) -> tuple[list[str], bool]:
-    """What the site lacks, and whether all three could be checked."""
+    return (await weaknesses_of(site, company))[:2]
+
+
+async def weaknesses_of(site: Site, company: Company) -> tuple[list[str], bool, list[Evidence]]:
+    """What makes the site a weak one, whether all of that could be checked, and every weakness as evidence."""
     pages = Pages(site, company, Topic.CONTACT, Topic.LEGAL, Topic.ABOUT)
-    contact, home = await _has_contact_details(pages, company), pages.read[0]
-    has = {NO_HTTPS: _has_https(site, home), NO_MOBILE_LAYOUT: _has_mobile_layout(home), NO_CONTACT_DETAILS: contact}
-    is_complete = has[NO_HTTPS] is not None and not (contact is None and pages.incomplete)
-    return [lack for lack, found in has.items() if found is False], is_complete
+    has_contact, home = await _has_contact_details(pages, company), pages.read[0]
+    has_https, facts = _has_https(site, home), list[Evidence]()
+    if has_https is False:
+        secure = next((fetch for fetch in site.attempts if fetch.url.startswith("https:")), None)
+        seen = f"{secure.url} : {secure.summary}" if secure else "adresse en http"
+        facts.append(_fact(CallReason.NO_HTTPS, home, "n'a pas de HTTPS valide", seen))
+    if has_contact is False:
+        facts.append(_fact(CallReason.NO_CONTACT_DETAILS, home, "n'affiche pas de coordonnées", _none_on(pages)))
+    today = datetime.fromtimestamp(home.fetched_at, UTC).date()
+    facts += [*_of_tls(site, home, today), *_of_layout(home)]
+    if not pages.establishment:  # a chain's software and notices are not the company's to mend
+        facts += [*_of_software(home, today), *_of_copyright(home, today), *_of_weight(home)]
+        facts += await _of_legal_notice(site, company)
+    facts.sort(key=lambda fact: list(CallReason).index(CallReason(str(fact.value))))
+    is_complete = has_https is not None and not (has_contact is None and pages.incomplete)
+    return [_LACKS[fact.value] for fact in facts if fact.value in _LACKS], is_complete, facts
+
+
+def _fact(reason: CallReason, page: Page, predicate: str, seen: str) -> Evidence:
+    return Evidence(WEAKNESS, reason.value, page.url, page.status, printable(seen), True, predicate, page.fetched_at)
+
+
+def _none_on(pages: Pages) -> str:
+    return f"rien de tel sur les pages lues : {', '.join(path_of(page.url)[:60] for page in pages.read)}"
+
+
+def _is_wholly_read(pages: Pages) -> bool:
+    return not (pages.incomplete or any(page.truncated or page_text(page).from_scripts for page in pages.read))
 
 
 def _has_https(site: Site, home: Page) -> bool | None:
@@ -38,13 +86,65 @@ def _has_https(site: Site, home: Page) -> bool | None:
     return None if is_unsure else False
 
 
-def _has_mobile_layout(home: Page) -> bool | None:
+def _of_tls(site: Site, home: Page, today: date) -> Iterator[Evidence]:
+    tls = getattr(site, "tls", None)
+    if tls and tls.old_protocol:
+        predicate = "utilise un chiffrement que les navigateurs refusent"
+        yield _fact(CallReason.OLD_TLS, home, predicate, "connexion possible seulement en TLS ancien")
+    if tls and tls.expires_on and (tls.expires_on - today).days in _EXPIRING_DAYS:
+        day = f"{tls.expires_on:%d/%m/%Y}"
+        predicate = f"a un certificat de sécurité qui expire le {day}"
+        yield _fact(CallReason.CERTIFICATE_EXPIRING, home, predicate, f"certificat valable jusqu'au {day}")
+
+
+def _of_layout(home: Page) -> Iterator[Evidence]:
     viewports = [node.attrs.get("content") or "" for node in home.tree.css("meta[name=viewport i]")]
-    if any(not _DESKTOP_WIDTH.search(content) for content in viewports) or home.tree.css_first(
-        "link[rel=alternate][media]"
+    if all(map(_DESKTOP_WIDTH.search, viewports)) and not (
+        home.tree.css_first("link[rel=alternate][media]") or page_text(home).from_scripts
     ):
-        return True
-    return None if page_text(home).from_scripts else False
+        seen = f"viewport: {viewports[0][:100]}" if viewports else "aucune balise viewport"
+        yield _fact(CallReason.NO_MOBILE_LAYOUT, home, "n'est pas adapté aux téléphones", seen)
+
+
+def _of_software(home: Page, today: date) -> Iterator[Evidence]:
+    for name, found in {found.software: found for found in unsupported_software(home, today)}.items():
+        predicate = f"tourne sous {name} {found.version} (sans correctif de son éditeur depuis {found.since:%m/%Y})"
+        yield _fact(CallReason.END_OF_LIFE, home, predicate, str(found.declared))
+
+
+def _of_copyright(home: Page, today: date) -> Iterator[Evidence]:
+    """The latest year at the foot of the page decides, unless a script writes this year over it."""
+    text = page_text(home)
+    start = max(0, len(text.text) - _LAST_LINES)
+    lines = [line for line in _COPYRIGHT.finditer(text.folded, start) if text.zone_at(line.start()) is not Zone.LEGAL]
+    if not lines or any(line[3] for line in lines) or text.from_scripts:
+        return
+    years = [*(line[1] for line in lines), *(f"20{line[2]}" for line in lines if line[2])]
+    year = max(map(int, years + _YEAR.findall(text.folded, lines[0].start())))
+    if today.year - year >= _OLD_COPYRIGHT_YEARS and "getFullYear" not in home.source:
+        predicate = f"affiche encore un copyright de {year}"
+        yield _fact(CallReason.OLD_COPYRIGHT, home, predicate, text.excerpt(*lines[-1].span()))
+
+
+def _of_weight(home: Page) -> Iterator[Evidence]:
+    if len(home.body) >= _HEAVY_BYTES:
+        size = f"{'plus de ' * home.truncated}{len(home.body) / 1e6:.1f} Mo".replace(".", ",")
+        predicate = f"a une page d'accueil très lourde ({size} de code)"
+        yield _fact(CallReason.HEAVY_HOME_PAGE, home, predicate, f"{size} de HTML, images et scripts externes exclus")
+
+
+async def _of_legal_notice(site: Site, company: Company) -> list[Evidence]:
+    """French law asks for one. The mere words count as one, since it may be a PDF, a pop-up or on another domain."""
+    if company.pays != FRANCE.code:
+        return []
+    pages = Pages(site, company, Topic.LEGAL)
+    async for page in pages:
+        text = page_text(page)
+        if _LEGAL_WORDS.search(text.folded) or text.has_legal_text or _LEGAL_WORDS.search(page.source.lower()):
+            return []
+    if not _is_wholly_read(pages):
+        return []
+    return [_fact(CallReason.NO_LEGAL_NOTICE, pages.read[0], "n'affiche pas de mentions légales", _none_on(pages))]
 
 
 async def _has_contact_details(pages: Pages, company: Company) -> bool | None:
@@ -58,5 +158,4 @@ async def _has_contact_details(pages: Pages, company: Company) -> bool | None:
             )
         ):
             return True
-    is_partly_seen = any(page.truncated or page_text(page).from_scripts for page in pages.read)
-    return None if pages.incomplete or is_partly_seen else False
+    return False if _is_wholly_read(pages) else None

@@ -1,0 +1,16 @@
+"""From a run's rows to a call list, and to the sheets that a caller prints."""
+
+from .calls import NO_SITE_FOUND, PROSPECT_STAGES, TO_CALL, CallList, call_list, write_call_list
+from .sheets import SHEETS_STYLE_HASH, sheets_html, write_sheets
+
+__all__ = [
+    "NO_SITE_FOUND",
+    "PROSPECT_STAGES",
+    "SHEETS_STYLE_HASH",
+    "TO_CALL",
+    "CallList",
+    "call_list",
+    "sheets_html",
+    "write_call_list",
+    "write_sheets",
+]
