@@ -6,6 +6,7 @@ from itertools import islice
 
 from ..extract.attribution import Speaker, speaker_at, turns
 from ..extract.json_ld import organisations, texts_of, types_of
+from ..extract.legal_fields import company_name
 from ..extract.markup import FOOTER_START
 from ..extract.page_text import PageText, Zone, page_text
 from ..matching.trade_names.vocabulary import vocabulary
@@ -49,8 +50,11 @@ def headlines(home: Page) -> list[NameFact]:
     return [NameFact(source_of(home), text, Spot.HEADLINE) for text in texts if text]
 
 
+@once_per_page
 def publisher(page: Page) -> NameFact | None:
-    return None
+    text = page_text(page)
+    name = company_name(text) if text.has_legal_text else None
+    return NameFact(source_of(page), quote(name.value), Spot.SMALL_PRINT) if name else None
 
 
 @once_per_page
