@@ -12,6 +12,7 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 from rich.table import Column, Table
 
 from ..core.sources import CATALOGUE, current_copy
+from ..core.sources.catalogue import first_use_sets, lacks_contact
 from ..core.sources.progress import watching
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings, load_settings
@@ -30,9 +31,13 @@ def show() -> None:
         if copy := current_copy(settings, name):
             table.add_row(name, copy.date, f"{copy.rows:,}", decimal(copy.size_bytes), about.licence)
         else:
-            table.add_row(name, "on first use" if about.on_first_use else "not synced", "", "", about.licence)
+            table.add_row(
+                name, "on first use" if name in first_use_sets(settings) else "not synced", "", "", about.licence
+            )
     Console().print(table)
     print("\nTo download or refresh a set: siteproof sources sync NAME")
+    if lacks_contact("wikidata", settings):
+        print("wikidata is downloaded only when SITEPROOF_CONTACT is set, as Wikimedia requires.")
 
 
 @sources.command

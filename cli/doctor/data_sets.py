@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ...core.register.source import stock_urls
 from ...core.search.replies import decoded
-from ...core.sources import CATALOGUE, afnic, current_copy
+from ...core.sources import CATALOGUE, afnic, crux, current_copy
+from ...core.sources.catalogue import lacks_contact
 from ...core.web.gateway import Web
 from ...schemas.errors import ServiceError
 from ...schemas.settings import Settings
@@ -29,10 +30,12 @@ def _probes(settings: Settings) -> dict[str, _Probe]:
         "sirene": _Probe("DATAGOUV", list(stock_urls(settings).values())[:1]),
         "service-public": _Probe("SERVICE_PUBLIC", [directory], {"limit": "1"}, ("results", 0, "site_internet")),
         "rge": _Probe("RGE", [settings.rge_url], {"size": "1"}, ("results", 0, "siret")),
+        "agence-bio": _Probe("AGENCE_BIO", [settings.agence_bio_url], {"nb": "1"}, ("items", 0, "id")),
         "osm": _Probe("OSM", [settings.osm_url]),
         "wikidata": _Probe("WIKIDATA", [settings.wikidata_url], sparql, ("results", "bindings", 0, "url")),
         "overture": _Probe("OVERTURE_CATALOG", [catalogue], None, ("latest",)),
         "afnic": _Probe("AFNIC", afnic.list_urls(settings)),
+        "crux": _Probe("CRUX", crux.list_urls(settings)),
     }
 
 
@@ -45,6 +48,7 @@ def data_set_checks(web: Web) -> list[Check]:
             optional=not CATALOGUE[name].on_first_use or current_copy(web.settings, name) is not None,
         )
         for name, probe in _probes(web.settings).items()
+        if not lacks_contact(name, web.settings)
     ]
 
 

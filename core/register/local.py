@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import AsyncGenerator, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from ...schemas.errors import SiteproofError
 from ...schemas.settings import Settings
@@ -42,9 +41,9 @@ def warm_up(copy: Copy) -> None:
 class LocalRegister:
     """A line of the names index is `{city}{key}<TAB>{A or F}{siret}{commune}{postcode}`."""
 
-    def __init__(self, folder: Path, date: str) -> None:
-        self.source = f"INSEE, base Sirene, {date}"
-        self._indexes = [SortedIndex(folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
+    def __init__(self, copy: Copy) -> None:
+        self.copy, self.source = copy, f"INSEE, base Sirene, {copy.date}"
+        self._indexes = [SortedIndex(copy.folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
         self._establishments, self._names, words = self._indexes
         self._corrections = lru_cache(maxsize=None)(Speller(words).corrections)
         self._by_city = lru_cache(maxsize=16)(self._read_by_city)  # a list may hold every branch of a chain
@@ -55,6 +54,11 @@ class LocalRegister:
 
     def _read(self, identifier: str) -> list[Establishment]:
         return [Establishment(*line.split("\t")) for line in self._establishments.lines(identifier)]
+
+    def company(self, siren: str) -> Establishment | None:
+        """The establishment that best stands for it. It is diffusible, and open, if any of them is."""
+        branches = self._read(siren) if len(siren) == 9 else []
+        return max(branches, key=lambda at: (at.is_diffusible, at.is_open, at.head_office), default=None)
 
     async def establishment(self, siret: str) -> Establishment | None:
         return next(iter(self._read(siret)), None)
@@ -100,6 +104,12 @@ class LocalRegister:
         if len(hits) > (_MOST_WITH_A_STREET if place.address else _MOST_NAMESAKES):
             return Candidates((), complete=False)
         return Candidates([found for hit in hits for found in self._read(hit[1:15])])
+
+
+def open_register(settings: Settings) -> LocalRegister | None:
+    """None until `siteproof sources sync sirene` has run. For one thread at a time; close it after use."""
+    copy = usable_copy(settings)
+    return LocalRegister(copy) if copy else None
 
 
 def _few_of_each_company(hits: list[str]) -> list[str]:

@@ -31,7 +31,7 @@ class _Task(msgspec.Struct):
 
 
 async def _decided(task: _Task) -> AsyncGenerator[Decided, None]:
-    with closing(LocalRegister(Path(task.folder), task.date)) as register:
+    with closing(LocalRegister(Copy(Path(task.folder), task.date, 0, 0))) as register:
         for start in range(0, len(task.rows), _ROWS_A_LINE):
             rows = task.rows[start : start + _ROWS_A_LINE]
             yield [(position, await look_up(company, register)) for position, company in rows]

@@ -54,6 +54,10 @@ class Establishment(NamedTuple):
         return self.state == "A" and self.company_state != "C"
 
     @property
+    def is_diffusible(self) -> bool:
+        return self.diffusion != "P"
+
+    @property
     def is_person(self) -> bool:
         return self.category == SOLE_TRADER
 

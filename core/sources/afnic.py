@@ -2,18 +2,19 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urljoin
 
 from ...schemas.errors import ServiceError
 from ...schemas.settings import Settings
 from ..values.text import words
+from ..values.urls import host_of, web_url
 from .copies import Copy, current_copy
-from .source import Built, Source
+from .source import Built, MissingFileError, Source, recent_months
 
 if TYPE_CHECKING:
     from .download import Downloader
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 _INDEX = "names.sqlite"
 _NAME, _WITHDRAWN = "Nom de domaine", "Date de retrait du WHOIS"
 _MONTH_IN_FILENAME = re.compile(r"(20\d\d)(0[1-9]|1[0-2])_")
-_MONTHS_BACK = 12
+_DATA_PAGE = "/en/products-and-services/fr-and-associated-services/shared-data-reuse-fr-data/"
+_LINK_TO_LIST = re.compile(r"""href=["']([^"']{0,300}NomsDeDomaineEnPointFr\.zip)""")
 _BATCH = 500  # under SQLite's oldest limit on parameters
 
 # Rows are numbered shortest first, so a search walks the trigram lists in order and stops at its limit.
@@ -48,6 +50,10 @@ class AfnicIndex:
         self.copy = copy
         uri = f"{(copy.folder / _INDEX).as_uri()}?immutable=1"
         self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+
+    def names(self) -> Iterator[str]:
+        """Shortest first."""
+        return (name for (name,) in self._database.execute("SELECT name FROM names"))
 
     def exists(self, names: Iterable[str]) -> set[str]:
         """Those of `names` that were registered on the list's date. A missing one may be newer than the list."""
@@ -88,24 +94,26 @@ def list_urls(settings: Settings) -> list[str]:
     url = settings.afnic_url.rstrip("/")
     if url.endswith((".zip", ".csv", ".gz")):
         return [url]
-    today = datetime.now(UTC)
-    months = (divmod(today.year * 12 + today.month - 1 - back, 12) for back in range(_MONTHS_BACK + 1))
-    return [f"{url}/{year}{month + 1:02}_OPENDATA_A-NomsDeDomaineEnPointFr.zip" for year, month in months]
+    return [f"{url}/{month}_OPENDATA_A-NomsDeDomaineEnPointFr.zip" for month in recent_months()]
 
 
 async def _fetch(download: "Downloader") -> list[Path]:
-    from .download import StatusError
+    try:
+        return [await download.newest(list_urls(download.settings))]
+    except MissingFileError:
+        return [await download.newest(await _linked_urls(download))]
 
-    for url in list_urls(download.settings):
-        try:
-            return [await download.file(url, url.rpartition("/")[2])]
-        except StatusError as error:
-            if error.status != 404:
-                raise
-    raise ServiceError(
-        "afnic has no recent list at that address. Download it from Afnic's open data "
-        "page and pass it with --from, or set SITEPROOF_AFNIC_URL"
-    )
+
+async def _linked_urls(download: "Downloader") -> list[str]:
+    """The lists have moved before, while the page that links to them stayed."""
+    page = urljoin(download.settings.afnic_url, _DATA_PAGE)
+    try:
+        hrefs = _LINK_TO_LIST.findall((await download.reply(page)).text)
+    except ServiceError:
+        return []
+    urls = {url for href in hrefs if (url := web_url(href, page))}
+    own = (url for url in urls if f".{host_of(url)}".endswith(f".{host_of(page).removeprefix('www.')}"))
+    return sorted(own, key=lambda url: url.rpartition("/")[2], reverse=True)
 
 
 def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:

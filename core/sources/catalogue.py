@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from ...schemas.errors import InputError
+from ...schemas.settings import Settings
 from .source import Source
 
 
@@ -19,6 +20,7 @@ CATALOGUE = {
     "sirene": About("Licence Ouverte 2.0", "INSEE, base Sirene", module="siteproof.core.register.source"),
     "service-public": About("Licence Ouverte 2.0", "DILA, Annuaire de l'administration", True, True),
     "rge": About("Licence Ouverte 2.0", "ADEME, liste des entreprises RGE", True, True),
+    "agence-bio": About("Licence Ouverte 2.0", "Agence Bio, annuaire des opérateurs", True),
     "osm": About("ODbL 1.0", "© OpenStreetMap contributors, https://www.openstreetmap.org/copyright", True, True),
     "wikidata": About("CC0 1.0", "Wikidata", True, True),
     "overture": About(
@@ -27,7 +29,17 @@ CATALOGUE = {
         True,
     ),
     "afnic": About("Afnic open data terms", "Afnic, noms de domaine en .fr"),
+    "crux": About("CC BY 4.0", "Google, Chrome UX Report"),
 }
+
+
+def lacks_contact(name: str, settings: Settings) -> bool:
+    """Wikimedia serves only clients whose User-Agent gives a contact, and only the operator can give one."""
+    return name == "wikidata" and not settings.contact and "wikidata.org" in settings.wikidata_url
+
+
+def first_use_sets(settings: Settings) -> list[str]:
+    return [name for name, about in CATALOGUE.items() if about.on_first_use and not lacks_contact(name, settings)]
 
 
 def source_name(asked: str) -> str:

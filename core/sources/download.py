@@ -4,7 +4,8 @@ import asyncio
 import hashlib
 import os
 import re
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from ..web.gateway import Web
 from ..web.outcomes import is_passing_status
 from ..web.services import retry_after_s
 from .progress import report
-from .source import BadDataError
+from .source import BadDataError, MissingFileError
 
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,15})-\d{1,15}/(\d{1,15})")
 _TRIES = 3  # in a row without getting further
@@ -51,6 +52,8 @@ class Downloader:
             try:
                 await self._continue(url, path, "gzip" if compressed else "identity")
                 break
+            except MissingFileError:
+                raise
             except ServiceError as error:
                 got_further = _size(path) > furthest and _version_file(path).exists()
                 furthest, tries_left = max(furthest, _size(path)), _TRIES if got_further else tries_left - 1
@@ -62,6 +65,16 @@ class Downloader:
                 if hashlib.file_digest(file, "sha1").hexdigest() != sha1.lower():
                     raise BadDataError(f"{filename} is damaged: its checksum is not the published one")
         return path
+
+    async def newest(self, urls: Sequence[str]) -> Path:
+        """The first of these files that exists."""
+        for url in urls:
+            with suppress(MissingFileError):
+                return await self.file(url, url.rpartition("/")[2])
+        raise MissingFileError(
+            f"{self.name} has no recent list at that address. Download it from its publisher and pass it with --from, "
+            f"or set SITEPROOF_{self.name.upper()}_URL"
+        )
 
     async def span(self, url: str, start: int, end: int, etag: str) -> bytes:
         """The bytes from `start` up to `end` of the version of a file that has this ETag."""
@@ -110,6 +123,8 @@ class Downloader:
             version = _version(url, reply, total)
             # Compared here as well, since some servers honour Range and ignore If-Range.
             stale = known and (reply.status_code == 416 or (reply.status_code == 206 and version != known))
+            if reply.status_code == 404:
+                raise MissingFileError(f"{self.name} answered HTTP 404")
             if not stale:
                 if reply.status_code not in (200, 206) or first is None or first not in (0, start):
                     raise StatusError(self.name, reply)

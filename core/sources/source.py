@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...schemas.errors import SiteproofError
+from ...schemas.errors import ServiceError, SiteproofError
 
 if TYPE_CHECKING:
     from .download import Downloader
@@ -15,6 +16,17 @@ if TYPE_CHECKING:
 
 class BadDataError(SiteproofError):
     """A file is truncated, empty or not of the expected shape. The message names the cause."""
+
+
+class MissingFileError(ServiceError):
+    """The publisher has no file at that address."""
+
+
+def recent_months() -> list[str]:
+    """This month and the twelve before, as YYYYMM: monthly lists are published some weeks late."""
+    today = datetime.now(UTC)
+    months = (divmod(today.year * 12 + today.month - 1 - back, 12) for back in range(13))
+    return [f"{year}{month + 1:02}" for year, month in months]
 
 
 class Built(NamedTuple):

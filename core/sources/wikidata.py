@@ -6,6 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from ...schemas.errors import InputError
+from .catalogue import lacks_contact
 from .contacts import write_contacts
 from .download import Downloader
 from .entries import Record
@@ -39,6 +41,8 @@ class _Reply(msgspec.Struct):
 
 
 async def _fetch(download: Downloader) -> list[Path]:
+    if lacks_contact("wikidata", download.settings):
+        raise InputError("Wikidata requires a contact: set SITEPROOF_CONTACT to your e-mail address or your site.")
     paths = [download.folder / f"{name}.json" for name in _PROPERTIES]
     for done, path in enumerate(paths):
         report("wikidata: queries", done, len(paths))

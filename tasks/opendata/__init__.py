@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ...core.engine.stage import TableStage
 from ...core.sources import CATALOGUE, Copy
+from ...core.sources.catalogue import first_use_sets
 from ...core.sources.contacts import Contacts, contacts_copy
 from ...core.web.gateway import Web
 from ...schemas.records import Company, Verdict
@@ -30,7 +31,7 @@ def _data_version(settings: Settings) -> str:
 
 def _verdicts(companies: Sequence[Company], web: Web) -> list[Verdict]:
     sets = {name: _contacts_in(copy) for name, copy in _copies(web.settings).items()}
-    complete = all(name in sets for name in _SETS if CATALOGUE[name].on_first_use)
+    complete = all(name in sets for name in first_use_sets(web.settings))
     if not sets:
         return [unavailable() if company.pays == "FR" else Verdict(ABROAD) for company in companies]
     subjects = [subject_of(company) for company in companies]

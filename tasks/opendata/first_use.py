@@ -4,6 +4,7 @@ import time
 from datetime import UTC, date, datetime
 
 from ...core.sources import CATALOGUE, current_copy
+from ...core.sources.catalogue import first_use_sets
 from ...core.sources.copies import root_of
 from ...core.web.gateway import Web
 from ...schemas.errors import ServiceError, SiteproofError
@@ -18,8 +19,8 @@ async def sync_small_sets(rows: int, web: Web) -> list[str]:
         return []
     missing: dict[str, str] = {}
     network_down = False
-    for name, about in CATALOGUE.items():
-        if not about.on_first_use or current_copy(web.settings, name):
+    for name in first_use_sets(web.settings):
+        if current_copy(web.settings, name):
             continue
         failure = root_of(web.settings, name) / "last-failure.txt"
         if web.settings.offline or network_down:

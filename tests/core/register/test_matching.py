@@ -1,8 +1,11 @@
 """The same questions, put to the local copy and to the API."""
 
+from contextlib import closing
+
 import pytest
 
 from siteproof.core.register import lookup
+from siteproof.core.register.local import open_register
 from siteproof.core.register.scorer import Found
 from siteproof.core.sources.sync import refresh
 from siteproof.schemas import reasons
@@ -234,3 +237,13 @@ def test_rows_that_cannot_be_looked_up_say_why(ask):
     verdicts = ask(in_tarnos("Naldeo", pays="GB"), in_tarnos("?!"), {"nom": "Naldeo", "ville": "Bruxelles"})
     assert [verdict.reason for verdict in verdicts] == [lookup.NOT_FRENCH, lookup.NO_NAME, lookup.UNKNOWN_PLACE]
     assert not any(verdict.values for verdict in verdicts)
+
+
+def test_a_company_is_told_by_its_siren_alone(local):
+    with closing(open_register(local)) as register:
+        naldeo, hidden, discreet = (
+            register.company(FIRMS[n].siren) for n in ("naldeo", "hidden person", "hidden branch")
+        )
+        assert (naldeo.legal_name, naldeo.postcode, naldeo.naf) == ("NALDEO", "75008", "43.21A")
+        assert (hidden.is_diffusible, discreet.is_diffusible) == (False, True)
+        assert register.company("552032534") is register.company("0000") is None

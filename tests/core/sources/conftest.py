@@ -5,7 +5,7 @@ from siteproof.core.sources.sync import refresh
 
 @pytest.fixture
 def settings(made_up_web):
-    return made_up_web.settings()
+    return made_up_web.settings(contact="ops@agence.fr")
 
 
 @pytest.fixture

@@ -1,15 +1,18 @@
 """Each publisher's protocol, at its default address."""
 
+import gzip
 from urllib.parse import urlsplit
 
 import pytest
 from aiohttp import web
 
 from siteproof.core.sources.contacts import Contacts
+from siteproof.core.sources.domains import known_sites
+from siteproof.core.sources.source import recent_months
 from siteproof.core.sources.sync import refresh
 from siteproof.demo.web import Host
-from siteproof.schemas.errors import ServiceError
-from tests.core.sources.samples import osm_csv, overture_parquet, service_public_json, wikidata_json, zipped
+from siteproof.schemas.errors import InputError, ServiceError
+from tests.core.sources.samples import afnic_csv, osm_csv, overture_parquet, service_public_json, wikidata_json, zipped
 
 SIRET, OTHER_SIRET = "11111111100011", "22222222200022"
 
@@ -148,3 +151,90 @@ def test_overture_fetches_only_the_row_groups_over_france_and_resumes(serve, set
     assert (copy.rows, copy.date) == (2, "2026-12-16")
     assert [entry.sites[0][0] for entry in entries(copy, "35238 zinc")] == ["zinc.fr"]
     assert entries(copy, "97411 lagon")[0].phones == ("+262262212223",)
+
+
+def test_wikimedia_is_asked_only_with_the_operators_contact(serve, made_up_web):
+    agents = []
+
+    async def sparql(request):
+        agents.append(request.headers["User-Agent"])
+        return web.Response(body=wikidata_json([{"item": "http://a.fr/Q1", "id": SIRET, "url": "https://a.fr/"}]))
+
+    serve(made_up_web.settings().wikidata_url, sparql)
+    with pytest.raises(InputError, match="SITEPROOF_CONTACT"):
+        refresh(made_up_web.settings(contact=None), "wikidata")
+    assert agents == []
+    refresh(made_up_web.settings(contact="ops@agence.fr"), "wikidata")
+    assert "ops@agence.fr" in agents[0]
+
+
+def organic(number, siret, state="ENGAGEE", **cells):
+    address = {"codePostal": "40220", "ville": "Tarnos", "active": True, "typeAdresseOperateurs": ["Siège social"]}
+    addresses = [address | {"codePostal": "64100", "ville": "Bayonne", "typeAdresseOperateurs": None}, address]
+    certificates = [{"etatCertification": state, "url": "https://certificateur.fr/1"}]
+    return {"id": number, "siret": siret, "adressesOperateurs": addresses, "certificats": certificates} | cells
+
+
+def test_agence_bio_is_paged_through_and_keeps_current_operators(serve, settings):
+    sites = [
+        {"url": "https://www.facebook.com/ferme"}, {"url": ""}, {"url": "ancien.fr", "active": False},
+        {"url": "www.ferme-du-lac.fr", "active": True},
+    ]  # fmt: skip
+    operators = [
+        organic(1, "55203253400646", siteWebs=sites, telephone="05 59 00 00 01"),
+        organic(2, "42476141900045", "ARRETEE", telephone="05 59 00 00 02"),
+        organic(3, "55203253400647", raisonSociale="GAEC DES PINS", telephone="05 59 00 00 03"),
+    ]
+
+    async def page(request):
+        start = int(request.query["debut"])
+        return web.json_response({"nbTotal": "3", "items": operators[start : start + 2]})
+
+    serve(settings.agence_bio_url, page)
+    copy = refresh(settings, "agence-bio")
+    (farm,), (mistyped,) = entries(copy, "552032534"), entries(copy, "+33559000003")
+    assert (dict(farm.sites).keys(), farm.phones, farm.communes) == ({"ferme-du-lac.fr"}, ("+33559000001",), ("40312",))
+    assert (mistyped.siren, entries(copy, "424761419")) == (None, [])
+    assert list(known_sites(settings, "agence-bio")) == [("https://www.ferme-du-lac.fr/", None, "552032534")]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"SIRET;NOM\n1;A\n", "no contacts"), (b'{"nbTotal": "9", "items": [{"id": 1}]}', "1 of the 9")],
+)
+def test_agence_bio_refuses_its_csv_and_a_missing_page(import_file, content, cause):
+    with pytest.raises(InputError, match=cause):
+        import_file("agence-bio", content)
+
+
+def test_crux_steps_back_to_the_newest_month_and_adds_the_overseas_lists(made_up_web, settings):
+    month, url = recent_months()[2], urlsplit(settings.crux_url)
+    lists = {
+        "fr": "http://a.com,5000\nhttps://a.com,5000\nhttps://b.wixsite.com,1000000\nhttps://c.fr,1000\nandroid-app://x,5",
+        "re": "https://b.wixsite.com,1000\nhttps://d.re:8443,10000",
+    }
+    made_up_web.hosts[url.hostname] = Host(
+        {
+            f"{url.path}/{at}/{month}.csv.gz": gzip.compress(f"origin,rank\n{rows}\n".encode())
+            for at, rows in lists.items()
+        }
+    )
+    assert refresh(settings, "crux").date == f"{month[:4]}-{month[4:]}-01"
+    assert [site[:2] for site in known_sites(settings, "crux")] == [
+        ("https://c.fr", 1000), ("https://a.com", 5000), ("https://d.re:8443", 10000), ("https://b.wixsite.com", 1000000),
+    ]  # fmt: skip
+
+
+def test_afnic_follows_its_data_page_when_the_lists_have_moved(made_up_web, settings):
+    name = "_OPENDATA_A-NomsDeDomaineEnPointFr.zip"
+    hrefs = (f"/old/202001{name}", f"https://opendata.afnic.fr/202610{name}", f"https://elsewhere.fr/202612{name}")
+    page = "/en/products-and-services/fr-and-associated-services/shared-data-reuse-fr-data/"
+    links = "".join(f'<a href="{href}">Liste</a>' for href in hrefs)
+
+    async def site(request):
+        return web.Response(text=links) if request.path == page else web.Response(status=404)
+
+    made_up_web.hosts["www.afnic.fr"] = Host(handler=site)
+    made_up_web.hosts["opendata.afnic.fr"] = Host({f"/202610{name}": zipped({"a.csv": afnic_csv("martin.fr")})})
+    assert refresh(settings, "afnic").date == "2026-10-01"
+    assert [site.address for site in known_sites(settings, "afnic")] == ["martin.fr"]
