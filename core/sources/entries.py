@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from ..extract.email_addresses import is_address
-from ..extract.phone_numbers import e164
 from ..matching.places import communes_for
+from ..values.emails import mail_domain, normal_email
 from ..values.hosts import is_webmail, listing_kind, site_key
+from ..values.phones import e164
 from ..values.urls import has_known_suffix, host_of, web_url
 from .keys import NameKeys, name_keys
 
@@ -87,9 +87,8 @@ def _sites_in(cell: str) -> Iterator[tuple[str, str]]:
 
 def _emails_in(cell: str) -> Iterator[str]:
     """Nothing is mended: "jean martin@free.fr" is not "martin@free.fr"."""
-    for piece in _BETWEEN_EMAILS.split(cell.lower()):
-        email, domain = piece.strip(), piece.strip().rpartition("@")[2]
-        if is_address(email) and (is_webmail(domain) or not listing_kind(domain)):
+    for email in filter(None, map(normal_email, _BETWEEN_EMAILS.split(cell))):
+        if is_webmail(domain := mail_domain(email)) or not listing_kind(domain):
             yield email
 
 

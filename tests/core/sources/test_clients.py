@@ -210,7 +210,7 @@ def test_agence_bio_refuses_its_csv_and_a_missing_page(import_file, content, cau
 def test_crux_steps_back_to_the_newest_month_and_adds_the_overseas_lists(made_up_web, settings):
     month, url = recent_months()[2], urlsplit(settings.crux_url)
     lists = {
-        "fr": "http://a.com,5000\nhttps://a.com,5000\nhttps://b.wixsite.com,1000000\nhttps://c.fr,1000\nandroid-app://x,5",
+        "fr": "http://a.com,5000\nhttps://a.com,5000\nhttps://b.wixsite.com,1000000\nhttps://c.fr,1000\napp://x,5",
         "re": "https://b.wixsite.com,1000\nhttps://d.re:8443,10000",
     }
     made_up_web.hosts[url.hostname] = Host(

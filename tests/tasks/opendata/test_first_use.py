@@ -42,9 +42,11 @@ def run(on_web):
 def test_small_sets_are_downloaded_once(made_up_web, publish, run):
     publish()
     assert run() == ([], [(deciding.BY_SIRET, True), (deciding.NOT_FOUND, True)])
-    assert set(source_dates(made_up_web.settings())) == {"rge", "osm", "wikidata", "service-public"}
+    assert set(source_dates(made_up_web.settings())) == {"rge", "osm", "service-public"}
+    run(contact="ops@agence.fr")
+    assert "wikidata" in source_dates(made_up_web.settings())
     made_up_web.requests.clear()
-    run()
+    run(contact="ops@agence.fr")
     assert made_up_web.requests == []
 
 
