@@ -11,7 +11,7 @@ from ...schemas import reasons
 from ...schemas.columns import STAGE_COLUMNS, match_column
 from ...schemas.records import Evidence, Verdict
 from ..values.opposition import Opposition
-from .mentions import mentions, scrubbed
+from .mentions import mentions, scrubbed, scrubbed_quote
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,14 +57,14 @@ def redacted_cells(
 
 def redacted_evidence(opposition: Opposition, evidence: Sequence[Evidence]) -> list[Evidence]:
     """A fact about an opposed value, or read at an opposed address, goes. Others lose only the mention."""
+    kept = [fact for fact in evidence if not (mentions(opposition, fact.value) or mentions(opposition, fact.url))]
     return [
         replace(
             fact,
-            matched_text=fact.matched_text and scrubbed(opposition, fact.matched_text),
+            matched_text=fact.matched_text and scrubbed_quote(opposition, fact.matched_text),
             note=fact.note and scrubbed(opposition, fact.note),
         )
-        for fact in evidence
-        if not (mentions(opposition, fact.value) or mentions(opposition, fact.url))
+        for fact in kept
     ]
 
 

@@ -2,41 +2,60 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-# "company" is the ID of a row that was erased through its SIREN, so that a list without the SIREN skips it too.
-Kind = Literal["email", "phone", "domain", "siren", "company"]
+# "row" is the ID of a row that was erased through its SIREN, so that a list without the SIREN skips it too.
+# "company" is the same for the IDs that version 0.1 gave.
+Kind = Literal["email", "phone", "domain", "siren", "row", "company"]
 NATIONAL_DIGITS = 9  # how a phone number ends, whatever its prefix is written like
 
 
+def opposition_path(home: Path) -> Path:
+    return home / "opposition.txt"
+
+
 def _entry(kind: Kind, value: str) -> str:
-    value = value[-NATIONAL_DIGITS:] if kind == "phone" else value.lower()
     return f"{kind}:{hashlib.sha256(f'{kind}:{value}'.encode(errors='replace')).hexdigest()}"
+
+
+def _compared(kind: Kind, value: str) -> str:
+    return value[-NATIONAL_DIGITS:] if kind == "phone" else value.lower()
 
 
 class Opposition:
     """Values are in normal form: phones without separators, nine-digit SIRENs, ASCII domains without `www.`."""
 
     def __init__(self, home: Path) -> None:
-        self._path = home / "opposition.txt"
+        self._path = opposition_path(home)
         self._entries = set(self._path.read_text().split()) if self._path.exists() else set()
         self.kinds = {entry.partition(":")[0] for entry in self._entries}
+        self.recognised: set[tuple[Kind, str]] = set()  # the opposed values met so far, in clear and in memory only
 
     def __bool__(self) -> bool:
         return bool(self._entries)
 
     def add(self, kind: Kind, value: str) -> None:
-        if not self.bars(kind, value):
-            self._entries.add(entry := _entry(kind, value))
-            self.kinds.add(kind)
+        self.add_entries([_entry(kind, _compared(kind, value))])
+        self.bars(kind, value)
+
+    def add_entries(self, entries: Iterable[str]) -> None:
+        """Lines of another list."""
+        if new := sorted(set(entries) - self._entries):
+            self._entries.update(new)
+            self.kinds.update(entry.partition(":")[0] for entry in new)
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("a") as file:
-                print(entry, file=file, flush=True)
+                print("", *new, sep="\n", file=file, flush=True)  # never glued to a line that a crash cut short
                 os.fsync(file.fileno())
 
     def bars(self, kind: Kind, value: str) -> bool:
-        return kind in self.kinds and _entry(kind, value) in self._entries
+        if kind not in self.kinds or _entry(kind, value := _compared(kind, value)) not in self._entries:
+            return False
+        if kind not in ("row", "company"):
+            self.recognised.add((kind, value))
+        return True
 
     def bars_host(self, host: str) -> bool:
         """An opposed domain covers its subdomains."""

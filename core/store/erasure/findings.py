@@ -8,8 +8,9 @@ import msgspec
 
 from ....schemas.errors import InputError
 from ....schemas.records import Evidence
+from ...disk import sqlite
 from ..journal import Journal
-from ..mentions import scrubbed, scrubbed_json
+from ..mentions import cut_mentions, scrubbed, scrubbed_json
 from ..redaction import redacted_cells, redacted_evidence
 from .plan import Plan
 
@@ -29,8 +30,13 @@ def matching_findings(plan: Plan, journal: Journal) -> list[Candidate]:
         return [
             (id_, company, msgspec.json.decode(cells), msgspec.json.decode(evidence, type=_Evidence))
             for id_, company, cells, evidence in sql.execute("SELECT id, company_id, cells, evidence FROM findings")
-            if plan.matches(cells) or plan.matches(evidence)
+            if plan.matches(cells) or plan.matches(evidence) or _quotes_a_piece(plan, evidence)
         ]
+
+
+def _quotes_a_piece(plan: Plan, evidence: str) -> bool:
+    quotes = (fact.matched_text for facts in msgspec.json.decode(evidence, type=_Evidence).values() for fact in facts)
+    return any(any(cut_mentions(plan.opposition, quote)) for quote in quotes if quote)
 
 
 def companies_decided_before(journal: Journal, moment: float) -> set[str]:
@@ -59,6 +65,9 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: list[Candidate]
 def erase_from_prefect(plan: Plan, home: Path) -> None:
     """Run names, parameters, logs and artifacts can quote a site or a brief."""
     if plan.pattern and (path := home / "prefect" / "prefect.db").exists():
+        if sqlite.is_damaged(path):
+            sqlite.delete(path)
+            return
         with closing(opened(path)) as sql:
             columns = sql.execute("""
                 SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
-from urllib.parse import unquote
 
 import msgspec
 import zstandard
 
-from ...extract.markup import decode_entities, flatten
+from ...disk import sqlite
 from ...web.cache import cache_path
 from ...web.page import Page
+from ..screening import everything_shown
 from .findings import compact, opened
 from .plan import Plan, bare_host
 
@@ -20,6 +20,9 @@ _MOST_SEARCHED_BYTES = 200_000_000  # reading more would take many minutes, so s
 def erase_from_cache(plan: Plan, home: Path) -> int:
     """Returns how many pages went."""
     if not (path := cache_path(home)).exists():
+        return 0
+    if sqlite.is_damaged(path):
+        sqlite.delete(path)
         return 0
     with closing(opened(path)) as sql:
         is_too_big = plan.pattern is not None and path.stat().st_size > _MOST_SEARCHED_BYTES
@@ -47,10 +50,11 @@ def _site_of(key: str) -> str | None:
 
 
 def _shows(plan: Plan, url: str, headers: bytes, body: bytes) -> bool:
-    """In its address, its headers, its source or its visible text, where disguised addresses are decoded."""
-    source = Page(url, zstandard.decompress(body), headers=msgspec.json.decode(headers)).source
-    decoded = unquote(decode_entities(f"{url} {headers.decode()} {source}")).replace("\\u0040", "@")
-    return plan.matches(decoded) or plan.matches(flatten(source))
+    try:
+        page = Page(url, zstandard.decompress(body), headers=msgspec.json.decode(headers))
+    except (zstandard.ZstdError, msgspec.DecodeError):
+        return True
+    return plan.matches(everything_shown(page).replace("\\u0040", "@"))
 
 
 def erase_from_audits(plan: Plan, home: Path, old_sites: set[str]) -> int:

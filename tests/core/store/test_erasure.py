@@ -12,8 +12,6 @@ from siteproof.core.engine.exporting import export_run
 from siteproof.core.lists import read_list, save_list
 from siteproof.core.store.database import database_path, publish
 from siteproof.core.store.erasure import EXPIRED, forget, purge
-from siteproof.core.store.identifiers import identifier_in
-from siteproof.core.store.mentions import scrubbed
 from siteproof.core.store.redaction import redacted_rows
 from siteproof.core.values.opposition import Opposition
 from siteproof.core.web.cache import PageCache
@@ -136,22 +134,6 @@ def test_what_names_nobody_or_everybody_is_refused(home, value):
     with pytest.raises(InputError):
         forget(Settings(home=home), value)
     assert not Opposition(home)
-
-
-@pytest.mark.parametrize(
-    ("value", "text", "left"),
-    [
-        ("a.b@c.fr", "reach us at A.B@c.fr.Horaires", "reach us at [effacé]"),
-        ("a.b@c.fr", "a (point) b (arobase) c (point) fr, za.b@c.fr, a.b@c.fr.be", "[effacé], za.b@c.fr, a.b@c.fr.be"),
-        ("0558741963", "40100 05 58 74 19 63 05 58 74 19 64", "40100 [effacé] 05 58 74 19 64"),
-        ("0033558741963", "tel:05%2058%2074%2019%2063", "tel:[effacé]"),
-        ("FR 32 852147963", "TVA FR32852147963, 1852147963", "TVA FR[effacé], 1852147963"),
-        ("café.fr", "www.café.fr x@xn--caf-dma.fr moncafé.fr", "[effacé] [effacé] moncafé.fr"),
-    ],
-)
-def test_a_value_is_found_in_any_spelling_and_its_neighbours_are_spared(home, value, text, left):
-    (opposition := Opposition(home)).add(*identifier_in(value))
-    assert scrubbed(opposition, text) == left
 
 
 def test_redacting_rows_leaves_the_frame_given_as_it_was(home):

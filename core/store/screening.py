@@ -1,0 +1,27 @@
+"""Whether a page shows an opposed value, in which case it is not kept."""
+
+import re
+from urllib.parse import unquote
+
+from ..extract.email_addresses import email_addresses
+from ..extract.markup import decode_entities
+from ..extract.page_text import page_text
+from ..extract.phone_numbers import phone_numbers
+from ..values.opposition import Opposition
+from ..web.page import Page
+from .mentions import scrubbed
+
+_DRAWING = re.compile(r' d="[Mm][^"]*"')  # an SVG path: thousands of numbers, none of them anyone's
+
+
+def shows_opposed(opposition: Opposition, page: Page) -> bool:
+    """Reads to the end, so that the list recognises every value here, and with it any piece that a quote cuts off."""
+    text = everything_shown(page)
+    return scrubbed(opposition, text) != text
+
+
+def everything_shown(page: Page) -> str:
+    """Its address, headers and source, and what the readers make of it, since they undo disguises."""
+    source = unquote(decode_entities(f"{page.url} {page.headers} {_DRAWING.sub('', page.source)}"))
+    read = (mention.value for mention in (*email_addresses(page), *phone_numbers(page)))
+    return " | ".join((source, page_text(page).text, *read))
