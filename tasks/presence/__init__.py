@@ -15,9 +15,10 @@ from ...schemas.reasons import OPPOSED
 from ...schemas.records import Evidence, Verdict
 from ...schemas.settings import Settings
 from . import attestations, google_places
+from .call_reason import with_call_reason
 from .photos import photos
 from .verdicts import Presence, verdict
-from .weaknesses import weaknesses
+from .weaknesses import weaknesses_of
 
 ONLINE = "site en ligne"
 GUARDED = "site en ligne (accès refusé aux robots)"
@@ -52,8 +53,8 @@ async def _read(visit: Visit) -> Verdict:
 
 
 async def _of_open_site(site: Site, visit: Visit) -> Verdict:
-    lacks, is_complete = await weaknesses(site, visit.company)
-    evidence = _observed(site) + (photos(site.home) if site.home else [])
+    lacks, is_complete, facts = await weaknesses_of(site, visit.company)
+    evidence = _observed(site) + facts + (photos(site.home) if site.home else [])
     if not lacks:
         return verdict(Presence.HAS_SITE, ONLINE, evidence, conclusive=is_complete)
     return verdict(Presence.WEAK_SITE, f"{ONLINE} : {', '.join(lacks)}", evidence, conclusive=is_complete)
@@ -115,4 +116,4 @@ def _data_version(settings: Settings) -> str:
     return f"attestations={attestations.fingerprint(settings)} places={settings.places_key is not None}"
 
 
-STAGE = SiteStage(name="presence", data_version=_data_version, read=_read)
+STAGE = SiteStage(name="presence", data_version=_data_version, read=with_call_reason(_read))

@@ -13,7 +13,7 @@ from siteproof.schemas.records import Company
 from siteproof.tasks.presence import SOCIAL_PAGE, STAGE
 
 VIEWPORT = '<meta name="viewport" content="width=device-width">'
-GOOD = f"<title>Martin</title>{VIEWPORT}<p>Tél. 05 59 64 12 34</p>"
+GOOD = f"<title>Martin</title>{VIEWPORT}<p>Tél. 05 59 64 12 34</p><p>Mentions légales</p>"
 ROW = {"nom": "Boulangerie Martin", "ville": "Tarnos", "code_postal": "40220"}
 
 
@@ -45,7 +45,7 @@ def answering(status, text="", **headers):
 def test_verdicts(made_up_web, verdict_of, apex, www, presence, said):
     made_up_web.hosts |= {name: host for name, host in (("martin.fr", apex), ("www.martin.fr", www)) if host}
     verdict = verdict_of("presence", nom="Martin", site_web="martin.fr")
-    assert verdict.values == {"presence": presence}
+    assert verdict.values["presence"] == presence
     assert said in verdict.reason
 
 
@@ -57,14 +57,14 @@ def test_a_resolver_that_denies_every_name_breaks_no_site(made_up_web, verdict_o
 
 def test_a_page_that_moved_is_not_a_broken_site(made_up_web, verdict_of):
     made_up_web.hosts["martin.fr"] = Host({"/": GOOD})
-    assert verdict_of("presence", nom="Martin", site_web="martin.fr/ancien").values == {"presence": "has_site"}
-    assert verdict_of("presence", nom="Durand", site_web="martin.fr/durand").values == {"presence": "unknown"}
+    assert verdict_of("presence", nom="Martin", site_web="martin.fr/ancien").values["presence"] == "has_site"
+    assert verdict_of("presence", nom="Durand", site_web="martin.fr/durand").values["presence"] == "unknown"
 
 
 def test_nothing_is_said_of_a_page_that_was_not_read(made_up_web, verdict_of):
     robots = "User-agent: *\nDisallow: /contact"
     made_up_web.hosts["martin.fr"] = Host({"/": f'{VIEWPORT}<a href="/contact">Contact</a>', "/robots.txt": robots})
-    assert verdict_of("presence", site_web="martin.fr").values == {"presence": "has_site"}
+    assert verdict_of("presence", site_web="martin.fr").values["presence"] == "has_site"
 
 
 def test_what_is_kept(made_up_web, verdict_of):
@@ -124,7 +124,7 @@ def serve_places(made_up_web, *places, status=200):
 def test_google_places(made_up_web, verdict_of, places, presence):
     serve_places(made_up_web, *places)
     verdict = verdict_of("presence", {"places_key": "k"}, **ROW, adresse="3 RUE HAUTE")
-    assert verdict.values == {"presence": presence}
+    assert verdict.values["presence"] == presence
     assert "martin" not in repr(verdict.evidence).lower()
 
 
@@ -164,4 +164,4 @@ def test_no_search_result_or_failed_guess_means_no_website(
         searxng_url=f"https://{SEARCH_HOST if search_works else CONTROL_HOST}",
     )
     assert not any(fact.kind == "error" for verdict in verdicts.values() for fact in verdict.evidence)
-    assert verdicts["presence"].values == {"presence": "unknown"}
+    assert verdicts["presence"].values["presence"] == "unknown"
