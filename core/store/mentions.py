@@ -18,8 +18,8 @@ _BEFORE_AT = re.compile(rf"(?<![\w+'’-])(?:[\w+'’-]|{_DOT})++ ?$", re.IGNORE
 _AFTER_AT = re.compile(rf" ?(?:[\w-]|{_DOT}){{4,253}}+", re.IGNORECASE)
 _LONGEST_MAILBOX = 90  # as written
 # What a missing space glues to the front of an address. A word and a hyphen are not: `jean-paul@` is not `paul@`.
-_END_OF_PHONE = r"(?:(?<=\d[ .-]\d\d)|(?<=\d{10}))[.-]?(?!\d)"
-_GLUED = re.compile(rf"^[._+-]*|[._+-]{{2,}}|['’]|{_END_OF_PHONE}| (?:{DOT_WORDS}) ")
+_END_OF_PHONE = r"(?:(?<=\d[ .-]\d\d)|(?<=\d{10}))(?![.-]?\d)"
+_GLUED = re.compile(rf"(?:^|[._+-]{{2}}|['’]|{_END_OF_PHONE}| (?:{DOT_WORDS}) )[._+-]*")
 # Where a host name may end: "b.fr", "b.fr-Tél", "b.fr05 58", "b.fr.Horaires", but not "b.fr.be".
 _HOST_END = re.compile(r"(?<=[^\W\d_]{2})(?:(?![^\W\d_]|\.\w)|(?=\.\d)|(?<=[a-z])(?=\.?[A-ZÉ]))")
 _HOST = re.compile(r"(?:(?<![\w%-])-*+|(?<=%2[Ff]))((?:[\w-]{1,63}+\.){1,10}[^\W\d_][\w-]{1,62}+)")
