@@ -3,7 +3,7 @@
 name: siteproof
 
 build:
-  # Reads SITEPROOF_INBOX_CRON, SITEPROOF_RECHECK_CRON, SITEPROOF_SYNC_CRON and SITEPROOF_TIMEZONE.
+  # Reads SITEPROOF_INBOX_CRON, SITEPROOF_RECHECK_CRON, SITEPROOF_SYNC_CRON, SITEPROOF_PURGE_CRON and SITEPROOF_TIMEZONE.
   - siteproof.flows.deployments.timetable:
       id: timetable
 
@@ -57,6 +57,17 @@ deployments:
       - slug: monthly
         cron: "{{ timetable.sync_cron }}"
         timezone: "{{ timetable.timezone }}"
+
+  - name: retention
+    description: Erase what is past the retention limit. The schedule is on only if SITEPROOF_PURGE_CRON is set.
+    entrypoint: siteproof.flows.scheduled.purge_expired
+    work_pool: *work_pool
+    concurrency_limit: *never_overlapping
+    schedules:
+      - slug: retention
+        cron: "{{ timetable.purge_cron }}"
+        timezone: "{{ timetable.timezone }}"
+        active: "{{ timetable.purges }}"
 
   - name: on-demand
     description: Write a factual brief on one site.

@@ -17,10 +17,11 @@ from ..schemas.settings import VERSION, load_settings
 JOBS_DEPLOYMENT = "enrich/jobs"
 
 
-def timetable() -> dict[str, str]:
+def timetable() -> dict[str, str | bool]:
     """The file's build step: the settings that its schedules refer to."""
     settings = load_settings()
     crons = settings.model_dump(include={"inbox_cron", "recheck_cron", "sync_cron"})
+    crons["purge_cron"] = settings.purge_cron or "0 6 * * *"  # a paused schedule needs a time all the same
     for name, cron in crons.items():
         try:
             RunnerDeployment(name=name, schedules=[Cron(cron, timezone=settings.timezone)])
@@ -29,7 +30,7 @@ def timetable() -> dict[str, str]:
                 f"SITEPROOF_{name.upper()}={cron!r} with SITEPROOF_TIMEZONE={settings.timezone!r} is not a schedule. "
                 "Give a cron expression such as '0 2 * * *' and a time zone such as Europe/Paris."
             ) from None
-    return crons | {"timezone": settings.timezone}
+    return crons | {"timezone": settings.timezone, "purges": settings.purge_cron is not None}
 
 
 def served_deployments() -> list[RunnerDeployment]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...schemas.manifest import Manifest
 from ...schemas.settings import Settings
 from ..store.journal import Journal
 from .record import file_hash
@@ -20,16 +21,20 @@ def output_of(list_path: Path) -> Path:
 
 
 def due_lists(settings: Settings) -> list[Path]:
-    """The files whose present content is not what their last completed run read."""
+    """The files whose present content is not what their last completed run read, or whose result is gone."""
     with Journal(settings.home) as journal:
         completed = [run for run in reversed(journal.manifests()) if run.status == "completed"]
-    enriched_from = {run.output_path: run.input_hash for run in completed}
+    enriched_from = {run.output_path: run.input_hash for run in completed if _has_output(run)}
     files = [path for path in inbox_folder(settings).iterdir() if path.is_file()]
     return [
         path
         for path in sorted(files)
         if not path.name.startswith(_NOT_LISTS) and not _is_unchanged(path, enriched_from.get(str(output_of(path))))
     ]
+
+
+def _has_output(run: Manifest) -> bool:
+    return run.output_path is not None and Path(run.output_path).exists()
 
 
 def _is_unchanged(path: Path, known_hash: str | None) -> bool:

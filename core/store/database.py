@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -55,7 +55,7 @@ def bring_up_to_date(journal: Journal) -> None:
     if (is_stale := _stale_mark(home).exists()) or _is_behind(journal):
         with _writing(home, afresh=is_stale) as database:
             layout.migrate(database)
-            loading.load(database, journal, _scratch_folder(home))
+            loading.load(database, journal, _scratch_path(home))
             database.execute("CHECKPOINT")
         _stale_mark(home).unlink(missing_ok=True)
 
@@ -63,6 +63,26 @@ def bring_up_to_date(journal: Journal) -> None:
 def mark_for_rebuilding(home: Path) -> None:
     """Deleted rows stay in a DuckDB file's bytes, so after an erasure the next load starts from a new file."""
     _stale_mark(home).touch()
+
+
+def copy_additions(home: Path, target: Path) -> None:
+    """A database with no results: only the layout, and the tables and views that analysts have added."""
+    if database_path(home).exists():
+        with closing(_engine()) as database:
+            _attach(database, database_path(home), "READ_ONLY", "original")
+            _attach(database, target, _FOR_WRITING)
+            layout.copy_all_but_results(database)
+
+
+def holds_anything(home: Path) -> bool:
+    """A run or a table of the user's, or possibly so if it cannot be read."""
+    if not database_path(home).exists():
+        return False
+    with suppress(SiteproofError, duckdb.Error), closing(_engine()) as database:
+        _attach(database, database_path(home), "READ_ONLY")
+        theirs = "SELECT 1 FROM duckdb_tables() WHERE schema_name <> 'store'"
+        return bool(database.execute(f"{theirs} UNION SELECT 1 FROM store.attempts").fetchall())
+    return True
 
 
 @contextmanager
@@ -95,8 +115,8 @@ def write_lock(home: Path) -> Iterator[None]:
 @contextmanager
 def _writing(home: Path, *, afresh: bool) -> Iterator[DuckDBPyConnection]:
     """A writer keeps readers out, so it works on a copy if that is quick, or if a reader is already in."""
-    path, scratch = database_path(home), _scratch_folder(home)
-    with _emptied(scratch), ExitStack() as stack:
+    path = database_path(home)
+    with scratch_folder(home) as scratch, ExitStack() as stack:
         database = stack.enter_context(closing(_writer(scratch)))
         is_large = path.exists() and path.stat().st_size > _QUICK_TO_COPY_BYTES
         if is_large and not afresh and _attached_in_place(database, path):
@@ -162,7 +182,7 @@ def _attached_in_place(database: DuckDBPyConnection, path: Path) -> bool:
     return True
 
 
-def _scratch_folder(home: Path) -> Path:
+def _scratch_path(home: Path) -> Path:
     return home / "loading"
 
 
@@ -175,10 +195,12 @@ def _log_of(path: Path) -> Path:
 
 
 @contextmanager
-def _emptied(folder: Path) -> Iterator[None]:
+def scratch_folder(home: Path) -> Iterator[Path]:
+    """Empty, for the holder of `write_lock`."""
+    folder = _scratch_path(home)
     shutil.rmtree(folder, ignore_errors=True)  # left by a process that was killed
     folder.mkdir()
     try:
-        yield
+        yield folder
     finally:
         shutil.rmtree(folder)

@@ -29,12 +29,12 @@ class Opposition:
 
     def __init__(self, home: Path) -> None:
         self._path = opposition_path(home)
-        self._entries = set(self._path.read_text().split()) if self._path.exists() else set()
-        self.kinds = {entry.partition(":")[0] for entry in self._entries}
+        self.entries = set(self._path.read_text().split()) if self._path.exists() else set()
+        self.kinds = {entry.partition(":")[0] for entry in self.entries}
         self.recognised: set[tuple[Kind, str]] = set()  # the opposed values met so far, in clear and in memory only
 
     def __bool__(self) -> bool:
-        return bool(self._entries)
+        return bool(self.entries)
 
     def add(self, kind: Kind, value: str) -> None:
         self.add_entries([_entry(kind, _compared(kind, value))])
@@ -42,8 +42,8 @@ class Opposition:
 
     def add_entries(self, entries: Iterable[str]) -> None:
         """Lines of another list."""
-        if new := sorted(set(entries) - self._entries):
-            self._entries.update(new)
+        if new := sorted(set(entries) - self.entries):
+            self.entries.update(new)
             self.kinds.update(entry.partition(":")[0] for entry in new)
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("a") as file:
@@ -51,7 +51,7 @@ class Opposition:
                 os.fsync(file.fileno())
 
     def bars(self, kind: Kind, value: str) -> bool:
-        if kind not in self.kinds or _entry(kind, value := _compared(kind, value)) not in self._entries:
+        if kind not in self.kinds or _entry(kind, value := _compared(kind, value)) not in self.entries:
             return False
         if kind not in ("row", "company"):
             self.recognised.add((kind, value))

@@ -15,11 +15,22 @@ def test_schedules_follow_the_settings_and_never_overlap(monkeypatch):
     } == {
         "inbox/nightly": ("30 3 * * *", "Indian/Reunion"),
         "recheck/weekly": ("0 4 * * 0", "Indian/Reunion"),
+        "purge/retention": ("0 6 * * *", "Indian/Reunion"),
         "sync-sources/monthly": ("0 1 5 * *", "Indian/Reunion"),
     }
     for deployment in scheduled.values():
         assert (deployment.concurrency_limit, deployment.concurrency_options.collision_strategy) == (1, "CANCEL_NEW")
     assert deployments[JOBS_DEPLOYMENT].entrypoint == "siteproof.flows.enrich.enrich_list"
+
+
+def test_nothing_is_erased_on_a_schedule_until_the_operator_gives_one(monkeypatch):
+    def schedule():
+        (found,) = (d.schedules[0] for d in served_deployments() if d.full_name == "purge/retention")
+        return found
+
+    assert schedule().active is False
+    monkeypatch.setenv("SITEPROOF_PURGE_CRON", "0 7 * * 1")
+    assert (schedule().active, schedule().schedule.cron) == (True, "0 7 * * 1")
 
 
 @pytest.mark.parametrize(("name", "value"), [("SITEPROOF_SYNC_CRON", "monthly"), ("SITEPROOF_TIMEZONE", "Paris")])

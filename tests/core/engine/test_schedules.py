@@ -35,6 +35,10 @@ def test_the_inbox_offers_new_and_changed_lists(settings):
     recorded(settings, second, "sirene")  # by hand, so nothing was written to the inbox
     first.touch()
     assert due_lists(settings) == [second]
+    output_of(first).rename("taken.csv")
+    assert due_lists(settings) == [first, second]
+    recorded(settings, first, "sirene", output_of(first))
+    assert due_lists(settings) == [second]
     written(first, CAMPSITE)
     assert due_lists(settings) == [first, second]
 

@@ -1,0 +1,92 @@
+import io
+import os
+import tarfile
+
+import duckdb
+import pytest
+
+from siteproof.core.engine.exporting import export_run
+from siteproof.core.store.backup import back_up, restore
+from siteproof.core.store.database import database_path
+from siteproof.core.store.erasure import forget
+from siteproof.core.values.opposition import Opposition
+from siteproof.schemas.errors import InputError
+from siteproof.schemas.settings import Settings
+from tests.core.store.made_up_runs import ask, record_run
+
+
+def exported(home, run_id):
+    (path := home.parent / "export.csv").unlink(missing_ok=True)
+    export_run(Settings(home=home), run_id, path)
+    return path.read_text()
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return tmp_path / "backup.tar.gz"
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    return tmp_path / "elsewhere"
+
+
+def test_a_backup_taken_in_mid_run_restores_elsewhere_with_identical_exports(home, archive, elsewhere):
+    finished = record_run(home)
+    forget(Settings(home=home), "fournil@zephyrin.fr")
+    with duckdb.connect(database_path(home)) as analyst:
+        analyst.execute("CREATE TABLE mine AS SELECT 7")
+    for name in ("pages.sqlite", "token", "sources/osm/data"):
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).touch()
+    exports = {}
+
+    def take_backup(record):
+        if not exports:  # the bakery is decided and the garage is not
+            back_up(Settings(home=home), archive)
+            exports.update({run.run_id: exported(home, run.run_id) for run in (finished, record.manifest)})
+
+    going = record_run(home, during=take_backup)
+
+    assert restore(Settings(home=elsewhere), archive).runs == 2
+    assert {run_id: exported(elsewhere, run_id) for run_id in exports} == exports
+    assert ("bonjour@" in exports[going.run_id], "atelier@" in exports[going.run_id]) == (True, False)
+    assert ask(elsewhere, "SELECT status, (FROM mine) FROM runs ORDER BY 1") == [("completed", 7), ("interrupted", 7)]
+    assert Opposition(elsewhere).bars("email", "fournil@zephyrin.fr")
+    assert {"pages.sqlite", "token", "sources"}.isdisjoint(path.name for path in elsewhere.iterdir())
+    assert archive.stat().st_mode & 0o777 == 0o600
+
+
+def test_results_are_replaced_only_on_request_and_what_was_forgotten_since_stays_erased(home, archive):
+    first = record_run(home)
+    back_up(Settings(home=home), archive)
+    record_run(home)
+    forget(Settings(home=home), "bonjour@zephyrin.fr")
+    forget(Settings(home=home), "siren 741963852")
+    with pytest.raises(InputError, match="--replace"):
+        restore(Settings(home=home), archive)
+    os.truncate(home / "journal.sqlite", 5000)
+
+    assert restore(Settings(home=home), archive, replace=True).runs == 1
+
+    kept = exported(home, first.run_id) + str(ask(home, "FROM evidence")) + str(ask(home, "FROM verdicts"))
+    assert ("fournil@zephyrin.fr" in kept, "bonjour" in kept, "okapi" in kept.lower()) == (True, False, False)
+
+
+@pytest.mark.parametrize("lost_bytes", [4, 1000])
+def test_a_backup_that_was_cut_short_changes_nothing(home, archive, lost_bytes):
+    record_run(home)
+    back_up(Settings(home=home), archive)
+    later = record_run(home)
+    os.truncate(archive, archive.stat().st_size - lost_bytes)
+    with pytest.raises(InputError, match="damaged"):
+        restore(Settings(home=home), archive, replace=True)
+    assert "atelier@" in exported(home, later.run_id)
+
+
+def test_another_file_is_neither_overwritten_nor_restored(home, archive):
+    with tarfile.open(archive, "w:gz") as other:
+        other.addfile(tarfile.TarInfo("photos"), io.BytesIO())
+    for command in (back_up, restore):
+        with pytest.raises(InputError, match="not a siteproof backup"):
+            command(Settings(home=home), archive)
