@@ -16,11 +16,11 @@ _DRAWING = re.compile(r' d="[Mm][^"]*"')  # an SVG path: thousands of numbers, n
 
 def shows_opposed(opposition: Opposition, page: Page) -> bool:
     """Reads to the end, so that the list recognises every value here, and with it any piece that a quote cuts off."""
-    text = everything_shown(page)
+    text = _everything_shown(page)
     return scrubbed(opposition, text) != text
 
 
-def everything_shown(page: Page) -> str:
+def _everything_shown(page: Page) -> str:
     """Its address, headers and source, and what the readers make of it, since they undo disguises."""
     source = unquote(decode_entities(f"{page.url} {page.headers} {_DRAWING.sub('', page.source)}"))
     read = (mention.value for mention in (*email_addresses(page), *phone_numbers(page)))

@@ -1,5 +1,6 @@
 """`forget` and `purge`. Each works out a plan, then takes it through every place where siteproof keeps data."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -42,15 +43,25 @@ def forget(settings: Settings, value: str) -> Erased:
     opposition.add(*identifier)
     plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifier))
     with _without_runs(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
-        candidates = findings.matching_findings(plan, journal)
-        for _, company, cells, _ in candidates:
-            _note_company(plan, company, cells)
-        for batch in _batches(journal, manifests):
-            for row in batch.filter(runs.matching_rows(plan, batch)).iter_rows(named=True):
-                _note_company(plan, row["company_id"], row)
-        for company in plan.companies:
-            opposition.add("company", company)
-        return _apply(plan, journal, manifests, candidates)
+        return _erase_opposed(plan, journal, manifests)
+
+
+def erase_all_opposed(settings: Settings) -> Erased:
+    """For data that is older than some of the list's entries. With only their hashes, every text has to be read."""
+    with _without_runs(settings) as (journal, manifests):
+        return _erase_opposed(Plan(Opposition(settings.home), reasons.OPPOSED, re.compile(".")), journal, manifests)
+
+
+def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
+    candidates = findings.matching_findings(plan, journal)
+    for _, company, cells, _ in candidates:
+        _note_company(plan, company, cells)
+    for batch in _batches(journal, manifests):
+        for row in batch.filter(runs.matching_rows(plan, batch)).iter_rows(named=True):
+            _note_company(plan, row["company_id"], row)
+    for company in plan.companies:
+        plan.opposition.add("company", company)
+    return _apply(plan, journal, manifests, candidates)
 
 
 def purge(settings: Settings, *, dry_run: bool = False) -> Erased:

@@ -10,7 +10,8 @@ import zstandard
 from ...disk import sqlite
 from ...web.cache import cache_path
 from ...web.page import Page
-from ..screening import everything_shown
+from ..mentions import mentions
+from ..screening import shows_opposed
 from .findings import compact, opened
 from .plan import Plan, bare_host
 
@@ -54,7 +55,7 @@ def _shows(plan: Plan, url: str, headers: bytes, body: bytes) -> bool:
         page = Page(url, zstandard.decompress(body), headers=msgspec.json.decode(headers))
     except (zstandard.ZstdError, msgspec.DecodeError):
         return True
-    return plan.matches(everything_shown(page).replace("\\u0040", "@"))
+    return shows_opposed(plan.opposition, page)
 
 
 def erase_from_audits(plan: Plan, home: Path, old_sites: set[str]) -> int:
@@ -83,4 +84,7 @@ def erase_from_logs(plan: Plan, home: Path) -> None:
 
 
 def _is_due(plan: Plan, path: Path) -> bool:
-    return path.stat().st_mtime < plan.before or plan.matches(f"{path.name} {path.read_text(errors='replace')}")
+    if path.stat().st_mtime < plan.before or not plan.pattern:
+        return path.stat().st_mtime < plan.before
+    text = f"{path.name} {path.read_text(errors='replace')}"
+    return plan.matches(text) and mentions(plan.opposition, text.replace("\\n", " "))
