@@ -22,10 +22,10 @@ _TOWN = r"\p{L}[^,;()]*"
 
 
 def countries(cells: pl.Series) -> pl.Series:
-    return repaired(cells, _country_code).fill_null(FRANCE.code)
+    return repaired(cells, country_code).fill_null(FRANCE.code)
 
 
-def _country_code(text: str) -> str:
+def country_code(text: str) -> str:
     key = "".join(words(text))
     if code := _COUNTRY_CODES.get(key) or _COUNTRY_CODES.get("".join(words(text.partition("(")[0]))):
         return code
@@ -61,7 +61,9 @@ def place_in(addresses: pl.Series, country: pl.Series) -> pl.DataFrame:
     """The `code_postal` and `ville` that each address ends with."""
     text, postcode, town = pl.col("text"), pl.col("code_postal"), pl.col("ville")
     frame = pl.DataFrame({"text": addresses, "pays": country})
-    frame = frame.with_columns(text.str.replace_all(_POST_BOX, ",").str.replace(_COUNTRY_AT_END, ""))
+    frame = frame.with_columns(
+        text.str.replace_all(r" ?[#|] ?| / ", ", ").str.replace_all(_POST_BOX, ",").str.replace(_COUNTRY_AT_END, "")
+    )
     french, british = (frame.select(pl.when(pays=known.code).then(text)) for known in (FRANCE, BRITAIN))
     # The last postcode, since a rural house number also has five digits.
     last = french.select(

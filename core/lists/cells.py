@@ -1,18 +1,23 @@
 """Cells of any type as text, empty cells, and cells that a spreadsheet would run."""
 
+import html
 import json
+import re
 from collections.abc import Callable
 
 import polars as pl
 
 _NO_VALUE = (
-    r"[-–—_.?/*\s]*|#?n/a|#(?:ref|value|valeur|name|nom)[!?]|null|\[nd\]|\((?:vide|blank)\)"
-    r"|non (?:renseign|communiqu|trouv)[ée]e?|non disponible"
+    r"[-–—_.?/*\s]*|#?n/a|#(?:ref|value|valeur|name|nom)[!?]|null|\[nd\]|\((?:vide|blank|no value|aucune valeur)\)"
+    r"|non (?:renseign|communiqu|trouv)[ée]e?|non disponible|\[\s*(?:\"\"|''|null)?\s*\]|\{\s*\}|undefined"
 )
 # These could be a company's name, so they are empty everywhere else only.
 _NO_VALUE_UNLESS_A_NAME = (
-    r"n[./]?[acdr]\.?|nan|none|nil|n[ée]ant|aucune?|inconnue?|unknown|vide|pas de site(?: web| internet)?"
+    r"n[./]?[acdr]\.?|nan|none|nil|n[ée]ant|aucune?|inconnue?|unknown|false|faux|vide|pas de site(?: web| internet)?"
 )
+_TAG = r"(?i)</?(?:a|b|i|u|p|em|strong|span|div|font|mark|small|su[bp]|h[1-6]|li|t[dr]|img)(?:\s[^<>]*)?/?>"
+_LINE_BREAK = r"(?i)<br\s*/?>"
+_ENTITY = r"&(?:amp;)?#?[0-9A-Za-z]{2,8};"
 _FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
 _NUMBER_OR_PHONE = r"^'*\s*[+-][\d\s().,/-]*(?:[eE][+-]?\d+|[%€$£])?$"
 
@@ -50,6 +55,19 @@ def repaired(values: pl.Series, repair: Callable[[str], str | None]) -> pl.Serie
     distinct = values.drop_nulls().unique()
     repairs = pl.Series([repair(value) for value in distinct], dtype=pl.String)
     return values.replace_strict(distinct, repairs, default=None, return_dtype=pl.String)
+
+
+def without_markup(texts: pl.Series) -> pl.Series:
+    """Scrapers leave tags and entities in names and addresses."""
+    rows = texts.str.contains("[<&].*[>;]").arg_true()
+    if rows.is_empty():
+        return texts
+    bare = texts.gather(rows).str.replace_all(_LINE_BREAK, "\n").str.replace_all(_TAG, "")
+    return texts.clone().scatter(rows, repaired(bare, lambda text: re.sub(_ENTITY, _decoded, text)))
+
+
+def _decoded(entity: re.Match[str]) -> str:
+    return html.unescape(html.unescape(entity[0]))  # some are escaped twice
 
 
 def _needs_guard(text: pl.Expr) -> pl.Expr:

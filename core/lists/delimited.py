@@ -6,7 +6,7 @@ whole cell is only a character.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,21 +25,24 @@ _LEGACY_ENCODING = "The file was read as Windows-1252. If its accents look wrong
 _SEPARATORS = (",", ";", "\t", "|")
 _ONE_COLUMN = "\0"  # a separator that no text holds
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|:~^])"?[,;\t]*(?:\r*\n|\r)', re.IGNORECASE)
+_MARKUP = re.compile(r"\s*<(?:!doctype|!--|\?xml|(?:html|head|body|meta|table|div|style|script)\b)", re.IGNORECASE)
 _HEAD_CHARS = 200_000
 _QUOTED = r' *"(?:[^"]|"")*" *'
 
 
-def read_delimited(path: Path) -> Sheet:
+def read_delimited(path: Path, mapped: Collection[str]) -> Sheet:
     check_lines(path)
     text, notices = _decoded(path)
+    if _MARKUP.match(text):
+        raise InputError(f"Cannot read {path}: it is a web page, not a list. Export the list again, as CSV or XLSX.")
     if declared := _SEPARATOR_LINE.match(text):
         text, separator = text[declared.end() :], declared[1]
     else:
-        separator = _separator_of(text[:_HEAD_CHARS])
+        separator = _separator_of(text[:_HEAD_CHARS], mapped)
     rows = _rows(text, separator)
     del text
     grid = unguard_formulas(_grid(rows["record"], separator))
-    sheet = sheet_from_grid(grid, rows["line"] + bool(declared))
+    sheet = sheet_from_grid(grid, rows["line"] + bool(declared), mapped)
     return replace(sheet, separator="," if separator == _ONE_COLUMN else separator, notices=notices + sheet.notices)
 
 
@@ -54,12 +57,15 @@ def _decoded(path: Path) -> tuple[str, list[str]]:
     return text.lstrip("\ufeff").removesuffix("\x1a"), [_LEGACY_ENCODING] if match.encoding == "cp1252" else []
 
 
-def _separator_of(head: str) -> str:
+def _separator_of(head: str, mapped: Collection[str]) -> str:
     """The one that shows most of our headers. With no header, the one that cuts nearly every row, if any."""
 
     def score(separator: str) -> tuple[int, float]:
-        rows = _rows(head, separator).head(HEAD_ROWS).filter(_width(separator) <= MAX_COLUMNS)
-        if header := find_header(_grid(rows["record"], separator)):
+        rows, record = _rows(head, separator).head(HEAD_ROWS), pl.col("record")
+        # A row that is too wide still votes for its separator, so that the file is refused and not misread.
+        records = pl.when(_width(separator) > MAX_COLUMNS).then(record.str.head(MAX_COLUMNS - 1)).otherwise(record)
+        header = find_header(_grid(rows.select(records).to_series(), separator), mapped)
+        if header and header.recognised:
             return header.recognised, rows["separators"][header.row]
         return 0, 0.7 * rows.height if separator == _ONE_COLUMN else len(rows.filter(pl.col("separators") > 0))
 

@@ -10,7 +10,10 @@ from .cells import repaired
 _SCIENTIFIC = re.compile(r"([0-9])[.,]?([0-9]*)E\+?([0-9]{1,2})", re.IGNORECASE)
 # No establishment is numbered 00000: this is scientific notation turned back into a number.
 _ROUNDED = r"^[1-9][0-9]{8}00000$"
-_WITH_LABEL = re.compile(r"(?:SIRE[NT]|RCS[^0-9]{0,40})?:?([0-9]{9}|[0-9]{14})|FR[0-9]{2}([0-9]{9})", re.IGNORECASE)
+_WITH_LABEL = re.compile(
+    r"(?:\D{0,20}(?:SIRE[NT]|RCS|N°)\D{0,40})?:?([0-9]{9}|[0-9]{14})(?:\(\D*\)|RCS\D*)?|FR[0-9]{2}([0-9]{9})",
+    re.IGNORECASE,
+)
 _FULL_LENGTH = {7: 9, 8: 9, 12: 14, 13: 14}
 
 

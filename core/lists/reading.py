@@ -1,81 +1,110 @@
 """Reading a list from a file or a frame."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from ...schemas.errors import InputError
+from .cells import as_text
 from .cleaning import IS_USABLE, clean
+from .column_matching import PLACE, ColumnMatch, match_columns
 from .company_list import CompanyList
 from .delimited import read_delimited
-from .headers import IDENTIFYING_COLUMNS, match_headers, saved_headers
+from .headers import marked, saved_headers
 from .limits import check_bytes, check_cells
-from .mapping import NoUsableColumnError, mapping_notice, resolved_mapping
-from .sandbox import Reader, read_sandboxed
-from .sheet import Sheet
-from .typed_formats import read_frame, read_json, read_json_lines, read_parquet
-from .xlsx_reader import read_workbook
+from .mapping import OUR_COLUMNS, NoUsableColumnError, listed, mapping_notice, resolved_mapping
+from .prose import is_prose
+from .sandbox import read_sandboxed
+from .sheet import HEAD_ROWS, IDENTIFYING_COLUMNS, Sheet
+from .typed_formats import PandasFrame, read_frame, read_json, read_json_lines, read_parquet
+from .workbooks import read_workbook
 
-if TYPE_CHECKING:
-    from .typed_formats import PandasFrame
-
-_READERS: dict[str, Reader] = {
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
-    ".txt": read_delimited,
-    ".xlsx": partial(read_sandboxed, read_workbook),
-    ".parquet": partial(read_sandboxed, read_parquet),
-    ".jsonl": partial(read_sandboxed, read_json_lines),
-    ".ndjson": partial(read_sandboxed, read_json_lines),
-    ".json": partial(read_sandboxed, read_json),
-}
-_COLUMNS_SHOWN = 30
+_DELIMITED = (".csv", ".tsv", ".txt")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_TYPED = {".parquet": read_parquet, ".jsonl": read_json_lines, ".ndjson": read_json_lines, ".json": read_json}
+READ_EXTENSIONS = (*_DELIMITED, *_WORKBOOKS, *_TYPED)
 
 
-def read_list(source: "Path | pl.DataFrame | PandasFrame", mapping: Mapping[str, str] | None = None) -> CompanyList:
+def read_list(source: Path | pl.DataFrame | PandasFrame, mapping: Mapping[str, str] | None = None) -> CompanyList:
     """`mapping` gives the user's header for some of our columns; an empty one means that none is taken."""
-    sheet = _read_file(source) if isinstance(source, Path) else read_frame(source)
+    mapping = mapping or {}
+    sheet = _read_file(source, list(filter(None, mapping.values()))) if isinstance(source, Path) else read_frame(source)
     check_cells(sheet.table, sheet.lines)
-    chosen = resolved_mapping(mapping or {}, sheet.table.columns)
-    guessed = match_headers([header for header in sheet.table.columns if header not in chosen.values()])
-    headers = {column: header for column, header in (guessed | chosen).items() if header}
-    if headers.keys().isdisjoint(IDENTIFYING_COLUMNS) or sheet.table.is_empty():
-        raise _no_usable_row(sheet, [])
-    companies, notices = clean(sheet, headers)
+    if not mapping and _is_prose(sheet.table):
+        raise InputError("This is running text, not a list. Give one company a row, under a header such as nom.")
+    match = match_columns(sheet.table, resolved_mapping(mapping, sheet.table.columns))
+    sources = match.sources()
+    if sources.keys().isdisjoint(IDENTIFYING_COLUMNS) or sheet.table.is_empty():
+        raise _no_usable_row(sheet, _about_people(match))
+    companies, notices = clean(sheet, sources)
     if not companies.select(IS_USABLE.any()).item():
-        raise _no_usable_row(sheet, notices)
-    notices.append(mapping_notice(sheet.table.columns, {column: [header] for column, header in headers.items()}))
-    lines = sheet.lines.cast(pl.Int64).alias("line")
-    return CompanyList(sheet.table, companies, headers, lines, sheet.separator, sheet.notices + notices)
+        raise _no_usable_row(sheet, _about_people(match) + notices)
+    taken = {"code_postal + ville" if column == PLACE else column: headers for column, headers in sources.items()}
+    notices = [*sheet.notices, *notices, *_about_people(match), mapping_notice(sheet.table.columns, taken)]
+    table = _with_leading_zeros(sheet.table, companies, match.headers) if sheet.hides_zeros else sheet.table
+    table, headers = _apart_from_ours(table, match.headers)
+    return CompanyList(table, companies, headers, sheet.lines.cast(pl.Int64).alias("line"), sheet.separator, notices)
 
 
-def _read_file(path: Path) -> Sheet:
+def _read_file(path: Path, mapped: Collection[str]) -> Sheet:
     try:
-        size = path.stat().st_size
+        size, extension = path.stat().st_size, path.suffix.lower()
         if not path.is_file():
             raise InputError(f"Cannot read {path}: it is not a regular file.")
-        if (reader := _READERS.get(path.suffix.lower())) is None:
-            raise InputError(f"Cannot read {path}: save it as one of {', '.join(_READERS)}.")
+        if extension not in READ_EXTENSIONS:
+            raise InputError(f"Cannot read {path}: save it as one of {', '.join(READ_EXTENSIONS)}.")
         check_bytes(size, path.name)
         path.open("rb").close()  # so that a lack of permission is not reported as damage
-        return reader(path) if size else Sheet.of_frame(pl.DataFrame())
+        if not size:
+            return Sheet.of_frame(pl.DataFrame())
+        if extension in _DELIMITED:
+            return read_delimited(path, mapped)
+        return read_sandboxed(_TYPED.get(extension) or partial(read_workbook, mapped=mapped), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def _is_prose(table: pl.DataFrame) -> bool:
+    return table.width == 1 and is_prose(as_text(table.to_series().head(HEAD_ROWS)).drop_nulls().to_list())
+
+
+def _about_people(match: ColumnMatch) -> list[str]:
+    if not match.person_header or "nom" in match.headers:
+        return []
+    header = match.person_header
+    return [f'The names in {header!r} are taken for people\'s. To look them up as companies, add --map "nom={header}".']
+
+
+def _with_leading_zeros(table: pl.DataFrame, companies: pl.DataFrame, headers: dict[str, str]) -> pl.DataFrame:
+    """A cell gets back the zeros that it was read with."""
+    for column in headers.keys() & {"code_postal", "siren", "siret", "telephone"}:
+        typed, read = as_text(table[headers[column]]), companies[column]
+        if column == "telephone":
+            read = "0" + read.str.tail(9)
+        lost_zeros = ((read != typed) & (read.str.strip_chars_start("0") == typed)).fill_null(False)
+        if lost_zeros.any():
+            table = table.with_columns(read.zip_with(lost_zeros, typed).alias(typed.name))
+    return table
+
+
+def _apart_from_ours(table: pl.DataFrame, headers: dict[str, str]) -> tuple[pl.DataFrame, dict[str, str]]:
+    """A column that only bears the name of one of ours is marked, so that ours does not take its place."""
+    names = {
+        name: marked(name, place)
+        for place, name in enumerate(table.columns, 1)
+        if name in OUR_COLUMNS and name not in headers and name not in ("nom", "pays")
+    }
+    return table.rename(names), {column: names.get(header, header) for column, header in headers.items()}
+
+
 def _no_usable_row(sheet: Sheet, notices: list[str]) -> InputError:
-    headers = saved_headers(sheet.table.columns)
-    if not headers:
+    if not sheet.table.width:
         return InputError("The list is empty.")
-    shown = ", ".join(repr(header[:60]) for header in headers[:_COLUMNS_SHOWN])
     cause = (
         "No row has a usable name, identifier or site" if sheet.table.height else "The list has a header and no rows"
     )
-    advice = f"One of these columns must be filled: {', '.join(IDENTIFYING_COLUMNS)}."
-    more = "..." if len(headers) > _COLUMNS_SHOWN else "."
-    return NoUsableColumnError(
-        " ".join([f"{cause}. Columns read: {shown}{more}", advice, *notices[:1]]), sheet.table.columns
-    )
+    advice = f"One of these columns must be filled: {', '.join(IDENTIFYING_COLUMNS)}. Name yours with --map nom=HEADER."
+    columns = f"{cause}. Columns read: {listed(saved_headers(sheet.table.columns))}."
+    return NoUsableColumnError(" ".join([columns, advice, *notices[:1]]), sheet.table.columns)

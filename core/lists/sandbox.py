@@ -36,7 +36,7 @@ def read_sandboxed(reader: Reader, path: Path) -> Sheet:
     if child.returncode < 0 and child.returncode != -signal.SIGINT:
         raise InputError(f"Cannot read {path}: {_TOO_MUCH}.")
     if child.returncode:
-        raise SiteproofError(f"Cannot read {path}: {child.stderr.decode(errors='replace').strip()[-300:]}")
+        raise SiteproofError(f"Cannot read {path}: the process that reads it stopped with status {child.returncode}.")
     outcome: Sheet | InputError = pickle.loads(child.stdout)
     if isinstance(outcome, InputError):
         raise outcome
@@ -60,7 +60,9 @@ def _sheet_or_error(reader: Reader, path: Path) -> Sheet | InputError:
         return error
     except MemoryError:
         return InputError(f"Cannot read {path}: {_TOO_MUCH}.")
-    except (Exception, pl.exceptions.PanicException) as error:  # each library has its own errors for a damaged file
-        cause = str(error).partition("\n")[0][:200]
-        return InputError(f"Cannot read {path}: it is damaged, has a password, or is not {path.suffix} ({cause}).")
+    except (Exception, pl.exceptions.PanicException):  # each library has its own errors, which mean nothing to users
+        return InputError(
+            f"Cannot read {path}: it is damaged, has a password, or is not {path.suffix}. "
+            "Open it in a spreadsheet, and save it as XLSX or CSV."
+        )
     return sheet

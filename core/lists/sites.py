@@ -1,6 +1,7 @@
 """Site addresses, as people type them."""
 
 import re
+from urllib.parse import unquote
 
 import polars as pl
 
@@ -12,9 +13,11 @@ _TIDY = (
     r"^(?i-u:(?:https?://)?(?:[a-z0-9]+(?:-[a-z0-9]+)*\.)+(?:fr|com|net|org|eu|uk|info|biz|io|pro|bzh|paris))"
     r"(?:/(?:[A-Za-z0-9_~-]+(?:\.[A-Za-z0-9]+)*/?)*(?:\?[A-Za-z0-9_=&%+-]+)?)?$"
 )
+# A search engine, a social network or a mail filter passes the address on in its own: `/url?q=https://x.fr/&sa=U`.
+_WRAPPED = r"(?i)[?&](?:amp;)?(?:q|u|url|uddg|target|to|dest|destination)=(https?(?::|%3A)[^&\s\"]+)"
 _MISTYPED_SCHEME = re.compile(r"\b(?:h?ttp(s?) ?(?:[:;] ?[/\\]{0,3}|[/\\]{1,2}:?) ?)+", re.IGNORECASE)
 _SPACED_DOT = re.compile(r" \. ?|(?<=www)[.,] ?|\. (?=[a-z]{2,3}(?:/|$))", re.IGNORECASE)
-_BETWEEN_SITES = re.compile(r"""[\s;|<>"«»]+|,(?=\s|www|http)|(?<=\.[a-z]{2}),|(?<=\.[a-z]{3}),""", re.IGNORECASE)
+_BETWEEN_SITES = re.compile(r"""[\s;|<>"«»]+|\]\(|,(?=\s|www|http)|(?<=\.[a-z]{2}),|(?<=\.[a-z]{3}),""", re.IGNORECASE)
 _IPV4 = re.compile(r"(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?:[:/]|$)")
 _CUT_SHORT = re.compile(r"www(?:\.[^.]*)?|https?")  # `www.dupont` lacks its ending, though `.dupont` exists
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|[0-9a-f:]+")
@@ -25,6 +28,7 @@ def site_urls(cells: pl.Series) -> pl.Series:
     frame = cells.to_frame("cell").with_columns(
         tidy=cell.str.contains(_TIDY)
         & ~cell.str.contains(r"(?i)^(?:https?://)?www\.[a-z]+(?:/|$)")
+        & ~cell.str.contains(_WRAPPED)
         & (cell.str.len_bytes() < MAX_URL_LENGTH - len("https:///"))
     )
     repairs = repaired(frame.select(pl.when(~pl.col("tidy")).then(cell)).to_series(), first_site)
@@ -37,7 +41,10 @@ def site_urls(cells: pl.Series) -> pl.Series:
 
 def first_site(cell: str) -> str | None:
     """The first site named in the cell. Nothing is guessed: `www.le fournil.fr` is not `fournil.fr`."""
-    text = _MISTYPED_SCHEME.sub(lambda scheme: f"http{scheme[1].lower()}://", cell[: 2 * MAX_URL_LENGTH])
+    text = cell[: 2 * MAX_URL_LENGTH]
+    while "=" in text and (wrapped := re.search(_WRAPPED, text)):
+        text = unquote(wrapped[1])
+    text = _MISTYPED_SCHEME.sub(lambda scheme: f"http{scheme[1].lower()}://", text)
     if text.startswith(("http://[", "https://[")):
         return site_url(text)
     pieces = [piece for piece in _BETWEEN_SITES.split(_SPACED_DOT.sub(".", text)) if piece]

@@ -43,7 +43,10 @@ def read_parquet(path: Path) -> Sheet:
 
 def read_json(path: Path) -> Sheet:
     """An array of objects."""
-    items = msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=list[dict[str, object]])
+    try:
+        items = msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=list[dict[str, object]])
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise InputError(f"Cannot read {path}: it is not a JSON array of objects in UTF-8.") from None
     return _sheet_of(msgspec.json.Encoder().encode_lines(items))
 
 
@@ -69,8 +72,8 @@ def _keys_in(json_lines: bytes) -> list[str]:
     for number, line in enumerate(io.BytesIO(json_lines), 1):
         try:
             keys |= decode(line.strip() or b"{}")
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"Line {number} is not a JSON object in UTF-8: {error}.") from None
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            raise InputError(f"Line {number} is not a JSON object in UTF-8.") from None
     check_shape(0, len(keys))
     return list(keys)
 

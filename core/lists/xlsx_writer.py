@@ -12,10 +12,11 @@ from xlsxwriter.worksheet import Worksheet
 
 from ...schemas.errors import InputError
 from .cells import as_text
-from .headers import match_headers, saved_headers
+from .header_words import named_columns
+from .headers import saved_headers
 
 MAX_SHEET_ROWS = 1_048_575  # under the header
-_IDENTIFIERS = ("siren", "siret", "siren_site", "code_postal", "telephone")
+_IDENTIFIERS = ("siren", "siret", "code_postal", "telephone")
 _LARGEST_PLAIN_INTEGER = 10**11 - 1  # a spreadsheet shows larger ones in scientific notation
 _NUMBER_FORMATS = {"String": "@", "Date": "yyyy-mm-dd", "Datetime": "yyyy-mm-dd hh:mm:ss", "Time": "hh:mm:ss"}
 _EXACT_DATES = (date(1900, 3, 1), date(9999, 12, 31))  # spreadsheets count a 29 February 1900
@@ -43,7 +44,7 @@ def _write_rows(book: Workbook, slices: Iterable[pl.DataFrame]) -> None:
     formats = {kind: book.add_format({"num_format": spelling}) for kind, spelling in _NUMBER_FORMATS.items()}
     for frame in slices:
         check_sheet_rows(line + frame.height)
-        identifiers = set(map(match_headers(frame.columns).get, _IDENTIFIERS))
+        identifiers = {name for name in frame.columns if named_columns(name).intersection(_IDENTIFIERS)}
         columns = [
             cells if cells.name not in identifiers and _fits_a_cell(cells) else as_text(cells) for cells in frame
         ]

@@ -20,6 +20,10 @@ def test_names():
         " - ": None,
         "#REF!": None,
         "!!": None,
+        "[]": None,
+        "<b>Durand</b> &amp; Fils&nbsp;": "Durand & Fils",
+        "L&amp;#039;Atelier R&D": "L'Atelier R&D",
+        "Durand <SARL>": "Durand <SARL>",
         "NC": "NC",
         "1664": "1664",
         "L’Été": "L'Été",
@@ -45,6 +49,7 @@ def test_identifiers():
         "4430618410004": nothing,
         "00000000000000": nothing,
         "n.c.": nothing,
+        "N° de SIRET : 443 061 841 00047 (siège)": whole,
     }
     notices = assert_cleaned("siret", ["siren", "siret"], cases).notices
     assert "scientific notation" in notices[0]
@@ -124,6 +129,13 @@ def test_sites():
         "voir www.a.bzh.": "https://www.a.bzh/",
         "https://x.fr/a_(b)": "https://x.fr/a_(b)",
         "http://127.0.0.1:8080": "http://127.0.0.1:8080/",
+        "/url?q=https://www.x.fr/&sa=U": "https://www.x.fr/",
+        "https://l.facebook.com/l.php?u=https%3A%2F%2Fx.fr%2Fa&h=AT0": "https://x.fr/a",
+        "https://x.fr/?utm_source=https%3A%2F%2Fy.fr": "https://x.fr/?utm_source=https%3A%2F%2Fy.fr",
+        '<a href="https://x.fr/">Site</a>': "https://x.fr/",
+        '=HYPERLINK("https://x.fr/";"Site")': "https://x.fr/",
+        "[Site](https://x.fr/)": "https://x.fr/",
+        "à trouver": None,
         "www.le fournil.fr": None,
         "http://www.dupont": None,
         "contact@x.fr": None,
@@ -133,4 +145,42 @@ def test_sites():
         "ftp://x.fr": None,
         "javascript:alert(1)": None,
     }
-    assert_cleaned("site", "site_web", cases)
+    assert_cleaned("site web", "site_web", cases)
+
+
+def test_emails():
+    cases = {
+        "Contact@X.fr ": "contact@x.fr",
+        "mailto:a@x.fr?subject=Devis": "a@x.fr",
+        "Iris Vandelac <iris@x.bzh>": "iris@x.bzh",
+        "a@x.fr; b@x.fr": "a@x.fr",
+        "a@x.fr b@x.fr": "a@x.fr",
+        '["a@x.fr"]': "a@x.fr",
+        "jean martin@free.fr": None,
+        "contact@dupont-fils": None,
+        "03 80 12 34 56": None,
+        "à trouver": None,
+    }
+    assert_cleaned("email", "email", cases)
+
+
+def test_phones():
+    dijon = "+33380123456"
+    cases = {
+        "03.80.12.34.56": dijon,
+        "+33 (0)3 80 12 34 56": dijon,
+        "380123456": dijon,
+        "33380123456": dijon,
+        "Tél : 03 80 12 34 56 poste 12": dijon,
+        "03 80 12 34 56 / 06 11 22 33 44": dijon,
+        "03 80 12 34 56 - 06 11 22 33 44": dijon,
+        "03 80 12 34 56 06 11 22 33 44": dijon,
+        "Fax 03 80 12 34 57, tél 03 80 12 34 56": dijon,
+        "262201234": "+262262201234",
+        "+32 2 555 12 34": "+3225551234",
+        "03 80 12 34": None,
+        "123": None,
+        "a@x.fr": None,
+    }
+    assert_cleaned("telephone", "telephone", cases)
+    assert_cleaned("telephone", "telephone", {"020 7946 0018": "+442079460018"}, pays=pl.lit("UK"))

@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from siteproof.core.lists import read_list, write_list
-from siteproof.core.lists.headers import match_headers, saved_headers, unique_headers
+from siteproof.core.lists.column_matching import match_columns
+from siteproof.core.lists.headers import saved_headers, unique_headers
 from siteproof.core.lists.sites import first_site, site_urls
-from siteproof.core.lists.xlsx_reader import read_workbook
+from siteproof.core.lists.workbooks import read_workbook
 from siteproof.core.values.urls import web_url
 from siteproof.schemas.errors import InputError
 
@@ -107,7 +108,7 @@ def test_what_the_standard_library_writes_is_read_back(tmp_path, cells, separato
 def test_any_headers_are_made_unique_and_matched(headers):
     names = unique_headers(headers)
     assert len(set(names)) == len(headers)
-    assert set(match_headers(names).values()) <= set(names)
+    assert set(match_columns(pl.DataFrame({name: ["a.fr"] for name in names}), {}).headers.values()) <= set(names)
     assert saved_headers(names) == headers or "[column 2]" in "".join(headers)
 
 

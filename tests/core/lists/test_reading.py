@@ -6,6 +6,7 @@ from siteproof.schemas.columns import INPUT_COLUMNS
 from siteproof.schemas.errors import InputError
 
 CLEAN = "Société;CP;Ville\nCœur d'Été, SARL;01100;Oyonnax\nLe Zinc;21000;Dijon\n"
+ASSOCIATION = "Association pour la sauvegarde de l'enfance et de l'adolescence du Jura"
 ROWS = [("Cœur d'Été, SARL", "01100", "Oyonnax"), ("Le Zinc", "21000", "Dijon")]
 
 
@@ -29,6 +30,8 @@ SAVED = {
     "title": "Export du 2 mai, région Est, v2\n\n" + CLEAN,
     "title that is a header word": "Entreprises;;\n;;\n" + CLEAN,
     "title with a label": "Société;Acme\n" + CLEAN,
+    "title of several cells": "Liste des entreprises;Ville : toutes;2 mai 2026;Page 1\n" + CLEAN,
+    "lines with labels": "Société : Acme\nVille :;Dijon\nSIRET :;44306184100047\n\n" + CLEAN,
     "blank lines": "\n" + CLEAN.replace("\n", "\n\n") + ";;\n;;",
     "a sheet's worth of empty columns": CLEAN.replace("\n", ";" * 16_000 + "\n"),
     "all quoted": "".join('"' + line.replace(";", '"; "') + '"\n' for line in CLEAN.splitlines()),
@@ -71,6 +74,8 @@ def test_a_repeated_header_is_not_a_company(read):
         ("A\nB\nC\nD\nStructure\nE", "nom", ["A", "B", "C", "D", "Structure", "E"]),
         (";A;\n;B;\n", "nom", ["A", "B"]),
         ("443 061 841 00047\n552032534\n", "siren", ["443061841", "552032534"]),
+        (f"{ASSOCIATION}\nLe Zinc\n", "nom", [ASSOCIATION, "Le Zinc"]),
+        ("Nom du restaurant\nLe Zinc\nChez Lulu\n", "nom", ["Le Zinc", "Chez Lulu"]),
         ("www.a.fr\nb.com\n", "site_web", ["https://www.a.fr/", "https://b.com/"]),
     ],
 )
@@ -97,7 +102,7 @@ def test_headers(headers, expected):
 
 
 def test_a_choice_between_two_name_columns_is_reported(read):
-    assert read("Nom;Société\nA;B").notices == ["Columns taken: nom from 'Nom'. Left as they are: 'Société'."]
+    assert read("Nom;Société\nA;B").notices == ["Columns taken: nom from 'Société'. Left as they are: 'Nom'."]
 
 
 @pytest.mark.parametrize(
@@ -112,6 +117,15 @@ def test_a_choice_between_two_name_columns_is_reported(read):
         ("email\na@b.fr\n", "list.csv", "Columns read: 'email'"),
         ("siret\n4,43E+13\n", "list.csv", "scientific notation"),
         (b"PK\x03\x04\x00\x00\x81", "list.csv", "not text"),
+        ("<!DOCTYPE html>\n<html><body>\n<p>Le Zinc</p>", "list.csv", "a web page"),
+        (
+            "Madame,\n\nNous vous remercions de votre commande du 3 mai.\n\nCordialement,\nNoé",
+            "list.txt",
+            "running text",
+        ),
+        ("nom," + ",".join(f"c{n}" for n in range(1000)) + "\nA" + ",x" * 1000, "list.csv", "1,001 columns"),
+        (",".join(f"c{n}" for n in range(1001)) + "\nA" + ",x" * 1000, "list.csv", "1,001 columns"),
+        ("Le Zinc;;Dijon\nA;a.fr;Brest\nB;b.fr;Nantua", "list.csv", "Columns read: 'Le Zinc'"),
         (CLEAN, "list.pdf", "save it as one of .csv"),
         ('{"nom": "A"}\n{"nom": \n', "list.jsonl", "Line 2 is not a JSON object"),
         (CLEAN, "list.xlsx", "is not .xlsx"),
@@ -149,3 +163,23 @@ def test_a_column_of_small_numbers_is_refused_under_its_own_header(tmp_path):
     (path := tmp_path / "list.csv").write_text("prix\n1\n25\n")
     with pytest.raises(InputError, match="Columns read: 'prix'"):
         read_list(path)
+
+
+@pytest.mark.parametrize(
+    ("end", "names"),
+    [
+        ("\n\nComptes à relancer\nGénéré par Noé le 12/11/2026\nNégoce Tarvelin\n", [None] * 3),
+        ("Chez Lulu\n;;\nSource : CCI\n", ["Chez Lulu", None, None]),
+        ("Chez Lulu\nExporté le 3 mai\n", ["Chez Lulu", None]),
+        ("\nChez Lulu\nCopyright Studio\n", ["Chez Lulu", "Copyright Studio"]),
+        ("Grand Totals (2 records);;\n", [None]),
+    ],
+)
+def test_a_footer_passes_through_and_is_no_company(read, end, names):
+    assert read(CLEAN + end).companies["nom"].to_list()[2:] == names
+
+
+def test_a_mapped_header_is_found_under_a_title(tmp_path):
+    (path := tmp_path / "list.csv").write_text("Mes clients\nBoîte;Lieu\nLe Zinc;Dijon\n")
+    listing = read_list(path, {"nom": "Boîte", "ville": "Lieu"})
+    assert listing.companies.select("nom", "ville").rows() == [("Le Zinc", "Dijon")]

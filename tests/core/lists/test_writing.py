@@ -11,7 +11,7 @@ import xlsxwriter
 
 from siteproof.core.lists import check_output_path, read_list, write_list
 from siteproof.core.lists.typed_formats import read_json
-from siteproof.core.lists.xlsx_reader import read_workbook
+from siteproof.core.lists.workbooks import read_workbook
 from siteproof.schemas.errors import InputError, SiteproofError
 
 FRAME = pl.DataFrame({"nom": ["É", "B"], "n": [1, None], "tags": [["a"], []]})
