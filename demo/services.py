@@ -27,7 +27,7 @@ def publish_services(made_up: MadeUpWeb, firms: list[Firm]) -> dict[str, Any]:
         return web.json_response({"results": found, "total_results": len(found), "total_pages": 1})
 
     made_up.hosts[_REGISTER] = Host(handler=search)
-    made_up.hosts[_OPEN_DATA] = Host(_data_sets(next(firm for firm in firms if firm.in_open_data)))
+    made_up.hosts[_OPEN_DATA] = Host(_data_sets(*(firm for firm in firms if firm.in_open_data)))
     sets = {
         f"{name.replace('-', '_')}_url": f"https://{_OPEN_DATA}/{name}"
         for name in ("rge", "osm", "wikidata", "service-public")
@@ -62,14 +62,18 @@ def _legal_unit(firm: Firm) -> dict[str, Any]:
     } | {key: establishment[key] for key in ("activite_principale", "tranche_effectif_salarie", "date_creation")}
 
 
-def _data_sets(firm: Firm) -> dict[str, str]:
-    """The one company that open data knows, in the format of each set."""
+def _rge_entry(firm: Firm) -> dict[str, str | None]:
+    contacts = {"site_internet": firm.site_web or f"https://{firm.site}/", "email": firm.email, "telephone": firm.phone}
+    return {"siret": firm.siret, "nom_entreprise": firm.nom} | contacts
+
+
+def _data_sets(firm: Firm, *others: Firm) -> dict[str, str]:
+    """The first company in the format of each set; the others in one."""
     site = f"https://{firm.site}/"
-    rge = {"siret": firm.siret, "nom_entreprise": firm.nom, "site_internet": site, "email": firm.email}
     binding = {"item": "http://www.wikidata.org/entity/Q0", "id": firm.siret[:9], "url": site}
     body = {"nom": firm.nom, "siret": firm.siret, "site_internet": json.dumps([{"valeur": site}]), "telephone": None}
     return {
-        "/rge": json.dumps({"total": 1, "results": [rge | {"telephone": firm.phone}]}),
+        "/rge": json.dumps({"total": 1 + len(others), "results": [*map(_rge_entry, (firm, *others))]}),
         "/osm": f"name;siret;com_insee;website;email;phone\n{firm.nom};{firm.siret};;{site};;{firm.phone}\n",
         "/wikidata": json.dumps({"results": {"bindings": [{key: {"value": v} for key, v in binding.items()}]}}),
         "/service-public/exports/json": json.dumps([body]),

@@ -82,5 +82,5 @@ def list_companies(wanted: CompanyFilter, settings: Settings) -> pl.DataFrame:
         rows = rows.filter(_condition(wanted)).slice(0, wanted.limit)
     else:
         rows = asyncio.run(_from_api(wanted, settings))
-    cells = {name: _CELLS[name].replace("", None) for name in ("nom", *STAGE_COLUMNS["sirene"])}
+    cells = {name: _CELLS.get(name, pl.lit("")).replace("", None) for name in ("nom", *STAGE_COLUMNS["sirene"])}
     return rows.with_columns(**cells).select(*cells).collect(engine="streaming")
