@@ -46,6 +46,7 @@ class Address(NamedTuple):
     speaker: Speaker
     zone: Zone
     matched_text: str
+    position: int | None = None  # of the postcode, in `page_text(page).text`
 
     def __str__(self) -> str:
         place = f"{self.postcode} {self.town}" if self.postcode.isdigit() else f"{self.town} {self.postcode}"
@@ -126,7 +127,7 @@ def _street(text: PageText, code_start: int, opening: re.Pattern[str], lines: in
 def _address(text: PageText, code: re.Match[str], postcode: str, town: str, street: str | None) -> Address:
     start = code.start()
     matched = text.excerpt(max(0, start - len(street or "")), code.end())
-    return Address(postcode, town, street, speaker_at(text, start), text.zone_at(start), matched)
+    return Address(postcode, town, street, speaker_at(text, start), text.zone_at(start), matched, start)
 
 
 def _declared(page: Page, code: re.Pattern[str]) -> list[Address]:

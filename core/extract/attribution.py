@@ -39,11 +39,12 @@ class Mention(NamedTuple):
     zone: Zone
     matched_text: str
     form: str  # how it was written: "mailto", "JSON-LD", "TVA"...
+    position: int | None = None  # in `page_text(page).text`
 
     def evidence(self, kind: str, page: Page, rejected_as: str | None = None) -> Evidence:
         if self.speaker is not Speaker.OWNER:
             rejected_as = f"appartient à {self.speaker}".replace("à le ", "au ")
-        note = rejected_as or f"{self.form}, {self.zone}"
+        note = rejected_as or f"{self.form}, {self.zone}{', script du site' * page.is_from_script}"
         return Evidence(
             kind, self.value, page.url, page.status, self.matched_text, not rejected_as, note, page.fetched_at
         )

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..values.emails import normal_email
+from ..values.emails import mail_domain, normal_email
 from ..values.hosts import is_webmail, site_key
 from ..values.urls import domain_of, is_within
 from ..web.page import Page, once_per_page
 from .attribution import Mention, speaker_at
-from .json_ld import organisations, texts_of
+from .json_ld import form_of, organisations, texts_of
 from .limits import both_ends
 from .markup import TARGET_START
 from .page_text import MAX_HITS, PageText, Zone, page_text
@@ -46,12 +46,13 @@ _DOT = re.compile(_SPELLED_DOT)
 _DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}[a-z]{2,24}+")
 _SPELLED_DOMAIN = re.compile(rf" ?(?:[a-z0-9][a-z0-9-]{{0,62}}+(?:\.|{_SPELLED_DOT})){{1,6}}[a-z]{{2,24}}+")
 # Matched on the reversed text, so that the scan starts from the sign.
-_LOCAL_BACKWARDS = re.compile(r"[a-z0-9._+-]{1,64}+(?![\w.+-])")
+_LOCAL_BACKWARDS = re.compile(r"[a-z0-9._+-]{1,64}+(?:'[a-z][a-z0-9._+-]{0,40}+)?(?![\w.+-])")
 _SPELLED_LOCAL_BACKWARDS = re.compile(
     r" ?[a-z0-9._+-]{1,64}+(?:(?: ?[\])}] ?(?:tod|tniop|\.) ?[\[({] ?| (?:tod|tniop) )[a-z0-9._+-]{1,64}+){0,3}"
 )
 # What a missing space glues on: an ellipsis, a dash, the end of a telephone number.
 _NOT_THE_NAME = re.compile(r".*\.\.|(?:(?<=\d[ .])\d\d|\d\d(?:[.-]?\d\d){4})[.-]?(?=[a-z])|[.+-]+")
+_ELISION = re.compile(r"(?:[cjmnst]|qu|jusqu|[dl](?='(?:adresse|e-?mail)))'")  # unlike o'neil@ and l'atelier@
 _ENCODED_SIGN = re.compile(r"&(?:#0*64|#[xX]0*40|#0*46|#1[01]\d;|commat)")
 _USUAL_ENDING = re.compile(r"\.(?:fr|com|net|org|eu|co\.uk|org\.uk)(?=\.?[A-Z][a-zé])")
 _FORMS = {
@@ -77,12 +78,12 @@ def email_addresses(page: Page) -> list[Mention]:
     for start, end, address, spelled in _without_fragments(sorted(_hits(text))):
         form = "écriture déguisée" if spelled else _form(page, start, end)
         speaker = _speaker_by_domain(address, page) or speaker_at(text, start)
-        found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form))
+        found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form, start))
     for thing in organisations(page)[:MAX_HITS]:
         for value in texts_of(thing, "email"):
-            if is_address(address := value.lower().removeprefix("mailto:")):
+            if address := normal_email(value):
                 speaker = _speaker_by_domain(address, page) or Speaker.OWNER
-                found.append(Mention(address, speaker, Zone.DATA, f"email: {value}", "JSON-LD"))
+                found.append(Mention(address, speaker, Zone.DATA, f"email: {value}", form_of(thing)))
     return found
 
 
@@ -91,15 +92,15 @@ def is_address(text: str) -> bool:
 
 
 def is_on_site_domain(address: str, page: Page) -> bool:
-    domain = address.rpartition("@")[2]
+    domain = mail_domain(address)
     return domain_of(domain) == site_key(page.url) and not is_webmail(domain)
 
 
 def _speaker_by_domain(address: str, page: Page) -> Speaker | None:
     # On `martin.agency.fr`, an address at `agency.fr` may be the agency's.
-    if is_on_site_domain(address, page) and is_within(address.rpartition("@")[2], page.host.removeprefix("www.")):
+    if is_on_site_domain(address, page) and is_within(mail_domain(address), page.host.removeprefix("www.")):
         return Speaker.OWNER
-    return known_speaker(domain_of(address.rpartition("@")[2]), page.host)
+    return known_speaker(domain_of(mail_domain(address)), page.host)
 
 
 def _hits(text: PageText) -> Iterator[Hit]:
@@ -111,7 +112,7 @@ def _hits(text: PageText) -> Iterator[Hit]:
 
 
 def _without_fragments(hits: list[Hit]) -> list[Hit]:
-    """Editors split words across elements: a link to `contact@a.fr` may show `con` then `tact@a.fr`."""
+    """A link to `contact@a.fr` may show `Con` and `tact@a.fr`, which look like a label and an address."""
     return hits[:1] + [
         hit
         for link, hit in pairwise(hits)
@@ -147,6 +148,8 @@ def _around(text: PageText, at: int, after: int) -> Hit | None:
         end = glued.end()
     if lead := _NOT_THE_NAME.match(text.folded, start, at):
         start = lead.end()
+    if elided := _ELISION.match(text.folded, start, at):
+        start = elided.end()
     name, host = (_DOT.sub(".", part).strip() for part in (text.folded[start:at], text.folded[after:end]))
     # "Visit us at martin.fr", "Suivez-nous @martin.paris" and "book @ martin.fr" are not addresses.
     if sign == " at " and not _DOT.search(domain[0]):
@@ -157,11 +160,13 @@ def _around(text: PageText, at: int, after: int) -> Hit | None:
             return None
     # Folding turned "é" into "e", which would be another mailbox; and "//key@host" is a URL.
     if (
-        not text.text[start:at].isascii()
+        not text.text[start:at].replace("’", "").isascii()
         or text.text[start - 1].isalpha()
         or text.before(start, 2).endswith(("%", "*", "//"))
     ):
         return None
-    if host.startswith("www.") or not is_address(address := f"{name}@{host}"):
+    if not (as_typed := text.text[after:end].strip()).isascii() and is_plain:
+        host = as_typed  # without its accents, it would be another domain
+    if host.startswith("www.") or not (address := normal_email(f"{name}@{host}")):
         return None
-    return Hit(start, end, address, spelled=address != text.folded[start:end])
+    return Hit(start, end, address, spelled=not is_plain or " " in domain[0] or "(" in domain[0])

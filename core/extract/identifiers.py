@@ -7,7 +7,7 @@ from stdnum.fr import siret, tva
 from ..values.sirens import normal_siren
 from ..web.page import Page, once_per_page
 from .attribution import Mention, speaker_at
-from .json_ld import organisations, texts_of
+from .json_ld import form_of, organisations, texts_of
 from .page_text import MAX_HITS, Zone, page_text, printable
 from .parties import Speaker, known_speaker
 
@@ -42,13 +42,15 @@ def sirens(page: Page) -> list[Mention]:
         for hit, number, known_form in readings:
             if normal_siren(number) and (form := known_form or _form(text.folded, hit)):
                 speaker = known_speaker(number, page.host) or speaker_at(text, hit.start())
-                found.append(Mention(number, speaker, text.zone_at(start), text.excerpt(*hit.span()), form))
+                found.append(Mention(number, speaker, text.zone_at(start), text.excerpt(*hit.span()), form, start))
     for thing in organisations(page)[:MAX_HITS]:
         for key in thing.keys() & ("siret", "siren", "taxID", "vatID"):
             for value in texts_of(thing, key):
                 if declared := normal_siren(value):
                     speaker = known_speaker(declared, page.host) or Speaker.OWNER
-                    found.append(Mention(declared, speaker, Zone.DATA, printable(f"{key}: {value[:60]}"), "JSON-LD"))
+                    found.append(
+                        Mention(declared, speaker, Zone.DATA, printable(f"{key}: {value[:60]}"), form_of(thing))
+                    )
     return found
 
 

@@ -2,15 +2,26 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
+
+import json_repair
+from selectolax.lexbor import LexborNode
 
 from ..web.page import Page, once_per_page
 
 Thing = dict[str, Any]
 
 _MAX_BLOCKS, _MAX_BLOCK_LENGTH, _MAX_VALUES = 30, 300_000, 20_000
-_BLOCK = re.compile(r"/ld\+json[^<>]{0,200}>([^<]*+(?:<(?!/script)[^<]*+)*+)")
-_TRAILING_COMMA = re.compile(r",(?=\s*+[}\]])")
+_LONGEST_REPAIRED, _MAX_REPAIRS = 6_000, 2  # repair is slow
+_MAX_TAGS, _MAX_ANCESTORS = 500, 30
+# Microdata's names, then Open Graph's.
+_PROPERTIES = {
+    name: name for name in ("email", "telephone", "faxNumber", "streetAddress", "postalCode", "addressLocality", "sameAs")
+} | {
+    "phone_number": "telephone", "fax_number": "faxNumber", "street_address": "streetAddress",
+    "postal_code": "postalCode", "locality": "addressLocality", "publisher": "sameAs",
+}  # fmt: skip
 # An organisation reached through one of these is someone else.
 _OTHER_PEOPLE = frozenset({
     "author", "creator", "review", "reviews", "brand", "manufacturer", "parentOrganization", "memberOf", "sponsor",
@@ -22,14 +33,19 @@ _NOT_BUSINESSES = frozenset({"Event", "Product", "Offer", "Review", "JobPosting"
 
 @once_per_page
 def json_ld(page: Page) -> list[Thing]:
-    """Every object of every block, nested ones included, parents first. A block past repair is skipped."""
+    """Every object of every block, nested ones included, parents first. A broken block is repaired."""
     return _things(_documents(page), frozenset())
 
 
 @once_per_page
 def organisations(page: Page) -> list[Thing]:
     """The objects that may describe the site's owner, with their addresses and contact points."""
-    return _things(_documents(page), _OTHER_PEOPLE, _NOT_BUSINESSES)
+    return _things(_documents(page), _OTHER_PEOPLE, _NOT_BUSINESSES) + _in_markup(page)
+
+
+def form_of(thing: Thing) -> str:
+    """How it was written, for evidence."""
+    return "microdonnées" if thing.get("@source") == "markup" else "JSON-LD"
 
 
 def types_of(thing: Thing) -> list[str]:
@@ -46,18 +62,41 @@ def texts_of(thing: Thing, key: str) -> list[str]:
 
 @once_per_page
 def _documents(page: Page) -> list[object]:
-    documents = []
-    for block in _BLOCK.findall(page.source)[:_MAX_BLOCKS] if page.is_html else ():
-        # Comments and CDATA markers often wrap the data.
-        starts = [at for at in (block.find("{"), block.find("[{")) if at >= 0]
-        if starts and len(block) <= _MAX_BLOCK_LENGTH:
+    documents, broken = [], []
+    for script in page.tree.css("script[type*='ld+json' i]")[:_MAX_BLOCKS]:
+        block = script.text()
+        start = re.search(r"\[\s{0,20}\{|\{", block)  # comments and CDATA markers often wrap the data
+        if start and len(block) <= _MAX_BLOCK_LENGTH:
             try:
-                documents.append(
-                    json.JSONDecoder(strict=False).raw_decode(_TRAILING_COMMA.sub("", block[min(starts) :]))[0]
-                )
+                documents.append(json.JSONDecoder(strict=False).raw_decode(block, start.start())[0])
             except (ValueError, RecursionError):
-                continue
+                broken.append(block[start.start() : start.start() + _LONGEST_REPAIRED])
+    for block in broken[:_MAX_REPAIRS]:
+        with suppress(ValueError, RecursionError):
+            documents.append(json_repair.loads(block))
     return documents
+
+
+def _in_markup(page: Page) -> list[Thing]:
+    """What microdata and Open Graph say without showing it."""
+    thing: Thing = {}
+    for node in page.tree.css("[itemprop], meta[property]")[:_MAX_TAGS]:
+        attributes = node.attributes
+        name, value = attributes.get("itemprop") or attributes.get("property"), attributes.get("content")
+        value = value or (attributes.get("href") if node.tag == "link" else None)
+        if value and (key := _PROPERTIES.get((name or "").rpartition(":")[2])) and not _is_someone_elses(node):
+            thing.setdefault(key, value)
+    return [thing | {"@source": "markup"}] if thing else []
+
+
+def _is_someone_elses(node: LexborNode) -> bool:
+    for _ in range(_MAX_ANCESTORS):
+        if (parent := node.parent) is None or not parent.is_element_node:
+            break
+        node, role, kind = parent, parent.attrs.get("itemprop"), parent.attrs.get("itemtype") or ""
+        if role in _OTHER_PEOPLE or kind.rpartition("/")[2] in _NOT_BUSINESSES:
+            return True
+    return False
 
 
 def _things(

@@ -1,103 +1,209 @@
-"""From markup to lines of text, in a few passes that each run in C.
-
-Walking a parsed tree in Python costs ten times as much, and most inner pages then need no parse at all.
-"""
+"""From a parsed page to the lines of text that a visitor sees."""
 
 import re
+from collections.abc import Callable
 from html import unescape
+from itertools import islice
 from urllib.parse import unquote
 
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from ..values.emails import normal_email
+from .limits import both_ends
 from .obfuscation import from_cloudflare, from_joomla, from_script
+from .split_addresses import INLINE_EDGE, rejoined
 
 # Control characters that carry the page's structure into its text. A heading's line starts with chr(its level).
 HEADINGS, FOOTER_START, FOOTER_END = "\1\2\3\4\5\6", "\x0e", "\x0f"
-# These two enclose what a link holds but does not show, before its text: mailto:a@b.fr, tel:0102, cloudflare:a@b.fr.
+# These two enclose what markup says and does not show, before its text: mailto:a@b.fr, tel:0102, an icon's "fax".
 TARGET_START, TARGET_END = "\x10", "\x11"
-_BREAK, _SEAM = "\x1e", "\x1f"  # where a block, or an inline element, started or ended
-_MAX_REWRITES = 20_000
+_BREAK = "\x1e"  # where a block starts or ends
 
-# Up to the end of a tag. It cannot fail, so no position is scanned twice.
-_REST = r"""[^>=]*+(?:=(?:"[^"]*+"?|'[^']*+'?|)[^>=]*+)*+>?"""
-_UNSEEN = "script|style|svg|title|textarea|select|iframe|joomla-hidden-mail"
-_UNSEEN_OR_STRUCTURE = re.compile(
-    rf"<(?=[!sStTiIhHfFj]|/[fF])(?:!--[^-]*+(?:-(?!->)[^-]*+)*+(?:-->)?"
-    rf"|(?i:({_UNSEEN})(?=[\s>]){_REST}(?:(?<=/>)|[^<]*+(?:<(?!/\1)[^<]*+)*+)|(h[1-6]|/?footer)(?=[\s>]){_REST}))"
+# What an element writes before and after its content. With None for the latter, its content is left out.
+Marks = tuple[str, str | None]
+_BLOCK: Marks = (_BREAK, _BREAK)
+_INLINE: Marks = (INLINE_EDGE, INLINE_EDGE)
+_UNSEEN: Marks = ("", None)
+_FOOTER: Marks = (_BREAK + FOOTER_START + _BREAK, _BREAK + FOOTER_END + _BREAK)
+FAX_ICON = f"{TARGET_START}fax{TARGET_END}"
+_MOST_MARKED, _MOST_NODES_IN_DECOY, _LONGEST_DECOY = 2000, 8, 60
+
+_FOOTER_NAME = re.compile(
+    r"(?:^| )(?:(?:site|main|page|elementor-location)[-_])?footer"
+    r"(?:[-_](?:wrap\w*|container|area|section|widgets|bottom|main))?(?: |$)"
 )
-_STRUCTURE = {f"h{level}": _BREAK + mark for level, mark in enumerate(HEADINGS, 1)} | {
-    "footer": _BREAK + FOOTER_START + _BREAK,
-    "/footer": _BREAK + FOOTER_END + _BREAK,
-}
-_FOOTER_BY_NAME = re.compile(r"""footer(?:[-_](?:wrap\w*|container|area|section|widgets|bottom|main))?["' ]""")
-_OPENS_FOOTER = re.compile(
-    r"""<(?:div|section)\s[^<>]*(?:id|class)=["'](?:[^"'<>]* )?(?:(?:site|main|page|elementor-location)[-_])?"""
-)
-_TARGET = re.compile(
-    r"""=(?<=[fFl]=)["']?+(?:(?<=cfemail=["'])|(?= ?(?i:mailto:|tel:|callto:|[mailto]{0,6}&\#|"""
-    r"""(?:https?://[^/"'<>]{1,80})?/cdn-cgi/l/email-protection\#)))"""
-    rf"""((?:(?<=")[^"<>]*+|[^"'<>]*+))["']?{_REST}"""
-)
-_DECOY = re.compile(r""":(?<=display:) ?none;?["']>[^<>]{0,40}</span>""")
-_BLOCKS = "div|p|li|br|h[1-6]|ul|ol|t[dhr]|table|d[dtl]|section|article|aside|header|nav|main|address|form|hr|button|label|blockquote|figcaption|center"  # noqa: E501
-_BLOCK_TAGS = re.compile(rf"</?+(?:{_BLOCKS}|{_BLOCKS.upper()})(?![\w-]){_REST}(?:\s*+<[a-zA-Z/]{_REST})*+")
-_OTHER_TAGS = re.compile(rf"<[a-zA-Z/!?]{_REST}(?:<[a-zA-Z/]{_REST})*+")
+_HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden|font-size: ?0(?![.\d])", re.IGNORECASE)
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "invisible", "is-hidden", "displaynone", "nospam", "sr-only"})
+_CLASS_RULE = re.compile(r"\.([\w-]{1,40}) ?\{([^{}]{0,200})")
+_FAX_NAME = re.compile(r"(?<![a-z])(?:fax|print(?:er)?|telecopie)(?![a-z])")
+_PHONE = re.compile(r"(?:\d[ .-]?){10}")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,8});?")
-_TIGHT_SEAM = re.compile(rf"{_SEAM}(?:(?<=[@('’]{_SEAM})|(?=[@.,)]))")
-_SPACES = re.compile("  +")
-_BLANK_LINES = re.compile(rf"{_BREAK}[ {_BREAK}]++")
+_TIGHT_EDGE = re.compile(rf"{INLINE_EDGE}(?:(?<=[('’]{INLINE_EDGE})|(?=[.,)]))")
+_EDGES = re.compile(f"{INLINE_EDGE}{INLINE_EDGE}+")
 _EMPTY_HEADING = re.compile(rf"\n([{HEADINGS}])[ \n]++")
-_PLAIN = dict.fromkeys("\n\r\t\xa0\u202f\u2009" + _SEAM, " ") | dict.fromkeys(
-    "\u200b\u200c\u200d\u200e\u202a\u202c\u202d\u2060\ufeff\xad", ""
-)
+_SPACES = re.compile("  +")
+_OTHER_SPACES = "\n\r\t\x0b\x0c\x1c\x1d\x85\xa0\u2009\u2028\u202f" + INLINE_EDGE
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u202a\u202c\u202d\u2060\ufeff\xad"
 
 
 def flatten(html: str) -> str:
-    """One line for each block or line break, without scripts, styles or comments. Starts and ends with a newline."""
-    text = _UNSEEN_OR_STRUCTURE.sub(_what_remains, html, _MAX_REWRITES)
-    if FOOTER_START not in text:
-        text = _with_named_footer(text)
-    text = _DECOY.sub('">', _TARGET.sub(_show_target, text, _MAX_REWRITES))
-    text = _OTHER_TAGS.sub(_SEAM, _BLOCK_TAGS.sub(_BREAK, text))
-    text = _TIGHT_SEAM.sub("", decode_entities(text))
-    for odd, plain in _PLAIN.items():
-        text = text.replace(odd, plain)
-    text = _BLANK_LINES.sub("\n", _SPACES.sub(" ", f"{_BREAK}{text}{_BREAK}")).replace(_BREAK, "\n")
-    return _EMPTY_HEADING.sub(r"\n\1", text)
+    return visible_text(LexborHTMLParser(html))
+
+
+def visible_text(tree: LexborHTMLParser) -> str:
+    """One line for each block or line break. Starts and ends with a newline."""
+    marked = _marked_by_attributes(tree)
+    text = _text(tree, marked)
+    if (whole := rejoined(text, tree)) != text and (decoys := _hidden_by_class(tree)):
+        whole = rejoined(_text(tree, marked | decoys), tree)
+    text = _BREAK.join(filter(None, map(str.strip, whole.split(_BREAK))))
+    text = _TIGHT_EDGE.sub("", text)
+    for space in _OTHER_SPACES:
+        text = text.replace(space, " ")
+    text = _SPACES.sub(" ", text).replace(_BREAK, "\n")
+    return _EMPTY_HEADING.sub(r"\n\1", f"\n{text}\n") if text else "\n"
 
 
 def decode_entities(text: str) -> str:
-    # `unescape` alone raises on a number of thousands of digits.
-    return _ENTITY.sub(lambda entity: unescape(entity[0]), text, 10 * _MAX_REWRITES) if "&" in text else text
+    """For text outside HTML elements. `unescape` alone raises on a number of thousands of digits."""
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text, 200_000) if "&" in text else text
 
 
-def _what_remains(element: re.Match[str]) -> str:
-    name = (element[1] or element[2] or "").lower()
-    if name == "script" and (written := from_script(element[0])):
-        return _enclosed(f"script: {decode_entities(written).rpartition('mailto:')[2]}")
-    if name == "joomla-hidden-mail":
-        return _enclosed(f"script: {from_joomla(element[0])}")
-    return _STRUCTURE.get(name, "")
+def _text(tree: LexborHTMLParser, marked: dict[int, Marks]) -> str:
+    """Visits each node once. `marked` overrules what an element's tag says."""
+    parts: list[str] = []
+    write, node, opened = parts.append, tree.root, list[tuple[LexborNode, str]]()
+    marks_of = _BY_TAG.get
+    while node is not None:
+        if (tag := node.tag_id) == _TEXT:
+            write(node.text_content or "")
+        else:
+            marks = (marked and marked.get(node.mem_id)) or marks_of(tag, _custom)
+            before, after = marks if type(marks) is tuple else marks(node)  # type: ignore[operator]
+            write(before)
+            if after is not None:
+                if (child := node.first_child) is not None:
+                    opened.append((node, after))
+                    node = child
+                    continue
+                write(after)
+        while (following := node.next) is None and opened:
+            node, after = opened.pop()
+            write(after)
+        node = following
+    text = "".join(parts)
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    return _EDGES.sub(INLINE_EDGE, text) if INLINE_EDGE in text else text
 
 
-def _with_named_footer(html: str) -> str:
-    """Marks a `<div id="footer">`, which is taken to run to the end of the page."""
-    for _, name in zip(range(50), _FOOTER_BY_NAME.finditer(html), strict=False):
-        tag = html.rfind("<", max(0, name.start() - 400), name.start())
-        if tag > len(html) // 3 and _OPENS_FOOTER.fullmatch(html, tag, name.start()):
-            return html[:tag] + _STRUCTURE["footer"] + html[tag:]
-    return html
+def _marked_by_attributes(tree: LexborHTMLParser) -> dict[int, Marks]:
+    marked: dict[int, Marks] = {}
+    telling = "[hidden], [style*=none], [data-cfemail], [class*=fax], [itemprop=faxNumber]"
+    for node in both_ends(tree.css(telling), _MOST_MARKED):
+        attributes = node.attributes
+        names = f"{attributes.get('class')} {attributes.get('itemprop')}".lower().replace("faxnumber", "fax")
+        if address := from_cloudflare(attributes.get("data-cfemail") or ""):
+            marked[node.mem_id] = (_target("cloudflare", address), None)
+        elif "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+            if _is_decoy(node):
+                marked[node.mem_id] = _UNSEEN
+        elif _FAX_NAME.search(names) and "tel" not in names and "phone" not in names:
+            edge = _BREAK if _BY_TAG.get(node.tag_id) is _BLOCK else " "
+            marked[node.mem_id] = (f"{edge}{FAX_ICON} ", edge)
+    if not tree.tags("footer"):
+        for node in tree.css("[id*=footer], [class*=footer]")[:50]:
+            is_named = _FOOTER_NAME.search(f"{node.id or ''} {node.attrs.get('class') or ''}")
+            if is_named and node.tag in ("div", "section") and not node.css_first("main, h1"):
+                marked[node.mem_id] = _FOOTER
+                break
+    return marked
 
 
-def _show_target(attribute: re.Match[str]) -> str:
-    target = decode_entities(attribute[1][:2000]).strip()
-    scheme, colon, rest = target.partition(":")
-    if colon and scheme.lower() in ("mailto", "tel", "callto"):
-        target = f"{scheme.lower().replace('callto', 'tel')}:{unquote(rest.partition('?')[0])}"
-    elif attribute[0].endswith(">") and (address := from_cloudflare(target.rpartition("#")[2])):
-        target = f"cloudflare:{decode_entities(address).partition('?')[0]}"
-    else:
-        return attribute[0]
-    return ">" + _enclosed(target)
+def _hidden_by_class(tree: LexborHTMLParser) -> dict[int, Marks]:
+    """Costs too much to ask of every page, and matters only within an address."""
+    rules = _CLASS_RULE.findall(" ".join(" ".join(style.text() for style in tree.tags("style")).split()))
+    hiding, marked = _HIDING_CLASSES | {name for name, rule in rules if _HIDING_STYLE.search(rule)}, {}
+    for node in both_ends(tree.css(":is(span, i, b, em, small, font):is([class], [style])"), _MOST_MARKED):
+        names = node.attrs.get("class") or ""
+        is_hidden = not hiding.isdisjoint(names.split()) or _HIDING_STYLE.search(node.attrs.get("style") or "")
+        if (is_hidden or "icon" in names or "symbols" in names) and _is_decoy(node) and "@" not in node.text():
+            marked[node.mem_id] = _UNSEEN if is_hidden else (" ", None)
+    return marked
 
 
-def _enclosed(target: str) -> str:
-    return f" {TARGET_START}{target.replace('<', ' ').replace('>', ' ')[:200]}{TARGET_END} "
+def _is_decoy(hidden: LexborNode) -> bool:
+    """What is hidden and short is never shown. Tabs, dialogs and a number behind a button are, after a click."""
+    if next(islice(hidden.traverse(include_text=True), _MOST_NODES_IN_DECOY, None), None) is not None:
+        return False
+    text = hidden.text().strip()
+    return len(text) <= _LONGEST_DECOY and not _PHONE.search(text)
+
+
+def _target(kind: str, value: str) -> str:
+    return (
+        f" {TARGET_START}{kind}:{' '.join(decode_entities(value[:2000]).partition('?')[0].split())[:200]}{TARGET_END} "
+    )
+
+
+def _link_target(href: str) -> str:
+    scheme, _, rest = href.strip().partition(":")
+    if (scheme := scheme.lower()) in ("mailto", "tel", "callto"):
+        return _target(scheme.replace("callto", "tel"), unquote(rest.removeprefix("mailto:").strip("/")))
+    if "email-protection#" in href and (address := from_cloudflare(href.rpartition("#")[2])):
+        return _target("cloudflare", address)
+    if "@" in href and (address := normal_email(href.removeprefix("http://").removeprefix("https://").strip("/"))):
+        return _target("mailto", address)
+    return ""
+
+
+def _link(node: LexborNode) -> Marks:
+    return (target, INLINE_EDGE) if (target := _link_target(node.attrs.get("href") or "")) else _INLINE
+
+
+def _form(node: LexborNode) -> Marks:
+    return _BREAK + _link_target(node.attrs.get("action") or "") + _BREAK, _BREAK
+
+
+def _script(node: LexborNode) -> Marks:
+    address = from_script(node.text())
+    return (_target("script", decode_entities(address).rpartition("mailto:")[2]), None) if address else _UNSEEN
+
+
+def _icon(node: LexborNode) -> Marks:
+    """An image, a drawing or an empty `<i>`."""
+    if node.tag == "i" and node.first_child is not None:
+        return _INLINE
+    attributes = node.attributes
+    if node.tag == "svg" and (symbol := node.first_child) is not None and symbol.tag == "use":
+        attributes |= symbol.attributes
+    said = " ".join([(attributes.get(name) or "")[-60:] for name in ("class", "alt", "src", "href", "xlink:href")])
+    is_fax = ("fax" in (said := said.lower()) or "print" in said) and _FAX_NAME.search(said.replace("-print-", ""))
+    return f" {FAX_ICON} " if is_fax else INLINE_EDGE, None
+
+
+def _custom(node: LexborNode) -> Marks:
+    if node.tag == "joomla-hidden-mail":
+        return _target("script", from_joomla(node.attrs.get("first") or "", node.attrs.get("last") or "")), None
+    return _INLINE if node.is_element_node else _UNSEEN
+
+
+BLOCK_TAGS = (
+    "div p li br ul ol td th tr table dd dt dl section article aside header nav main address hr button label "
+    "blockquote figcaption center caption summary details fieldset legend pre"
+)
+_MARKS: dict[str, Marks | Callable[[LexborNode], Marks]] = {
+    BLOCK_TAGS: _BLOCK,
+    "span b strong em u font small html body head": _INLINE,
+    "style title textarea select iframe template meta link wbr": _UNSEEN,
+    **{f"h{level}": (_BREAK + mark, _BREAK) for level, mark in enumerate(HEADINGS, 1)},
+    "footer": _FOOTER,
+    "dialog": (_BREAK, _FOOTER[1]),  # what it began, such as a host's section, ends with it
+    "a area": _link,
+    "form": _form,
+    "script": _script,
+    "img svg i": _icon,
+}
+_SAMPLE = LexborHTMLParser("text")
+_TEXT = next(node.tag_id for node in _SAMPLE.css("body")[0].iter(include_text=True))
+_BY_TAG = {_SAMPLE.create_node(tag).tag_id: marks for tags, marks in _MARKS.items() for tag in tags.split()}

@@ -4,7 +4,7 @@ import re
 from base64 import b64decode
 
 _CLOUDFLARE = re.compile(r"(?:[0-9a-f]{2}){6,300}")
-_JOOMLA_HALF = re.compile(r'\b(?:first|last)="((?:[\w+/]{4}){0,40}(?:[\w+/]{2}==|[\w+/]{3}=)?)"', re.ASCII)
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4}){0,40}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 _OPERAND = r"""(?:'[^'\n]{0,600}+'|"[^"\n]{0,600}+"|\b\w{1,50}+)"""
 _VARIABLE = re.compile(rf"\b(\w{{1,50}}+) ?= ?({_OPERAND}(?: ?\+ ?{_OPERAND}){{0,30}}+)")
 _SUM = re.compile(rf"{_OPERAND}(?: ?\+ ?{_OPERAND}){{1,30}}+")
@@ -20,11 +20,9 @@ def from_cloudflare(code: str) -> str | None:
     return bytes(byte ^ key for byte in hidden).decode(errors="replace")
 
 
-def from_joomla(tag: str) -> str:
+def from_joomla(*halves: str) -> str:
     """`<joomla-hidden-mail>` holds the two halves in base64."""
-    return "@".join(
-        b64decode(half.replace("_", "/")).decode(errors="replace") for half in _JOOMLA_HALF.findall(tag)[:2]
-    )
+    return "@".join(b64decode(half).decode(errors="replace") for half in halves if _BASE64.fullmatch(half))
 
 
 def from_script(code: str) -> str | None:

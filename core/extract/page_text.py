@@ -10,7 +10,7 @@ from ..values.urls import path_of
 from ..web.page import Page, once_per_page
 from .embedded import embedded_markup
 from .limits import both_ends
-from .markup import FOOTER_END, FOOTER_START, HEADINGS, flatten
+from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_END, TARGET_START, visible_text
 
 MAX_TEXT_LENGTH = 400_000  # past this, the start and the end are kept
 MAX_HITS = 300  # of one kind on a page: more is a directory or an attack, and the rest are not looked at
@@ -18,10 +18,11 @@ _SHELL_TEXT_LENGTH = 200
 
 _LATIN_1 = {letter: fold(chr(letter))[:1] for letter in range(256) if chr(letter).isalpha()}
 _FOLD = bytes(ord(_LATIN_1.get(code) or chr(code)) for code in range(256))
-_TYPOGRAPHY = {"’": "'", "–": "-", "—": "-", "‑": "-", "•": "·"}
+_TYPOGRAPHY = {"’": "'", "–": "-", "—": "-", "‑": "-", "•": "·", "∙": "·"}
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
-_NUMBER = re.compile(rb"0(?:[ .()/-]{0,3}+0){4,60}+")
+_NUMBER = re.compile(rb"0(?:[ .()/\xb7-]{0,3}+0){4,60}+")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_TARGET = re.compile(rf"{TARGET_START}\w+: ?([^{TARGET_END}]*){TARGET_END}(?= ?(.{{0,80}}))")
 _LEGAL_PATH = re.compile(
     r"mention|l(?:e|%c3%a9)gal|cg[uv]|conditions|terms|confidentialit|privacy|rgpd|gdpr|imprint|impressum|cookie"
     r"|credits"
@@ -98,7 +99,11 @@ class PageText:
         """A hit with a little of its line on each side, for evidence."""
         left = self.text[max(0, start - 70) : start].rpartition("\n")[2]
         right = self.text[end : end + 50].partition("\n")[0]
-        return printable(left + self.text[start:end] + right)
+        return printable(_TARGET.sub(_unless_shown, left + self.text[start:end] + right))
+
+
+def _unless_shown(target: re.Match[str]) -> str:
+    return "" if target[2].lower().startswith(target[1].lower()) else target[0]
 
 
 def printable(text: str) -> str:
@@ -107,11 +112,11 @@ def printable(text: str) -> str:
 
 @once_per_page
 def page_text(page: Page) -> PageText:
-    text = flatten(page.source) if page.is_html else "\n"
+    text = visible_text(page.tree)
     scripts_from = None
     if len(text) < _SHELL_TEXT_LENGTH and page.is_html and "<script" in page.source:
         scripts_from = len(text)
-        text += flatten(embedded_markup(page))[1:]
+        text += visible_text(Page(page.url, embedded_markup(page).encode()).tree)[1:]
     if len(text) > MAX_TEXT_LENGTH:
         text = f"{text[: MAX_TEXT_LENGTH // 2]}\n{text[-MAX_TEXT_LENGTH // 2 :]}"
     return PageText(text, page.url, scripts_from)

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from ..values.phones import e164
 from ..web.page import Page
 from .attribution import Mention, Speaker, speaker_at
-from .json_ld import organisations, texts_of
+from .json_ld import form_of, organisations, texts_of
 from .limits import both_ends
-from .markup import TARGET_END, TARGET_START
+from .markup import FAX_ICON, TARGET_END, TARGET_START
 from .page_text import MAX_HITS, PageText, Zone, page_text, printable
 from .parties import known_speaker
 
 __all__ = ["BARE", "FAX", "LABELLED", "LINK", "e164", "phone_numbers"]
 
 FAX, LINK, LABELLED, BARE = "fax", "lien tel:", "texte avec libellé", "texte"
+BY_FAX_ICON = "lien tel: après une icône de fax"  # which looks like a desk telephone, and is used as one
 
 _GROUP = re.compile(r"\d+")
 _LABEL = re.compile(
@@ -23,11 +24,18 @@ _LABEL = re.compile(
     r"|(?P<phone>tel\b|tel(?=\d)|telephon\w*|phone|mobile|portable|port\b|mob\b|fixe|appel\w*|call|whatsapp|standard"
     r"|t(?= ?[.:]))"
     r"|(?P<other>sire[nt]|rcs|tva|vat|iban|rpps|adeli|finess|orias|ref\b|reference|ean|isbn|licence|agrement"
-    r"|company (?:no|number)"
+    r"|company (?:no|number)|police(?! (?:municipale|nationale|secours))|contrat|decennale|immatricul\w*|matricule"
+    r"|(?:commande|facture|dossier|client|adherent|compte|lot|serie|declaration|certificat|permis) n(?:°|o\b|um)|code\b"
     r"|placeholder|exemple|example|ex\b|format))"
 )
 _LINK_TARGET = re.compile(f"{TARGET_START}tel:[^{TARGET_END}]*{TARGET_END}")
-_FAX_AFTER = re.compile(r" ?\((?:fax|telecopie)\)")
+_FAX_AFTER = re.compile(
+    r"(?: ?[(\[](?:fax|telecopie)[)\]]|[ :-]{1,3}(?:fax|telecopie)\.?(?=\n(?![ \x10(+]*(?:tel:)?\+?\d)))"
+)
+_PHONE_AFTER = re.compile(r" ?[(\[](?:tel|telephone|fixe|portable|mobile|standard)\.?[)\]]")
+_SERIAL_NUMBER = re.compile(r"(?:n ?[°º]|\bno\b|\bnum(?:ero)?\b|#)[^\n]{0,30}$")
+_LIST_OF = re.compile(r"\b(?:departements?|dept|secteurs?|zones?|interv\w+|tailles?|lignes?|semaines?|les|dans le)\b")
+_SPENT = re.compile(r".*\d\d(?: ?\([a-z.]{3,10}\))?")  # up to an earlier number, and its label
 _DATE_OR_HOURS = re.compile(r"\d\d[./-]\d\d[./-](?:19|20)\d\d\b|\d\d\.\d\d ?- ?\d\d\.\d\d|.*/.* ")
 
 
@@ -45,7 +53,9 @@ def _in_text(text: PageText, country: str) -> Iterator[Mention]:
     for run in both_ends(runs, MAX_HITS):
         for start, end, number in _split(text.folded, *run, country):
             if form := _form(text, start, end):
-                yield Mention(number, speaker_at(text, start), text.zone_at(start), text.excerpt(start, end), form)
+                yield Mention(
+                    number, speaker_at(text, start), text.zone_at(start), text.excerpt(start, end), form, start
+                )
 
 
 def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[int, int, str]]:
@@ -54,7 +64,8 @@ def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[in
     for first, (left, _) in enumerate(groups):
         plus = "+" if folded[max(0, left - 2) : left].rstrip(" (").endswith("+") else ""
         follows = folded[groups[first - 1][0] : left] if first else ""
-        may_start = not first or groups[first - 1][1] == taken_to or len(follows) > 4
+        is_set_apart = len(follows) > 4 or (follows.endswith(" · ") and not folded.startswith(" · ", groups[first][1]))
+        may_start = not first or groups[first - 1][1] == taken_to or is_set_apart
         if left < taken_to or not may_start or (folded[left - 1].isalpha() and folded[left - 3 : left] != "tel"):
             continue
         if not plus and folded[left] != "0":
@@ -82,18 +93,37 @@ def _form(text: PageText, start: int, end: int) -> str | None:
     lines = text.before(start - 5 * is_link, 70).split("\n")
     # The label is on the number's line, or alone on the line above; one that already has its number is spent.
     lead = _LINK_TARGET.sub("", lines[-1])
-    if len(lines) > 1 and not lead.strip(f" :(+{TARGET_START}") and len(lines[-2]) < 25:
+    is_in_link = is_link or (lines[-1].rstrip(" (+").endswith(TARGET_END) and lead != lines[-1])
+    if len(lines) > 1 and not lead.strip(f" :(+{TARGET_START}") and _may_be_label(lines[-2]):
         lead = lines[-2]
-    labels = list(_LABEL.finditer(re.split(r"\d\d", lead)[-1]))
-    kind = labels[-1].lastgroup if labels else None
+    lead = _SPENT.sub("", lead)
+    labels = list(_LABEL.finditer(lead))
+    kind = "phone" if _PHONE_AFTER.match(text.folded, end) else labels[-1].lastgroup if labels else None
+    if kind == "fax" and is_in_link and "fax" not in lead.replace(FAX_ICON, "") and FAX_ICON in lead:
+        return BY_FAX_ICON
     if kind == "fax" or _FAX_AFTER.match(text.folded, end):
         return FAX
-    return LINK if is_link else None if kind == "other" else LABELLED if kind else BARE
+    if is_link or kind:
+        return LINK if is_link else None if kind == "other" else LABELLED
+    return BARE if is_in_link or not _is_something_else(text.folded[start:end], lead) else None
+
+
+def _may_be_label(line: str) -> bool:
+    return len(line) < 25 or (len(line) < 60 and line.endswith((":", "°")))
+
+
+def _is_something_else(written: str, lead: str) -> bool:
+    """With no label to say "telephone": a serial number, or a rising list of days, hours or departments."""
+    groups = _GROUP.findall(written)
+    if len(groups) == 1:
+        return bool(_SERIAL_NUMBER.search(lead))
+    is_rising = len(groups) == 5 and all(len(group) == 2 for group in groups) and groups == sorted(set(groups))
+    return is_rising and (groups[-1] <= "31" or bool(_LIST_OF.search(lead)))
 
 
 def _declared(page: Page, country: str) -> Iterator[Mention]:
     for thing in organisations(page)[:MAX_HITS]:
-        for key, form in (("telephone", "JSON-LD"), ("faxNumber", FAX)):
+        for key, form in (("telephone", form_of(thing)), ("faxNumber", FAX)):
             for value in texts_of(thing, key)[:3]:
                 if (number := e164(value[:30], country)) and (form != FAX or value not in texts_of(thing, "telephone")):
                     yield Mention(number, Speaker.OWNER, Zone.DATA, printable(f"{key}: {value[:30]}"), form)

@@ -26,6 +26,8 @@ def parses_in_time(html: str) -> bool:
     tag_count = html.count("<")
     if len(html) > _HARMLESS_LENGTH and any(map(_has_too_many_attributes, _LONG_TAG.finditer(html))):
         return False
+    if (tag_count - html.count("</")) ** 2 <= 4 * _MAX_COPIES:  # at worst, half are copied into the other half
+        return True
     if tag_count <= _HARMLESS_TAG_COUNT and len(_FORMATTING_TAG.findall(html)) * tag_count <= _MAX_COPIES:
         return True
     return _nests_sanely(html, tag_count)

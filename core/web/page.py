@@ -23,6 +23,7 @@ class Page:
     headers: dict[str, str] = field(default_factory=dict)  # lower-case names; only `transport.KEPT_HEADERS`
     fetched_at: float = field(default_factory=time.time)
     truncated: bool = False  # the body was cut at the size limit
+    is_from_script: bool = False  # no reply, but the markup that the script at `url` holds
     derived: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property

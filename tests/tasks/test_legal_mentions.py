@@ -59,7 +59,11 @@ def test_an_unfilled_template_is_empty(read):
 
 
 @pytest.mark.parametrize(
-    ("cells", "reason"), [({"siret": f"{OWN}00074"}, legal_mentions.SAME), ({"siren": AGENCY}, legal_mentions.DIFFERS)]
+    ("cells", "reason"),
+    [
+        ({"siret": f"{OWN}00074"}, legal_mentions.SAME),
+        ({"siren": AGENCY, "nom": "Menuiserie Martin"}, legal_mentions.DIFFERS),
+    ],
 )
 def test_says_whether_the_siren_is_the_rows(read, cells, reason):
     verdict = read(SUPPLIERS, home=f"<footer>TVA FR44{OWN}</footer>", **cells)

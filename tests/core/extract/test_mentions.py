@@ -33,7 +33,19 @@ def linked_data(text):
         ('<a href="&#109;ai&#108;to:jean.roux&#64;martin.fr"><i></i></a>', "mailto"),
         ("<span>Courriel</span><span>jean.roux@martin.fr</span><span>Horaires</span>", "texte"),
         ("<p>Écrivez à jean.roux@martin.fr.Nous répondons vite", "texte"),
-        ('<a href="mailto:jean.roux@martin.fr"><span>je</span><span>an.roux@martin.fr</span></a>', "mailto"),
+        ("<p>Un devis : <span>je</span><span>an.roux@mar</span><span>tin.f</span>r<b>Horaires</b>", "texte"),
+        ("<p>Écrivez à jean.<b>roux@martin.fr</b>", "texte"),
+        ("<b>Service client</b><span>jean.roux@martin.fr</span><small>réponse rapide</small>", "texte"),
+        ('<span class="material-icons">drafts</span>jean.roux@martin.fr', "texte"),
+        ("<p>jean.roux<span hidden>.pasdepub</span>@martin.fr", "texte"),
+        ('<style>.z { display: none }</style><p>jean.<i class="z">x</i>roux@martin.fr', "texte"),
+        ('<p>jean.roux@<span class="d-none">ab.</span>martin.fr', "texte"),
+        ('<div style="display: none"><a href="mailto:piege@martin.fr">x</a></div>jean.roux@martin.fr', "texte"),
+        ("<template><p>paul@roux.fr</p></template><p>'jean.roux@martin.fr'", "texte"),
+        ("<p>Il n'y a qu'jean.roux@martin.fr", "texte"),
+        ('<a href="jean.roux@martin.fr">Écrire</a>', "mailto"),
+        ('<form action="mailto:jean.roux@martin.fr" method="post"></form>', "mailto"),
+        ('<meta itemprop="email" content="jean.roux@martin.fr">', "microdonnées"),
         ("<p>✉jean.roux@martin.fr", "texte"),
         ("<p>Mail:jean.roux@martin.fr.", "texte"),
         ("<p>04 78 45 12 90-jean.roux@martin.fr", "texte"),
@@ -79,12 +91,28 @@ def test_an_address_is_read_however_written(html, form):
         "<p>Suivez-nous @martin.paris, visit us at martin.fr or at www.martin.fr, book @ martin.fr",
         "<p>andré@martin.fr, sœur@martin.fr",
         '<p data-tip="a > b paul@roux.fr">Bonjour',
+        '<div itemprop="author"><meta itemprop="email" content="paul@roux.fr"></div>',
         f'<p>Page coupée <a data-cfemail="{cloudflare("office@martin.co.uk")[:-6]}',
         linked_data('{"@type": "WebSite", "creator": {"@type": "Organization", "email": "studio@pixel.fr"}}'),
     ],
 )
 def test_what_only_looks_like_an_address(html):
     assert email_addresses(page_of(html)) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "address"),
+    [
+        ("anne.o’neil@martin.fr", "anne.o'neil@martin.fr"),
+        ("contact@café.fr", "contact@xn--caf-dma.fr"),
+        ("<b>Con</b>tact@martin.fr", "contact@martin.fr"),
+        ("<title>Atelier Roux</title><b>Atelier</b>roux@orange.fr", "atelierroux@orange.fr"),
+        ("<title>Atelier Roux</title><b>Direction</b>roux@orange.fr", "roux@orange.fr"),
+        ("contact@martin.co<b>m</b>", "contact@martin.com"),
+    ],
+)
+def test_an_address_is_neither_cut_nor_changed(written, address):
+    assert [found.value for found in email_addresses(page_of(written))] == [address]
 
 
 @given(
@@ -127,7 +155,23 @@ def test_every_spelling_gives_the_same_address(address, key):
         ("Tél : 04 78 45 12 90 - Fax : 04 78 45 12 91 - 06 71 45 12 90", ["+33478451290", "+33671451290"]),
         ("<dt>Télécopie</dt><dd>04 78 45 12 91</dd>", []),
         ('Fax : <a href="tel:0478451291">04 78 45 12 91</a>', []),
-        ("04 78 45 12 91 (fax)", []),
+        ("04 78 45 12 91 (fax)<br>04 78 45 12 90", ["+33478451290"]),
+        ("04 78 45 12 91 (fax) 04 78 45 12 90", ["+33478451290"]),
+        ('<i class="fa fa-fax"></i> 04 78 45 12 91 <i class="fa fa-phone"></i> 04 78 45 12 90', ["+33478451290"]),
+        ('<div><img src="/i/fax.png"></div><div>04 78 45 12 91</div>', []),
+        ('<svg class="lucide lucide-printer"></svg>04 78 45 12 91', []),
+        ('<span itemprop="faxNumber">04 78 45 12 91</span>', []),
+        ('<span class="tel-fax d-print-none">04 78 45 12 90</span>', ["+33478451290"]),
+        ("04 · 78 · 45 · 12 · 90", ["+33478451290"]),
+        ("Ouvert 7j/7 · 04 78 45 12 90", ["+33478451290"]),
+        ("+33 6 92 41 87 23", ["+262692418723"]),
+        ('<meta itemprop="telephone" content="0478451290">', ["+33478451290"]),
+        ("Marchés de juin : 03.10.17.24.30", []),
+        ("Nous intervenons dans le 01 - 38 - 69 - 73 - 74", []),
+        ("Tél. 03 20 21 24 30", ["+33320212430"]),
+        ("Police décennale n° 0146571445", []),
+        ("Garantie MAAF n° 0146571445", []),
+        ("N° de téléphone : 0478451290", ["+33478451290"]),
         ("Le 04.05.2024 12h, de 09.00 - 12.00 14.00", []),
         ("Réf. 0478451290, IBAN FR76 3000 0478 4512 9012 3456 789, SIRET 047 845 129 00012", []),
     ],
@@ -217,7 +261,10 @@ def test_links_are_resolved_as_a_browser_would():
     ]
 
 
-def test_a_broken_block_of_linked_data_costs_only_itself():
-    broken, untidy = '{"name": "a" "b"}', '/*<![CDATA[*/ {"@graph": [{"name": "Mar\ntin"},]} /*]]>*/'
+def test_broken_linked_data_is_repaired():
+    broken, untidy = (
+        '{"name": "Vélos 26" en stock", "url": "x"}',
+        '/*<![CDATA[*/ {"@graph": [{"name": "Mar\ntin"},]} /*]]>*/',
+    )
     things = json_ld(page_of(linked_data(broken) + linked_data(untidy)))
-    assert [thing.get("name") for thing in things] == [None, "Mar\ntin"]
+    assert [thing.get("name") for thing in things] == ['Vélos 26" en stock', None, "Mar\ntin"]
