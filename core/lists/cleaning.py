@@ -22,7 +22,7 @@ _PLAIN_TEXT = ("nom", "enseigne", "adresse", "ville", PLACE)
 def clean(sheet: Sheet, sources: dict[str, list[str]]) -> tuple[pl.DataFrame, list[str]]:
     """The companies, and notices about the cells that could not be used. `sources` has each column's headers."""
     typed = _typed_cells(sheet.table, sources)
-    is_sum = is_total(typed) & (sheet.table.width > 1)
+    is_sum = is_total(sheet.table, typed) & (sheet.table.width > 1)
     is_footer = pl.int_range(typed.height, eager=True) >= footer_start(sheet.table, sheet.lines)
     if is_sum.any() or is_footer.any():
         typed = typed.select(pl.when(~is_sum & ~is_footer).then(pl.all()).name.keep())

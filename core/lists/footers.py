@@ -3,6 +3,7 @@
 import polars as pl
 
 from ...schemas.columns import INPUT_COLUMNS
+from .cells import as_text
 
 _TOTAL = r"(?i)^(?:(?:sous|sub|grand)[ -]?)?tota(?:ls?|ux)(?: g[ée]n[ée]ra(?:l|ux))? ?:?(?: ?\(?\d+(?: \w+)?\)?)?$"
 _FOOTER = (
@@ -12,11 +13,16 @@ _FOOTER = (
     r"|^\d+ (?:lignes|enregistrements|r[ée]sultats|entreprises|records|rows|results)\b|\d\d?/\d\d?/\d{4}"
 )
 _LONGEST_FOOTER = 30
+_NUMBERS = ("siren", "siret", "code_postal", "telephone")
 
 
-def is_total(typed: pl.DataFrame) -> pl.Series:
-    is_alone = pl.all_horizontal(pl.col(INPUT_COLUMNS).exclude("nom").is_null())
-    return typed.select((pl.col("nom").str.contains(_TOTAL) & is_alone).fill_null(False)).to_series()
+def is_total(table: pl.DataFrame, typed: pl.DataFrame) -> pl.Series:
+    """Total is also a company, so its row must say nothing more. Under the list, it may add up SIRETs and postcodes."""
+    label = pl.coalesce("nom", pl.lit(as_text(table.to_series())))
+    is_last = pl.int_range(pl.len()) == pl.len() - 1
+    has_no_text = pl.all_horizontal(pl.col(INPUT_COLUMNS).exclude("nom", *_NUMBERS).is_null())
+    is_alone = has_no_text & (is_last | pl.all_horizontal(pl.col(_NUMBERS).is_null()))
+    return typed.select((label.str.contains(_TOTAL) & is_alone).fill_null(False)).to_series()
 
 
 def footer_start(table: pl.DataFrame, lines: pl.Series) -> int:

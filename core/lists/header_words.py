@@ -28,6 +28,7 @@ def _stems(text: str) -> Words:
 COMPANY, _PARTY, PERSON, _SECONDARY, _NEUTRAL = map(_stems, VOCABULARY["qualifiers"].values())
 _EXCLUDED, _ABOUT_TEXT = map(_stems, VOCABULARY["exclusions"].values())
 _QUALIFIERS = COMPANY | _PARTY | PERSON | _SECONDARY | _NEUTRAL
+_TELLS_WHOSE = PERSON | COMPANY | _SECONDARY | _EXCLUDED
 _KEY_WORDS, _BESIDE_KEY = map(_stems, VOCABULARY["key"].values())
 _PEOPLE = {sign: list(map(_stems, phrases)) for sign, phrases in VOCABULARY["people"].items()}
 _NAME = _stems("nom name")
@@ -66,7 +67,7 @@ class Claim(NamedTuple):
 def header_words(header: str) -> Words:
     """A remark in brackets counts only when it says whose the column is. `codepostal` is two words."""
     text = _SALESPERSON.sub("vendeur", _CAMEL_CASE.sub(" ", header[:_LONGEST_HEADER]).replace("_", " "))
-    found = _stems(_BRACKETED.sub(" ", text)) | (_stems(text.partition("[column ")[0]) & (PERSON | COMPANY | _EXCLUDED))
+    found = _stems(_BRACKETED.sub(" ", text)) | (_stems(text.partition("[column ")[0]) & _TELLS_WHOSE)
     return frozenset(part for word in found for part in _unglued(word))
 
 

@@ -83,6 +83,7 @@ EXPORTS = {
     "head office": "Dénomination=nom|Ville du siège=ville|Ville de naissance du dirigeant=town|Nom commercial=enseigne",
     "contacts": "Civilité=text|Nom=last|Prénom=first|Raison sociale=nom|Taille de l'entreprise=text",
     "a company and its contact": "Nom=nom|Contact=person|Fonction=text|Site=text|Domaine=text|Lien CRM=crm",
+    "address book": "Prénom=first|Nom=last|Société=nom|Ville (domicile)=town|Ville (bureau)=ville|C.P.=code_postal",
     "sole traders": "Nom=last|Prénom=first|N° SIRET=siret",
     "two sites": "Société=nom|Site web=empty|Nom de domaine=site_web|Site de la société mère=other_site",
     "headers that say nothing": "Client=nom|Suivi=our_mail|Colonne 3=siret|Info=site_web|Fiche=crm|Fax=phone",

@@ -157,6 +157,7 @@ def test_a_sum_under_the_list_is_not_a_company(read):
     listing = read("nom;ville;ca\nTotal;Courbevoie;3\nTOTAL;;3\n")
     assert listing.companies["nom"].to_list() == ["Total", None]
     assert listing.notices[0].endswith("(line 3).")
+    assert read("id;nom;siren\n1;A;443061841\nTotal;;443061841\n").companies["siren"].to_list() == ["443061841", None]
 
 
 def test_a_column_of_small_numbers_is_refused_under_its_own_header(tmp_path):
