@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from ...schemas.records import Company
 from ..values.text import fold
-from .places import SAINT, city_of, communes_for, department_of
+from .places import CITIES_OF_DISTRICTS, SAINT, city_of, communes_for, department_of
 from .places.table import by_code, by_postcode
 
 _TOKEN = re.compile(r"[a-z]+|\d+")
@@ -103,7 +103,10 @@ class Place:
     @property
     def is_city(self) -> bool:
         """Large enough to have several postcodes, and so several businesses of one name."""
-        return any(len(by_code()[code].postcodes) > 1 for code in self.communes if code in by_code())
+        return any(
+            code in CITIES_OF_DISTRICTS or (code in by_code() and len(by_code()[code].postcodes) > 1)
+            for code in self.cities
+        )
 
     @property
     def is_vague(self) -> bool:

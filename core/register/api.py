@@ -9,6 +9,7 @@ import msgspec
 from ...schemas.errors import InputError, ServiceError
 from ..matching.names import strip_legal_form
 from ..matching.place_agreement import Place
+from ..matching.trade_names.rarity import is_rare
 from ..values.text import words
 from ..web.gateway import Web
 from .name_variants import Name
@@ -19,7 +20,7 @@ SERVICE = "API Recherche d'entreprises"
 PER_PAGE, MOST_SITES = 25, 100  # the API's own limits
 _ALWAYS = {
     "minimal": "true",
-    "include": "siege,matching_etablissements",
+    "include": "siege,matching_etablissements,dirigeants,finances",
     "per_page": str(PER_PAGE),
     "limite_matching_etablissements": str(MOST_SITES),
 }
@@ -34,6 +35,7 @@ class RefusedQueryError(InputError):
 
 class Api:
     source = SERVICE
+    is_rare = staticmethod(is_rare)
 
     def __init__(self, web: Web) -> None:
         self._web = web
@@ -79,25 +81,29 @@ class Api:
             raise ServiceError(f"{SERVICE} sent a reply that is not of the expected shape") from None
         raise ServiceError(f"{SERVICE} answered HTTP {reply.status_code}")
 
-    async def _unit(self, identifier: str) -> Unit | None:
+    async def unit(self, identifier: str) -> Unit | None:
         reply = await self.ask({"q": identifier})
         return next((unit for unit in reply.results if unit.siren == identifier[:9] and unit.sites), None)
 
     async def establishment(self, siret: str) -> Establishment | None:
-        unit = await self._unit(siret)
+        unit = await self.unit(siret)
         return next((found for found in unit.establishments() if found.siret == siret), None) if unit else None
 
-    async def branches(self, siren: str, place: Place) -> Candidates:
+    async def branches(self, siren: str, place: Place, closed_too: bool = False) -> Candidates:
         """A SIREN brings back the head office alone, so the others are searched by name."""
-        if not (unit := await self._unit(siren)):
+        if not (unit := await self.unit(siren)):
             return Candidates(())
         known = unit.establishments()
-        has_others = (unit.nombre_etablissements_ouverts or 0) > sum(branch.is_open for branch in known)
+        open_count = unit.nombre_etablissements_ouverts or 0
+        has_others = open_count > sum(branch.is_open for branch in known) or (
+            closed_too and unit.nombre_etablissements != len(known)
+        )
         if not (has_others and place.communes and known[0].legal_name):
-            return Candidates(known)
+            return Candidates(known, open_count=open_count)
         found = await self._candidates(strip_legal_form(known[0].legal_name), place)
         own = [branch for branch in found.establishments if branch.siren == siren]
-        return Candidates(list({branch.siret: branch for branch in known + own}.values()), found.complete or bool(own))
+        branches = {branch.siret: branch for branch in known + own}
+        return Candidates(list(branches.values()), found.complete or bool(own), open_count)
 
     async def search(self, names: Sequence[Name], place: Place) -> AsyncGenerator[Candidates, None]:
         """Every word must match and no typo is forgiven, so each search leaves out more."""

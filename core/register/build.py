@@ -12,7 +12,7 @@ from ..sources.progress import report
 from ..values.text import fold
 from .local import ALL_FRANCE, ESTABLISHMENTS, NAMES, PROSPECTS, WORDS
 from .namesakes import FORGOTTEN_BEFORE
-from .records import SOLE_TRADER, Establishment
+from .records import SOLE_TRADER, STORED_FIELDS
 from .sorted_index import write_sorted_index
 from .speller import LONGEST_WORD, SHORTEST_WORD
 from .stock import slices
@@ -129,7 +129,7 @@ def build_copy(files: Sequence[Path], folder: Path, scratch: Path) -> int:
     write_sorted_index(folder / NAMES, BytesIO())
     for number, records in enumerate(slices(files, scratch)):
         total += records.height
-        write_sorted_index(folder / ESTABLISHMENTS, _text(records.select(Establishment._fields)))
+        write_sorted_index(folder / ESTABLISHMENTS, _text(records.select(STORED_FIELDS)))
         prospects = records.filter(_IS_OPEN, pl.col("diffusion") != "P")
         prospects.write_parquet(folder / PROSPECTS / f"{number:04}.parquet", compression_level=1)
         names = _names(records)

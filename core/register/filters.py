@@ -8,6 +8,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PositiveInt,
     ValidationError,
     field_validator,
@@ -15,21 +16,45 @@ from pydantic import (
 )
 
 from ...schemas.errors import InputError
-from ..matching.places import communes_in, department_of
+from ..matching.places import city_of, communes_for, communes_in, department_of, department_of_commune, town_key
+from ..matching.places.centres import centres, communes_around
+from ..matching.places.table import by_code
 from .records import HEADCOUNTS
+from .trades import Activity, activity_of, is_code, normal_activity
 
-_NAF = re.compile(r"([0-9]{2})\.?([0-9]{2}[A-Z]?|[0-9])?")
+_NUMBER = re.compile(r"\b(?:\d{5}|97\d|\d\d|2[AB])\b")
+_WIDEST_RADIUS_KM = 300
 _STAFF = re.compile(r"([0-9]{1,6})(?:(\+)|-([0-9]{1,6}))?")
 
 
-def _as_codes(value: object) -> object:
-    """One code, several, or several joined by commas."""
+def _as_values(value: object) -> object:
+    """One value, several, or several joined by commas. Codes may be joined by spaces too."""
     given = value if isinstance(value, list | tuple) else [] if value is None else [value]
-    codes = (code.strip().upper() for item in given for code in str(item).split(","))
-    return tuple(dict.fromkeys(filter(None, codes)))
+    texts = [text.split() for item in given for text in str(item).split(",")]
+    values = (parts if all(_is_a_code(part) for part in parts) else [" ".join(parts)] for parts in texts)
+    return tuple(dict.fromkeys(value for parts in values for value in parts))
 
 
-_Codes = Annotated[tuple[str, ...], BeforeValidator(_as_codes)]
+def _is_a_code(text: str) -> bool:
+    return is_code(text) or text.isdecimal() or text.upper() in ("2A", "2B")
+
+
+_Values = Annotated[tuple[str, ...], BeforeValidator(_as_values)]
+
+
+def _communes_named(town: str, departments: tuple[str, ...]) -> list[str]:
+    """One commune, or a city's arrondissements. A department or a postcode in `town` chooses among namesakes."""
+    numbers = _NUMBER.findall(town.upper())
+    postcode = next((number for number in numbers if len(number) == 5), None)
+    name = re.sub(r"(?i)\b2[ab]\b", "", town)
+    if not (found := list(communes_for(postcode, name))):
+        raise ValueError(f"{town[:100]!r} is not a French town")
+    for wanted in (numbers, departments):
+        found = [code for code in found if department_of_commune(code) in wanted] or found
+    if len(set(map(city_of, found))) > 1 and town_key(name):
+        choices = ", ".join(f"{town_key(name).title()} {by_code()[code].postcodes[0]}" for code in found[:12])
+        raise ValueError(f"several towns are called {town!r}: add the postcode or the department ({choices})")
+    return found
 
 
 def headcount_codes(staff: str) -> list[str]:
@@ -46,9 +71,11 @@ class CompanyFilter(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    naf: _Codes = ()  # of the establishment, in NAF rev. 2 or NAF 2025; or the start of a code
-    departement: _Codes = ()
-    code_postal: _Codes = ()
+    naf: _Values = ()  # of the establishment: a trade in words, a code of either version of the NAF, or its start
+    departement: _Values = ()
+    code_postal: _Values = ()
+    ville: _Values = ()  # "Dax", "Saint-Denis 93", "Paris 11e"
+    rayon_km: Annotated[float, Field(gt=0, le=_WIDEST_RADIUS_KM)] | None = None  # around each of those towns
     headcount: str | None = None  # of the company: "10-49", "50+"
     created_from: date | None = None  # of the company; both days are included
     created_to: date | None = None
@@ -56,15 +83,13 @@ class CompanyFilter(BaseModel):
 
     @field_validator("naf")
     @classmethod
-    def _dotted(cls, codes: tuple[str, ...]) -> tuple[str, ...]:
-        if wrong := [code for code in codes if not _NAF.fullmatch(code)]:
-            raise ValueError(f"{wrong[0]!r} is not an activity code such as 56.10A")
-        return tuple(_NAF.sub(r"\1.\2", code) for code in codes)
+    def _known_activities(cls, asked: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(normal_activity, asked)))
 
     @field_validator("departement")
     @classmethod
     def _known(cls, codes: tuple[str, ...]) -> tuple[str, ...]:
-        codes = tuple(part for code in codes for part in (("2A", "2B") if code == "20" else (code.zfill(2),)))
+        codes = tuple(part for code in codes for part in (("2A", "2B") if code == "20" else (code.upper().zfill(2),)))
         if wrong := [code for code in codes if not communes_in(code)]:
             raise ValueError(f"{wrong[0]!r} is not a department such as 01, 2A or 971")
         return codes
@@ -86,10 +111,27 @@ class CompanyFilter(BaseModel):
     @model_validator(mode="after")
     def _selects_something(self) -> Self:
         if not any(value for name, value in self if name != "limit"):
-            raise ValueError("give an activity, a department, a postcode, a headcount or a creation date")
+            raise ValueError("give an activity, a department, a postcode, a town, a headcount or a creation date")
         if self.created_from and self.created_to and self.created_from > self.created_to:
             raise ValueError("the first creation date is after the last")
+        if self.rayon_km and not self.ville:
+            raise ValueError("a radius needs a town to be its centre")
+        self.communes()
         return self
+
+    def activities(self) -> list[Activity]:
+        return list(map(activity_of, self.naf))
+
+    def communes(self) -> list[str]:
+        """The INSEE codes of the towns, and of the communes within the radius."""
+        codes = set[str]()
+        for town in self.ville:
+            codes.update(own := _communes_named(town, self.departement))
+            if self.rayon_km:
+                if centres().keys().isdisjoint(own):
+                    raise ValueError(f"the position of {town!r} is not known: give its department instead")
+                codes.update(communes_around(own, self.rayon_km))
+        return sorted(codes)
 
     @classmethod
     def parse(cls, **criteria: Any) -> Self:

@@ -12,13 +12,14 @@ from ..sources import Copy, current_copy
 from .name_variants import Name
 from .records import Candidates, Establishment
 from .sorted_index import SortedIndex
-from .speller import Speller
+from .speller import SHORTEST_WORD, Speller
 
 # The version is in the file names: change it with the layout or the keys, and old copies are refused, not misread.
 ESTABLISHMENTS, NAMES, WORDS = (f"{name}-v1.blocks" for name in ("establishments", "names", "words"))
 PROSPECTS = "prospects-v1"
 ALL_FRANCE = "00000"
 _MOST_NAMESAKES, _MOST_WITH_A_STREET = 40, 2000
+_RARE_SHARE, _ALWAYS_RARE_USES = 1 / 50_000, 5  # about 900 names in the whole register
 _BRANCHES_READ = 5  # enough to know that a company has several in one place
 
 
@@ -45,7 +46,8 @@ class LocalRegister:
         self.copy, self.source = copy, f"INSEE, base Sirene, {copy.date}"
         self._indexes = [SortedIndex(copy.folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
         self._establishments, self._names, words = self._indexes
-        self._corrections = lru_cache(maxsize=None)(Speller(words).corrections)
+        self._speller = Speller(words)
+        self._corrections = lru_cache(maxsize=100_000)(self._speller.corrections)
         self._by_city = lru_cache(maxsize=16)(self._read_by_city)  # a list may hold every branch of a chain
 
     def close(self) -> None:
@@ -54,6 +56,11 @@ class LocalRegister:
 
     def _read(self, identifier: str) -> list[Establishment]:
         return [Establishment(*line.split("\t")) for line in self._establishments.lines(identifier)]
+
+    def is_rare(self, word: str) -> bool:
+        """Shorter words are acronyms, which many share."""
+        most = max(self.copy.rows * _RARE_SHARE, _ALWAYS_RARE_USES)
+        return len(word) >= SHORTEST_WORD and self._speller.uses(word) <= most
 
     def company(self, siren: str) -> Establishment | None:
         """The establishment that best stands for it. It is diffusible, and open, if any of them is."""
@@ -71,10 +78,11 @@ class LocalRegister:
         branches.sort(key=lambda branch: (not branch.head_office, not branch.is_open))
         return by_city | {ALL_FRANCE: branches[:_BRANCHES_READ]}
 
-    async def branches(self, siren: str, place: Place) -> Candidates:
+    async def branches(self, siren: str, place: Place, closed_too: bool = False) -> Candidates:
         by_city = self._by_city(siren)
         found = (branch for city in (ALL_FRANCE, *place.cities) for branch in by_city.get(city, ()))
-        return Candidates(list(dict.fromkeys(found)))
+        open_count = sum(branch.is_open for branch in by_city[ALL_FRANCE])
+        return Candidates(list(dict.fromkeys(found)), open_count=open_count)
 
     async def search(self, names: Sequence[Name], place: Place) -> AsyncGenerator[Candidates, None]:
         """Open namesakes, then closed ones, then the open ones that are one typo away."""

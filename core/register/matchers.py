@@ -27,11 +27,12 @@ _LONGEST_LINE = 1 << 24
 class _Task(msgspec.Struct):
     folder: str
     date: str
+    size: int
     rows: list[tuple[int, Company]]
 
 
 async def _decided(task: _Task) -> AsyncGenerator[Decided, None]:
-    with closing(LocalRegister(Copy(Path(task.folder), task.date, 0, 0))) as register:
+    with closing(LocalRegister(Copy(Path(task.folder), task.date, task.size, 0))) as register:
         for start in range(0, len(task.rows), _ROWS_A_LINE):
             rows = task.rows[start : start + _ROWS_A_LINE]
             yield [(position, await look_up(company, register)) for position, company in rows]
@@ -66,8 +67,10 @@ def match_locally(companies: Sequence[Company], copy: Copy, processes: int) -> A
     """In this process if `processes` is 0. The caller keeps `copy` referenced, which keeps its folder there."""
     rows = list(enumerate(companies))
     if not processes:
-        return _decided(_Task(str(copy.folder), copy.date, rows))
-    return _decided_elsewhere([_Task(str(copy.folder), copy.date, rows[at::processes]) for at in range(processes)])
+        return _decided(_Task(str(copy.folder), copy.date, copy.rows, rows))
+    return _decided_elsewhere(
+        [_Task(str(copy.folder), copy.date, copy.rows, rows[at::processes]) for at in range(processes)]
+    )
 
 
 async def _main() -> None:

@@ -18,7 +18,7 @@ _SHORTEST_REST = 4
 _SHORTEST_MISTYPED_WORD, _SHORTEST_MISTYPED_NAME = 5, 7
 TRADES = {
     tuple(trade.split()): tuple(codes.split())
-    for line in Path(__file__).with_name("trades.tsv").read_text(encoding="utf-8").splitlines()
+    for line in Path(__file__).with_name("trade_prefixes.tsv").read_text(encoding="utf-8").splitlines()
     if not line.startswith("#")
     for trade, codes in [line.split("\t")]
 }

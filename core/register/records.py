@@ -22,7 +22,7 @@ SOLE_TRADER = "1000"
 
 
 class Establishment(NamedTuple):
-    """All text, empty when unknown or masked. The local copy stores these fields in this order."""
+    """All text, empty when unknown or masked. The local copy stores the fields in this order."""
 
     siret: str
     state: str = ""  # A or F
@@ -44,6 +44,11 @@ class Establishment(NamedTuple):
     company_naf: str = ""
     headcount: str = ""
     created_on: str = ""
+    # From the API only, and not stored.
+    head_name: str = ""
+    head_role: str = ""
+    turnover: str = ""
+    turnover_year: str = ""
 
     @property
     def siren(self) -> str:
@@ -69,8 +74,12 @@ class Establishment(NamedTuple):
         return place.fit(self.commune, self.postcode, self.street)
 
 
+STORED_FIELDS = Establishment._fields[: Establishment._fields.index("head_name")]
+
+
 class Candidates(NamedTuple):
     """What one search brought back."""
 
     establishments: Sequence[Establishment]
     complete: bool = True  # False when there were too many to read, so that a namesake may be missing
+    open_count: int = 0  # for one company's branches: tells a sole open one from several, wherever they are

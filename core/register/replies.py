@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ..matching.places import communes_for
+from .officers import Accounts, Head, Officer, head_among, last_turnover
 from .records import SOLE_TRADER, UNKNOWN_DATE, Establishment
 
 _MASKS = ("[NON-DIFFUSIBLE]", "[ND]")
@@ -43,9 +44,21 @@ class Unit(Struct):
     activite_principale: str | None = None
     tranche_effectif_salarie: str | None = None
     date_creation: str | None = None
+    date_fermeture: str | None = None
+    nombre_etablissements: int | None = None
     nombre_etablissements_ouverts: int | None = None
     siege: Site | None = None
     matching_etablissements: list[Site] | None = None
+    dirigeants: list[Officer] | None = None
+    finances: dict[str, Accounts | None] | None = None
+
+    @property
+    def is_diffusible(self) -> bool:
+        return self.statut_diffusion in ("O", None)
+
+    @property
+    def head(self) -> Head | None:
+        return head_among(self.dirigeants or []) if self.is_diffusible and self.etat_administratif != "C" else None
 
     @property
     def sites(self) -> list[Site]:
@@ -64,13 +77,14 @@ class Unit(Struct):
         birth_name = f"{name.partition(' ')[0]} {bracketed[0]}" if is_person and name and bracketed else ""
         trade_names = [name for name in bracketed[is_person:] if f"({name})" not in legal_name]
         address, postcode, town = _shown(site.adresse), _shown(site.code_postal), _shown(site.libelle_commune)
-        statuses = (self.statut_diffusion, site.statut_diffusion_etablissement)
+        head = self.head
+        turnover, year = last_turnover(self.finances or {}) if self.is_diffusible else ("", "")
         return Establishment(
             siret=_shown(site.siret),
             state=_shown(site.etat_administratif),
-            diffusion="" if all(status in ("O", None) for status in statuses) else "P",
+            diffusion="" if self.is_diffusible and site.statut_diffusion_etablissement in ("O", None) else "P",
             head_office="1" if site.est_siege else "",
-            closed_on=_shown(site.date_fermeture),
+            closed_on=_shown(site.date_fermeture or self.date_fermeture),
             signs=_listed(*(site.liste_enseignes or ()), site.nom_commercial),
             street=address.rpartition(postcode)[0].strip() if postcode and postcode in address else address,
             postcode=postcode,
@@ -85,6 +99,10 @@ class Unit(Struct):
             company_naf=_shown(self.activite_principale),
             headcount=_shown(self.tranche_effectif_salarie),
             created_on=_shown(self.date_creation).replace(UNKNOWN_DATE, ""),
+            head_name=head.officer.name if head else "",
+            head_role=head.role if head and head.officer.name else "",
+            turnover=turnover,
+            turnover_year=year,
         )
 
 

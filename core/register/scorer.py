@@ -1,15 +1,17 @@
 """Which establishment a row means. A pure function of the candidates, the same for the API and the local copy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from ..matching.place_agreement import Fit, Place
 from ..matching.places import department_of_commune
+from ..matching.trade_names import from_words
 from .name_variants import Name
 from .namesakes import Namesake, namesakes, objection_to
 from .records import Candidates, Establishment
 
+_WORDS_IN_A_UNIQUE_NAME = 3
 _CATEGORIES = {  # by prefix
     "ei": ("1000",), "snc": ("52",), "sarl": ("54",), "sa": ("55", "56"), "sas": ("57",), "gie": ("62",),
     "sel": ("5485", "5585", "5685", "5785"), "gaec": ("6533",), "earl": ("6598",), "scea": ("6597",),
@@ -31,6 +33,7 @@ class Found(StrEnum):
     BRANCH_CLOSED = "établissement fermé, entreprise active"
     UNKNOWN_SIRET = "entreprise trouvée, SIRET inconnu"
     AMBIGUOUS = "ambigu : plusieurs entreprises possibles"
+    COMMON_NAME = "ambigu : nom courant, sans code postal ni adresse"
     NAMESAKES_ONLY = "non trouvé (homonymes écartés)"
     NOTHING = "non trouvé au registre"
 
@@ -48,7 +51,9 @@ def _score(named: Namesake, cells_matched: int) -> tuple[int, ...]:
     return (not named.is_property, named.fit, cells_matched, -named.variant.rank, has_form)
 
 
-def by_name(names: Sequence[Name], place: Place, candidates: Candidates) -> RegisterMatch:
+def by_name(
+    names: Sequence[Name], place: Place, candidates: Candidates, is_rare: Callable[[str], bool]
+) -> RegisterMatch:
     named = [
         found
         for establishment in candidates.establishments
@@ -72,9 +77,18 @@ def by_name(names: Sequence[Name], place: Place, candidates: Candidates) -> Regi
         return RegisterMatch(Found.AMBIGUOUS, rejected=list((losers | tied).items()))
     if not best or not (place.given or any(found.is_sure for found in best)):
         return RegisterMatch(Found.NAMESAKES_ONLY if named else Found.NOTHING, rejected=list(losers.items()))
+    if place.is_vague and best[0].fit < Fit.STREET and all(_is_common(found, is_rare) for found in best):
+        unsure = {found.establishment: "peut-être un homonyme" for found in best}
+        return RegisterMatch(Found.COMMON_NAME, rejected=list((losers | unsure).items()))
     branches = list(dict.fromkeys(found.establishment for found in best))
     rejected = [(establishment, why) for establishment, why in losers.items() if establishment not in branches]
     return _among(branches, best[0].fit, place, _how(best, place))._replace(rejected=rejected)
+
+
+def _is_common(named: Namesake, is_rare: Callable[[str], bool]) -> bool:
+    """A city may hold two businesses of such a name, and the row's may be registered under another."""
+    own = from_words(named.keys.words, named.establishment.town).core
+    return len(own) < _WORDS_IN_A_UNIQUE_NAME and not any(map(is_rare, own))
 
 
 def _how(best: Sequence[Namesake], place: Place) -> Found:

@@ -23,10 +23,14 @@ class Speller:
     def __init__(self, index: SortedIndex) -> None:
         self._index = index
 
+    def uses(self, word: str) -> int:
+        """In how many of the register's names."""
+        return sum(int(line.partition("\t")[2]) for line in self._index.lines(f">{len(word):02}{word}\t"))
+
     def corrections(self, word: str) -> list[str]:
         if len(word) > LONGEST_WORD:
             return []
-        uses = sum(int(line.partition("\t")[2]) for line in self._index.lines(f">{len(word):02}{word}\t"))
+        uses = self.uses(word)
         if uses > _COMMONEST_TYPO:
             return []
         found, half, backwards = set(), (len(word) + 1) // 2, word[::-1]

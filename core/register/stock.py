@@ -82,7 +82,7 @@ def _cleaned(kind: str, rows: pl.DataFrame) -> pl.LazyFrame:
 
 
 def _records(establishments: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
-    """The fields of `Establishment`, and `naf25`."""
+    """The stored fields of `Establishment`, and `naf25`."""
     first_name = pl.coalesce("prenomUsuelUniteLegale", "prenom1UniteLegale")
     surname, birth_surname = pl.coalesce("nomUsageUniteLegale", "nomUniteLegale"), pl.col("nomUniteLegale")
     created, state = pl.col("dateCreationUniteLegale").str.head(10), pl.col("etatAdministratifEtablissement")

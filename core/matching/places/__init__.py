@@ -6,11 +6,12 @@ from .spelling import SAINT, loose_key, town_and_district, town_key
 from .table import Commune, by_postcode, by_town, communes, current_codes, towns_starting
 
 __all__ = [
-    "SAINT", "city_of", "communes_for", "communes_in", "department_of", "department_of_commune", "postcodes_of",
-    "town_key", "towns_of",
+    "CITIES_OF_DISTRICTS", "SAINT", "city_of", "communes_for", "communes_in", "department_of", "department_of_commune",
+    "postcodes_of", "town_key", "towns_of",
 ]  # fmt: skip
 
 _CITY_OF_DISTRICTS = {"751": "75056", "132": "13055", "6938": "69123"}
+CITIES_OF_DISTRICTS = frozenset(_CITY_OF_DISTRICTS.values())
 _SHORTEST_FIELD = 24
 _ISLANDS = {"97133": "977", "97150": "978"}  # they kept their Guadeloupe postcodes
 

@@ -27,7 +27,20 @@ def site(place=TARNOS, street="1 RUE HAUTE", sign=None, closed_on=None, naf="43.
 class Firm:
     """A name given as (first name, surname[, birth surname]) makes a sole trader."""
 
-    def __init__(self, name, *sites, category=5499, acronym=None, state="A", status="O", staff="02", born="2011-04-01"):
+    def __init__(
+        self,
+        name,
+        *sites,
+        category=5499,
+        acronym=None,
+        state="A",
+        status="O",
+        staff="02",
+        born="2011-04-01",
+        officers=(),
+        finances=None,
+    ):
+        self.officers, self.finances = officers, finances
         self.name, self.acronym, self.state, self.status, self.staff, self.born = (
             name,
             acronym,
@@ -102,13 +115,14 @@ def unit_reply(firm, matching):
         "nature_juridique": str(firm.category), "etat_administratif": firm.state, "statut_diffusion": firm.status,
         "activite_principale": "70.10Z", "tranche_effectif_salarie": firm.staff, "date_creation": firm.born,
         "nombre_etablissements_ouverts": sum(not s["closed_on"] for s in firm.sites),
+        "nombre_etablissements": len(firm.sites), "dirigeants": firm.officers, "finances": firm.finances,
         "siege": _site_reply(firm, firm.sites[0]), "matching_etablissements": [_site_reply(firm, s) for s in matching],
     }  # fmt: skip
 
 
 class MadeUpApi:
-    def __init__(self, firms):
-        self.firms, self.queries, self.cap = firms, [], 10_000
+    def __init__(self, firms, code_letters="ABCDEFZ"):
+        self.firms, self.queries, self.cap, self.code_letters = firms, [], 10_000, code_letters
 
     def _matching(self, firm, query):
         asked = query.get("q", "")
@@ -132,26 +146,31 @@ class MadeUpApi:
         is_hidden = asked and firm.is_person and firm.status == "P"
         sites.sort(key=lambda s: bool(s["closed_on"]))
         limit = int(query.get("limite_matching_etablissements", 10))
-        return sites[:limit] if sites and passes(own) and not is_hidden else None
+        shown = sites[:limit] if query.keys() & {"q", "code_postal", "code_commune", "departement"} else []
+        return shown if sites and passes(own) and not is_hidden else None
 
     async def __call__(self, request):
         query = dict(request.query)
         self.queries.append(query)
         page, size = int(query.get("page", 1)), int(query.get("per_page", 10))
         is_wrong = "" in query.values() or ("include" in query and query.get("minimal") != "true")
-        if is_wrong or size > 25 or page * size > self.cap or query.get("activite_principale") == "00.00Z":
+        codes = filter(None, query.get("activite_principale", "").split(","))
+        is_wrong = is_wrong or any(code[-1] not in self.code_letters or code < "01" for code in codes)
+        if is_wrong or size > 25 or page * size > self.cap:
             return web.json_response({"erreur": "Au moins un paramètre est non valide."}, status=400)
         found = [(firm, sites) for firm in self.firms if (sites := self._matching(firm, query)) is not None][: self.cap]
         results = [unit_reply(*pair) for pair in found[(page - 1) * size : page * size]]
+        left_out = {"dirigeants", "finances"} - set(query.get("include", "dirigeants,finances").split(","))
+        results = [{key: value for key, value in result.items() if key not in left_out} for result in results]
         return web.json_response(
             {"results": results, "total_results": len(found), "total_pages": -(-len(found) // size)}
         )
 
 
-def decide(settings, *rows):
+def decide(settings, *rows, stage=STAGE):
     async def run():
         async with Web(settings) as gateway:
-            found = dict([pair async for pair in STAGE.decide([Company(**row) for row in rows], gateway)])
+            found = dict([pair async for pair in stage.decide([Company(**row) for row in rows], gateway)])
         return [found[position] for position in range(len(rows))]
 
     return asyncio.run(run())

@@ -6,8 +6,10 @@ import time
 import pytest
 from aiohttp import web
 
+from siteproof.core.register.api_batch import QUERY_REFUSED
 from siteproof.core.register.scorer import Found
 from siteproof.core.web.gateway import Web
+from siteproof.schemas import reasons
 from siteproof.tasks import sirene
 from tests.core.register.made_up import BAYONNE, PARIS_8, Firm, MadeUpApi, decide, site, unit_reply
 
@@ -100,7 +102,7 @@ def test_a_service_that_fails_is_never_not_found_and_is_soon_left_alone(serve, r
         return web.Response(**reply)
 
     verdicts = decide(serve(failing), *[ROW] * 200)
-    assert {(verdict.reason, verdict.conclusive) for verdict in verdicts} == {(sirene.UNAVAILABLE, False)}
+    assert {(verdict.reason, verdict.conclusive) for verdict in verdicts} == {(reasons.REGISTER_UNAVAILABLE, False)}
     assert len(requests) < 40
 
 
@@ -122,7 +124,7 @@ def test_a_refused_query_shows_the_message_and_does_not_stop_the_other_rows(serv
         return await api(request) if is_good else web.json_response({"erreur": "Terme non valide"}, status=400)
 
     *refused, last = decide(serve(refusing), *[ROW | {"nom": "Autre"}] * 20, ROW)
-    assert (refused[0].reason, refused[0].conclusive) == (sirene.QUERY_REFUSED, False)
+    assert (refused[0].reason, refused[0].conclusive) == (QUERY_REFUSED, False)
     assert "Terme non valide" in refused[0].evidence[0].note
     assert last.reason == Found.NAME_AND_TOWN
 

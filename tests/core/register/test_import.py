@@ -38,7 +38,7 @@ def test_csv_files_packed_in_any_way_and_in_any_order(tmp_path):
     (tmp_path / "one").write_bytes(gzip.compress(units.write_csv().encode()))
     with zipfile.ZipFile(tmp_path / "two", "w") as archive:
         archive.writestr("stock.csv", sites.drop("activitePrincipaleNAF25Etablissement").write_csv())
-    assert STAGE.data_version(Settings()) == "API"
+    assert STAGE.data_version(Settings()).endswith("API")
     copy = refresh(Settings(), "sirene", [tmp_path / "one", tmp_path / "two"])
     assert finds_them_all(Settings())
     assert copy.date in STAGE.data_version(Settings())

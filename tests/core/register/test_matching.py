@@ -54,8 +54,11 @@ FIRMS = {
     "gautier": Firm(("LUC", "GAUTIER"), site(BAYONNE)),
     "order": Firm("AUTO LANDES"),
     "retired": Firm(("JEAN", "PETIT"), site(RENNES, closed_on=LATELY), state="C"),
+    "common": Firm("LE PETIT CAFE", site(RENNES)),
+    "shop closed": Firm("OPTIKA", site(PARIS_8), site(BAYONNE), site(closed_on=LATELY)),
     "merged": Firm("ALPINA BOIS", site(("73500", "TERMIGNON", "73290"))),
 }  # fmt: skip
+BARS = [Firm(f"PETIT BAR {number}", site(BAYONNE)) for number in range(6)]  # make the word a common one
 CROWD = [Firm(("JEAN", "MARTIN"), site(PARIS_15, f"{number} RUE LECOURBE")) for number in range(1, 46)]
 
 
@@ -63,14 +66,16 @@ CROWD = [Firm(("JEAN", "MARTIN"), site(PARIS_15, f"{number} RUE LECOURBE")) for 
 def local(tmp_path_factory):
     folder = tmp_path_factory.mktemp("register")
     settings = Settings(home=folder / "home", offline=True)
-    refresh(settings, "sirene", write_stock(folder, [*FIRMS.values(), *CROWD]))
+    refresh(settings, "sirene", write_stock(folder, [*FIRMS.values(), *BARS, *CROWD]))
     return settings
 
 
 @pytest.fixture(params=["local", "api"])
 def ask(request, serve):
     settings = (
-        request.getfixturevalue("local") if request.param == "local" else serve(MadeUpApi([*FIRMS.values(), *CROWD]))
+        request.getfixturevalue("local")
+        if request.param == "local"
+        else serve(MadeUpApi([*FIRMS.values(), *BARS, *CROWD]))
     )
     return lambda *rows: decide(settings, *rows)
 
@@ -175,7 +180,14 @@ def test_no_address_is_written_against_the_one_given(ask):
     )
     for verdict in (village, by_siret, by_siren):
         assert verdict.reason == Found.ELSEWHERE
-        assert verdict.values.keys() == {"siren", "nom_legal", "naf", "effectif", "date_creation", "etat"}
+        assert verdict.values.keys() - {"siret_check"} == {
+            "siren",
+            "nom_legal",
+            "naf",
+            "effectif",
+            "date_creation",
+            "etat",
+        }
     assert city.values == sign.values == {}
 
 
@@ -231,6 +243,66 @@ def test_with_no_place_only_a_company_unique_in_france_is_named(ask):
 
 def test_a_merged_commune_answers_to_both_names(ask):
     assert firms_of(ask(*({"nom": "Alpina Bois", "ville": v} for v in ("Val-Cenis", "Termignon")))) == ["merged"] * 2
+
+
+def test_a_common_name_needs_more_than_a_city(ask):
+    row = {"nom": "Le Petit Café", "ville": "Rennes"}
+    verdicts = ask(row, row | {"code_postal": "35000"}, row | {"adresse": "rue Haute"}, row | {"nom": "Chronopain"})
+    assert firms_of(verdicts) == [None, "common", "common", "branches"]
+    assert verdicts[0].reason == Found.COMMON_NAME
+
+
+def test_an_identifier_that_both_name_and_town_contradict_is_withdrawn(ask):
+    slipped, own = FIRMS["twin 1"], FIRMS["long"]
+    by_siret, fed_back, unknown, closed = ask(
+        in_tarnos("Charpentes Cazenave", siren=slipped.siren, siret=slipped.sirets[0]),
+        in_tarnos("Charpentes Cazenave", siren=slipped.siren, nom_legal="LE BALTO"),
+        in_tarnos("Boulangerie Inconnue", siren=FIRMS["retired"].siren),
+        in_tarnos("Tissages Darrigade", siren=slipped.siren),
+    )
+    assert (by_siret.reason, by_siret.withdrawn) == (lookup.STRANGERS_SIREN_MENDED, ("siren", "siret"))
+    assert [by_siret.values[c] for c in ("siren", "siret_check", "siret_new")] == [own.siren, "outdated", *own.sirets]
+    assert (by_siret.evidence[0].value, by_siret.evidence[0].accepted) == (slipped.sirets[0], False)
+    assert (fed_back.withdrawn, fed_back.values["nom_legal"]) == (("siren", "nom_legal"), "CHARPENTES CAZENAVE")
+    assert (unknown.reason, unknown.values, unknown.withdrawn) == (lookup.STRANGERS_SIREN, {}, ("siren",))
+    assert (closed.reason, closed.withdrawn) == (reasons.CLOSED, ("siren",))
+
+
+def test_an_identifier_stands_when_either_the_name_or_the_town_agrees(ask):
+    siren = FIRMS["twin 1"].siren
+    verdicts = ask(
+        {"nom": "Bar Tabac Le Balto", "ville": "Rennes", "siren": siren},
+        {"nom": "Chez Dédé", "ville": "Paris", "siren": siren},
+        {"nom": "Chez Dédé", "siren": siren},
+        in_tarnos("Chez Dédé", siren=siren, corrected="siren"),
+        in_tarnos("Chez Dédé", siret=FIRMS["moved"].sirets[0]),  # it was there once
+        {"nom": "C.F.L.", "ville": "Rennes", "siren": FIRMS["acronym"].siren},
+        {"nom": "VA", "ville": "Rennes", "siren": FIRMS["moved"].siren},
+    )
+    assert firms_of(verdicts) == [*["twin 1"] * 4, "moved", "acronym", "moved"]
+    assert not any(verdict.withdrawn for verdict in verdicts)
+
+
+def test_a_rejected_company_is_passed_over(ask):
+    row = {"nom": "Ormeau", "ville": "Bayonne", "rejected": FIRMS["sas"].siren}
+    found, given = ask(row, row | {"siren": FIRMS["sas"].siren})
+    assert (firms_of([found, given]), given.withdrawn) == (["sarl", "sarl"], ("siren",))
+
+
+def test_a_siret_is_checked_and_a_closed_one_followed_to_its_successor(ask):
+    naldeo, moved = FIRMS["naldeo"].sirets, FIRMS["moved"].sirets
+    rows = {
+        naldeo[2]: ("confirmed", None, None),
+        naldeo[1]: ("outdated", LATELY, naldeo[2]),  # across town
+        moved[1]: ("outdated", LATELY, moved[0]),  # to another town
+        FIRMS["shop closed"].sirets[2]: ("outdated", LATELY, None),  # the others are other shops
+        FIRMS["closed"].sirets[0]: ("outdated", LATELY, None),
+        f"{naldeo[0][:9]}99999": ("unverified", None, None),  # it may be newer than the copy
+    }
+    verdicts = ask(*({"siret": siret} for siret in rows))
+    assert [tuple(map(v.values.get, ("siret_check", "date_fermeture", "siret_new"))) for v in verdicts] == [
+        *rows.values()
+    ]
 
 
 def test_rows_that_cannot_be_looked_up_say_why(ask):

@@ -1,0 +1,48 @@
+"""Putting a batch of rows to the API, a few at a time."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from itertools import islice
+
+from ...schemas import reasons
+from ...schemas.errors import ServiceError
+from ...schemas.records import Company, Evidence, Verdict
+from ...schemas.settings import Settings
+from .api import Api, RefusedQueryError
+
+QUERY_REFUSED = "requête refusée par le registre"
+_IN_FLIGHT = 6
+_LONG_WAIT_S = 120  # worth a notice
+
+
+async def decide_each(
+    companies: Sequence[Company], api: Api, decide: Callable[[Company, Api], Awaitable[Verdict]]
+) -> AsyncIterator[tuple[int, Verdict]]:
+    async def ask(position: int, company: Company) -> tuple[int, Verdict]:
+        try:
+            return position, await decide(company, api)
+        except (ServiceError, RefusedQueryError) as error:
+            reason = reasons.REGISTER_UNAVAILABLE if isinstance(error, ServiceError) else QUERY_REFUSED
+            evidence = [Evidence("register", accepted=False, note=str(error))]
+            return position, Verdict(reason, {}, evidence, conclusive=False)
+
+    waiting = (asyncio.create_task(ask(*row)) for row in enumerate(companies))
+    running = set(islice(waiting, _IN_FLIGHT))
+    try:
+        while running:
+            done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            running.update(islice(waiting, len(done)))
+            for task in done:
+                yield task.result()
+    finally:
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+
+
+def wait_notices(rows: int, settings: Settings, advice: str) -> list[str]:
+    wait_s = rows / (settings.sirene_api_rate * settings.rate_share)
+    if wait_s < _LONG_WAIT_S or settings.offline:
+        return []
+    wait = f"{wait_s / 60:.0f} minutes" if wait_s < 2 * 3600 else f"{wait_s / 3600:.1f} hours"
+    return [f"The register's API will take at least {wait} for {rows:,} rows. {advice}"]
