@@ -16,6 +16,7 @@ from .first_use import sync_small_sets
 from .matching import Matcher
 from .subject import subject_of
 
+_RULES = 2  # raised when a change makes remembered verdicts wrong
 _SETS = [name for name, about in CATALOGUE.items() if about.gives_contacts]
 _contacts_in = lru_cache(maxsize=len(_SETS))(Contacts)
 
@@ -26,7 +27,8 @@ def _copies(settings: Settings) -> dict[str, Copy]:
 
 def _data_version(settings: Settings) -> str:
     # The folder too, since two copies may bear the same date.
-    return " ".join(f"{name}={copy.date}/{copy.folder.name[-8:]}" for name, copy in _copies(settings).items())
+    copies = (f"{name}={copy.date}/{copy.folder.name[-8:]}" for name, copy in _copies(settings).items())
+    return " ".join([f"rules {_RULES}", *copies])
 
 
 def _verdicts(companies: Sequence[Company], web: Web) -> list[Verdict]:

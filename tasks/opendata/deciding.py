@@ -87,14 +87,16 @@ class Decider:
 
 
 def _already_held(subject: Subject) -> dict[str, str]:
-    """The keys of the cells that are filled."""
+    """The keys of the cells that are filled, or that a person has settled."""
     company = subject.company
     keys = (
         company.site_web and site_key(company.site_web),
         company.email and company.email.lower(),
         subject.phone or company.telephone,
     )
-    return {column: key for column, key in zip(_COLUMNS, keys, strict=True) if key}
+    return {
+        column: key or "" for column, key in zip(_COLUMNS, keys, strict=True) if key or company.is_corrected(column)
+    }
 
 
 def _choose(subject: Subject, column: str, offers: list[Offer]) -> Offer | None:

@@ -10,13 +10,15 @@ from msgspec.structs import replace
 from ...core.matching.names import keys_of, legal_forms, written_names
 from ...core.matching.place_agreement import Fit, Place, same_street
 from ...core.matching.places import city_of
+from ...core.matching.trade_names import from_words
+from ...core.matching.trade_names.rarity import is_distinctive
 from ...core.sources.contacts import Contacts
 from ...core.sources.entries import Entry
 from .subject import Subject
 
 _MOST_ENTRIES = 20  # looked at for one key of one set; a network has thousands
 # Landlords and holdings are often named after the business that they own.
-_OWNERS_ACTIVITIES = ("68.20", "64.2")
+_OWNERS_ACTIVITIES = ("68.20", "68.32B", "68.32G", "64.2", "66.19A", "66.19G")
 
 
 class Join(StrEnum):
@@ -84,7 +86,7 @@ class Matcher:
         exact = [found for found in near_by if found[1].name_keys.exact in exact_names]
         unique = all(_one_business(*pair) for pair in combinations(exact, 2))
         for source, entry in (exact + near_by)[:_MOST_ENTRIES]:
-            if _differ(subject.siren, entry.siren):
+            if _is_anothers(subject, entry):
                 join = Join.OTHER_COMPANY
             elif entry.name_keys.exact not in exact_names:
                 join = Join.WEAK
@@ -96,12 +98,16 @@ class Matcher:
 
     def _by_phone(self, subject: Subject) -> Iterator[EntryMatch]:
         for source, entry in self._found.get(subject.phone, [])[:_MOST_ENTRIES]:
-            if not _differ(subject.siren, entry.siren):
+            if not _is_anothers(subject, entry):
                 yield EntryMatch(Join.WEAK, source, entry)
 
 
 def _differ(one: str | None, other: str | None) -> bool:
     return bool(one and other and one != other)
+
+
+def _is_anothers(subject: Subject, entry: Entry) -> bool:
+    return _differ(subject.siren, entry.siren) or subject.company.rejects(entry.siren or "")
 
 
 def _one_for_each_site(branches: Found) -> Found:
@@ -150,11 +156,23 @@ def _one_business(first: tuple[str, Entry], second: tuple[str, Entry]) -> bool:
     return source != other_source if street is None else street
 
 
+def _is_pinpointed(subject: Subject, entry: Entry) -> bool:
+    """Closely enough for a common name: the sets list only some of a city's businesses, so one entry proves little."""
+    place = subject.place
+    if place.has_districts:
+        is_near = len(place.communes) == 1 and place.communes == entry.communes
+    else:
+        is_near = not place.is_city or (place.postcode is not None and place.postcode == entry.postcode)
+    return is_near or subject.phone in entry.phones or bool(same_street(place.address, entry.address))
+
+
 def _name_is_enough(subject: Subject, entry: Entry) -> bool:
     company = subject.company
     if entry.doubtful or not entry.name_keys.core or not _at_same_place(subject, entry):
         return False
     names, listed = written_names(company), keys_of(entry.name or "")
+    if not (_is_pinpointed(subject, entry) or is_distinctive(from_words(listed.words, company.ville))):
+        return False
     return not (
         (company.naf or "").startswith(_OWNERS_ACTIVITIES)
         or any("sci" in legal_forms(name) or listed.has_other_articles(keys_of(name)) for name in names)

@@ -24,6 +24,7 @@ class Flaw(StrEnum):
 
     UNSURE = "non retenu sans preuve"
     OTHER_COMPANY = "écarté"
+    REJECTED = "rejeté par une correction"
     OTHER_BRANCH = "contact d'un autre établissement"
     SHARED = "partagé par plusieurs entreprises"
     NETWORK = "site commun à un réseau"
@@ -42,13 +43,16 @@ class Offer(NamedTuple):
 
 
 def offers_of(subject: Subject, match: EntryMatch, shared: frozenset[str]) -> Iterator[Offer]:
+    rejects = subject.company.rejects
     for key, url in match.entry.sites:
-        flaw = _flaw_of_site(subject, match, key, url, key in shared)
+        flaw = Flaw.REJECTED if rejects(key) else _flaw_of_site(subject, match, key, url, key in shared)
         # Another branch's own page is not this one's.
         yield Offer("site_web", key, site_root(url) if match.join is Join.SIREN and not flaw else url, flaw, match)
     for column, values in (("email", match.entry.emails), ("telephone", match.entry.phones)):
         for value in values:
-            yield Offer(column, value, value, _flaw_of_contact(match.join, value in shared), match)
+            is_rejected = rejects(value) or rejects(value.rpartition("@")[2])  # so is a rejected site's mailbox
+            flaw = Flaw.REJECTED if is_rejected else _flaw_of_contact(match.join, value in shared)
+            yield Offer(column, value, value, flaw, match)
 
 
 def _flaw_of_contact(join: Join, is_shared: bool) -> Flaw | None:

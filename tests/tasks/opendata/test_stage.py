@@ -52,6 +52,8 @@ SETS = {
         shop("Ourcq", "ourcq-a.fr", siret=siret(40), phone="0299000040"),
         shop("Ourcq Express", "ourcq-b.fr", siret=siret(40), phone="0299000040"),
         shop("Les Glycines", "glycines.fr", siret=siret(41)),
+        shop("Le Balto", "balto.fr", "75111", phone="0199000012"),
+        shop("Café du Port", commune="40312", phone="0559000013"),
         shop("Ty Coz", "tycoz.fr", "93066"),
         *(shop("Burgerix", f"https://burgerix.fr/r/{code}", code) for code in ("35238", "29019", "44109")),
     ]),
@@ -87,6 +89,7 @@ def decide(settings, *rows, opposition=None):
 LABLAUDE = {"site_web": "https://www.lablaude.fr/", "email": "contact@lablaude.fr", "telephone": "+33299000001"}
 ZINC = {"site_web": "https://petitzinc.fr/", "email": "zinc@orange.fr", "telephone": "+33299000010"}
 ZINC_HINT = {"site_hints": "https://petitzinc.fr/"}
+PORT = {"telephone": "+33559000013"}
 CASES = {
     "a SIRET": ({"siret": siret(1)}, deciding.BY_SIRET, LABLAUDE),
     "a town hall": (
@@ -144,9 +147,9 @@ CASES = {
         deciding.BY_SIRET,
         {"telephone": "+33299000040", "site_web": "https://ourcq-b.fr/"},
     ),
-    "a name": ({"nom": "SARL PETIT ZINC", **RENNES}, deciding.BY_NAME, ZINC),
+    "a name": ({"nom": "SARL PETIT ZINC", "adresse": "3 r. Vasselot", **RENNES}, deciding.BY_NAME, ZINC),
     "a sign from the register": (
-        {"nom": "JPL", "other_names": "X|LE PETIT ZINC", "code_commune": "35238"},
+        {"nom": "JPL", "other_names": "X|LE PETIT ZINC", "code_commune": "35238", "adresse": "rue Vasselot", **RENNES},
         deciding.BY_NAME,
         ZINC,
     ),
@@ -178,6 +181,30 @@ CASES = {
         deciding.HINT_ONLY,
         {"site_hints": "https://tycoz.fr/"},
     ),
+    "a common name, with only a city": ({"nom": "Le Petit Zinc", "ville": "Rennes"}, deciding.HINT_ONLY, ZINC_HINT),
+    "a common name at another postcode of the city": (
+        {"nom": "Doublon", "ville": "Rennes", "code_postal": "35700"},
+        deciding.HINT_ONLY,
+        {"site_hints": "https://doublon.fr/"},
+    ),
+    "a common name, with only Paris": (
+        {"nom": "Le Balto", "ville": "Paris"},
+        deciding.HINT_ONLY,
+        {"site_hints": "https://balto.fr/"},
+    ),
+    "a common name in a village": ({"nom": "Café du Port", "ville": "Tarnos"}, deciding.BY_NAME, PORT),
+    "another article": ({"nom": "Café Le Port", "ville": "Tarnos"}, deciding.NOT_FOUND, {}),
+    "a rare name, with only a city": (
+        {"nom": "Kerbrat", "ville": "Rennes"},
+        deciding.BY_NAME,
+        {"telephone": "+33299000003"},
+    ),
+    "a rejected site gives way to the next, and takes its mailbox with it": (
+        {"siret": siret(1), "rejected": "lablaude.fr +33299000001"},
+        deciding.BY_SIRET,
+        {"site_web": "https://lablaude-bois.fr/"},
+    ),
+    "a rejected company": ({"nom": "Kerbrat", "rejected": siret(3)[:9], **RENNES}, deciding.NOT_FOUND, {}),
     "no place": ({"nom": "Le Petit Zinc"}, deciding.NOTHING_TO_JOIN_ON, {}),
     "abroad": ({"nom": "Le Petit Zinc", "pays": "GB", **RENNES}, deciding.ABROAD, {}),
 }
@@ -225,7 +252,17 @@ def test_a_copy_keyed_by_the_first_release_rebuilds_itself(tmp_path):
     folder.mkdir(parents=True)
     pointer = {"folder": folder.name, "date": "2026-05-04", "rows": 1, "size_bytes": 1}
     (folder.parent / "current.json").write_text(json.dumps(pointer))
-    entry = [None, None, "Asso Les Lucioles", ["assoleslucioles", "lucioles"], None, ["40312"], [], [], ["+33559000001"]]
+    entry = [
+        None,
+        None,
+        "Asso Les Lucioles",
+        ["assoleslucioles", "lucioles"],
+        None,
+        ["40312"],
+        [],
+        [],
+        ["+33559000001"],
+    ]
     with closing(sqlite3.connect(folder / "contacts.sqlite")) as database, database:
         database.execute("CREATE TABLE entries (id INTEGER PRIMARY KEY, entry TEXT NOT NULL)")
         database.execute("INSERT INTO entries VALUES (0, ?)", [json.dumps([*entry, None, False])])
