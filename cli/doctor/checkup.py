@@ -12,6 +12,7 @@ from .check import Check, DoubtError
 from .data_sets import data_set_checks
 from .network import network_checks
 from .services import service_checks
+from .store import store_checks
 
 
 class Health(StrEnum):
@@ -32,7 +33,7 @@ async def check_everything(settings: Settings) -> list[Finding]:
         check_writable(settings.home / "results.duckdb")
     except (OSError, InputError) as error:
         return [Finding("home", Health.FAILED, f"{error} Set SITEPROOF_HOME to a folder that you can write to.")]
-    findings = [Finding("home", Health.FINE, str(settings.home))]
+    findings = [await _run(check) for check in store_checks(settings)]
     if settings.offline:
         return [*findings, Finding("network", Health.DOUBTFUL, "nothing was tried, because SITEPROOF_OFFLINE is set")]
     async with Web(settings) as web:

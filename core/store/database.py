@@ -68,8 +68,7 @@ def mark_for_rebuilding(home: Path) -> None:
 def copy_additions(home: Path, target: Path) -> None:
     """A database with no results: only the layout, and the tables and views that analysts have added."""
     if database_path(home).exists():
-        with closing(_engine()) as database:
-            _attach(database, database_path(home), "READ_ONLY", "original")
+        with attached(home, "original") as database:
             _attach(database, target, _FOR_WRITING)
             layout.copy_all_but_results(database)
 
@@ -78,11 +77,29 @@ def holds_anything(home: Path) -> bool:
     """A run or a table of the user's, or possibly so if it cannot be read."""
     if not database_path(home).exists():
         return False
-    with suppress(SiteproofError, duckdb.Error), closing(_engine()) as database:
-        _attach(database, database_path(home), "READ_ONLY")
+    with suppress(SiteproofError, duckdb.Error), attached(home) as database:
         theirs = "SELECT 1 FROM duckdb_tables() WHERE schema_name <> 'store'"
         return bool(database.execute(f"{theirs} UNION SELECT 1 FROM store.attempts").fetchall())
     return True
+
+
+def check_readable(home: Path) -> None:
+    """Reads every block of the results, which DuckDB holds against its checksum."""
+    with attached(home) as database:
+        tables = database.execute("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'store'").fetchall()
+        try:
+            for (table,) in tables:
+                database.execute(f"SELECT max(hash(COLUMNS(*))) FROM store.{table}").fetchall()
+        except duckdb.Error as error:
+            raise _damaged(database_path(home), error) from error
+
+
+@contextmanager
+def attached(home: Path, name: str = "results") -> Iterator[DuckDBPyConnection]:
+    """Read-only, without waiting for a writer."""
+    with closing(_engine()) as database:
+        _attach(database, database_path(home), "READ_ONLY", name)
+        yield database
 
 
 @contextmanager
@@ -146,8 +163,7 @@ def _is_behind(journal: Journal) -> bool:
     path = database_path(journal.home)
     if not path.exists():
         return True
-    with closing(_engine()) as database:
-        _attach(database, path, "READ_ONLY")
+    with attached(journal.home) as database:
         return not layout.is_current(database) or bool(loading.pending(database, journal))
 
 
@@ -171,7 +187,17 @@ def _attach(database: DuckDBPyConnection, path: Path, options: str, name: str = 
         if "Could not set lock" in str(error) or "file handle conflict" in str(error):
             advice = "Close it there, or open it read-only (`duckdb -readonly`, `read_only=True`)."
             raise DatabaseBusyError(f"Another program has {path} open for writing. {advice}") from error
-        raise SiteproofError(f"Cannot open {path}: {error}. Move it aside and it will be rebuilt.") from error
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: duckdb.Error) -> SiteproofError:
+    can_be_rebuilt = (path.parent / "journal.sqlite").exists() and any(path.parent.glob("runs/*"))
+    advice = (
+        "Move it aside and it will be rebuilt, without the tables that you added."
+        if can_be_rebuilt
+        else "Nothing here can rebuild it: copy it again, or restore a backup."
+    )
+    return SiteproofError(f"Cannot open {path}: {error}. {advice}")
 
 
 def _attached_in_place(database: DuckDBPyConnection, path: Path) -> bool:

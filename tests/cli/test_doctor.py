@@ -1,3 +1,4 @@
+import os
 import re
 import socket
 
@@ -6,6 +7,7 @@ from aiohttp.web import Response, json_response
 
 from siteproof.cli import main
 from siteproof.demo.web import Host
+from tests.core.store.made_up_runs import record_run
 
 REPLIES = {
     "recherche-entreprises.api.gouv.fr": {
@@ -75,3 +77,38 @@ def test_a_dead_exit_is_named_without_its_password_and_no_service_is_blamed(made
 def test_a_missing_key_is_one_finding_among_the_others(doctor, monkeypatch):
     monkeypatch.setenv("SITEPROOF_SEARCH", "brave")
     assert "SITEPROOF_BRAVE_KEY" in doctor()[1]["search"]
+
+
+@pytest.mark.parametrize(
+    ("name", "subject"),
+    [("journal.sqlite", "journal"), ("runs/1/batch-00000.parquet", "runs"), ("results.duckdb", "database")],
+)
+def test_a_file_that_was_cut_short_is_named(doctor, tmp_path, monkeypatch, name, subject):
+    monkeypatch.setenv("SITEPROOF_OFFLINE", "1")
+    record_run(tmp_path / "home")
+    assert doctor() == (0, {})
+    os.truncate(path := tmp_path / "home" / name, path.stat().st_size // 2)
+    status, failures = doctor()
+    assert (status, list(failures)) == (1, [subject])
+    assert str(path) in failures[subject]
+
+
+def test_it_says_when_data_is_past_the_retention_limit(tmp_path, monkeypatch, capsys):
+    def retention():
+        main(["doctor"])
+        return next(line for line in capsys.readouterr().out.splitlines() if " retention " in line)
+
+    monkeypatch.setenv("SITEPROOF_OFFLINE", "1")
+    record_run(tmp_path / "home", days_ago=1000)
+    assert retention().startswith("ok")
+    monkeypatch.setenv("SITEPROOF_RETENTION_DAYS", "999")
+    assert re.match("warn .* 999 days: 2", retention())
+    main(["purge"])
+    assert retention().startswith("ok")
+
+
+def test_a_home_that_everyone_could_read_is_closed_by_the_next_command(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    home.chmod(0o755)
+    main(["runs"])
+    assert home.stat().st_mode & 0o777 == 0o700
