@@ -16,6 +16,9 @@ def enrich(
     *,
     output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
     stages: str | None = None,
+    verify: bool = False,
+    mapping: Annotated[list[str] | None, Parameter(name="--map")] = None,
+    columns: str | None = None,
     fresh: bool = False,
     offline: bool = False,
 ) -> None:
@@ -24,17 +27,38 @@ def enrich(
     Args:
         list_path: A CSV, TSV, XLSX, Parquet or JSON Lines file. Only a column of names is needed.
         output: The file to write, in the format of its extension. By default, NAME.enriched.EXT beside the list.
-        stages: Run only these, separated by commas: sirene, opendata, site_finder, emails, phones, presence,
-            socials, legal_mentions, techstack, pricing. By default, all but pricing.
+        stages: Run only these, separated by commas: sirene, officers, opendata, site_finder, emails, phones,
+            presence, socials, legal_mentions, techstack, pricing. By default, all but officers and pricing.
+        verify: Also check each site, e-mail, phone and SIRET that the list gives, and propose replacements.
+        mapping: COLUMN=HEADER, to say which of the list's headers is which column. Repeatable.
+        columns: Add only these columns to the list's own, separated by commas.
         fresh: Look again, even where a result or a page is still remembered.
         offline: Use only local data sets, cached pages and remembered results.
     """
     settings = load_settings(offline=True) if offline else load_settings()
     output = output or _beside(list_path)
-    run, nothing_reached = launch(settings, list_path, output, stages, fresh=fresh, display=progress_bars)
+    run, nothing_reached = launch(
+        settings,
+        list_path,
+        output,
+        stages,
+        fresh=fresh,
+        verify=verify,
+        mapping=_parsed(mapping),
+        columns=columns,
+        display=progress_bars,
+    )
     print_summary(run.manifest, settings)
     if nothing_reached:
         raise nothing_reached
+
+
+def _parsed(mapping: list[str] | None) -> dict[str, str] | None:
+    if not mapping:
+        return None
+    from ..core.lists import parse_mapping  # loads Polars, which otherwise waits until Prefect is starting
+
+    return parse_mapping(mapping)
 
 
 def _beside(list_path: Path) -> Path:

@@ -1,23 +1,18 @@
 """`siteproof find`."""
 
-import asyncio
-import re
 from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter
 
-from ..core.engine.single import decide_one
-from ..core.web.gateway import Web
-from ..schemas.columns import STAGE_COLUMNS, match_column
-from ..schemas.errors import InputError, NothingReachedError
-from ..schemas.records import Company, Verdict
-from ..schemas.settings import Settings, load_settings
+from ..flows.runtime.startup import quick_imports
+from ..schemas.errors import NothingReachedError
+from ..schemas.records import Verdict
+from ..schemas.settings import load_settings
 from ..schemas.stages import stage_names
 from .terminal import print_lines, verdict_lines
 
 _DEFAULT_STAGES = "sirene,opendata,site_finder,emails,phones,presence"
-_POSTCODES = {"FR": r"(?!00)\d{5}", "GB": r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}"}
 
 
 def find(
@@ -40,45 +35,19 @@ def find(
         stages: The stages to run, separated by commas.
         as_json: Print one JSON object: the columns that `enrich` would write, and `evidence` for each stage.
     """
-    company = _company(name, ville, code_postal, pays.strip().upper())
+    with quick_imports():
+        from ..core.engine.single import company_from, decide_one
+
+    company = company_from(name, ville, code_postal, pays)
     settings = load_settings()
-    verdicts = decide_one(company, stage_names(stages), settings)
-    row = _row(company, verdicts)
+    row, verdicts, reached_nothing = decide_one(company, stage_names(stages), settings)
     if as_json:
         evidence = {stage: verdict.evidence for stage, verdict in verdicts.items()}
         print(msgspec.json.format(msgspec.json.encode(row | {"evidence": evidence})).decode())
     else:
         print_lines(_lines(row, verdicts))
-    is_blind = not (row.get("site_web") or settings.offline or all(v.conclusive for v in verdicts.values()))
-    if is_blind and not asyncio.run(_is_online(settings)):
+    if reached_nothing:
         raise NothingReachedError("Nothing outside could be reached. `siteproof doctor` says why.")
-
-
-async def _is_online(settings: Settings) -> bool:
-    async with Web(settings) as web:
-        return await web.is_online()
-
-
-def _company(name: str, town: str | None, postcode: str | None, country: str) -> Company:
-    if not any(map(str.isalnum, name)):
-        raise InputError("Give the company's name.")
-    if country not in _POSTCODES:
-        raise InputError(f"--pays is one of {', '.join(_POSTCODES)}.")
-    if postcode := "".join((postcode or "").upper().split()):
-        postcode = f"{postcode[:-3]} {postcode[-3:]}" if country == "GB" else postcode.zfill(5)
-        if not re.fullmatch(_POSTCODES[country], postcode, re.ASCII):
-            raise InputError(f"--code-postal is not a postcode of {country}.")
-    town = " ".join((town or "").split())
-    return Company(nom=" ".join(name.split()), ville=town or None, code_postal=postcode or None, pays=country)
-
-
-def _row(company: Company, verdicts: dict[str, Verdict]) -> dict[str, str | None]:
-    """As in a list, a filled cell is never overwritten."""
-    row = {"nom": company.nom, "ville": company.ville, "code_postal": company.code_postal}
-    for stage, verdict in verdicts.items():
-        row |= {column: row.get(column) or verdict.values.get(column) for column in STAGE_COLUMNS[stage]}
-        row[match_column(stage)] = verdict.reason
-    return row
 
 
 def _lines(row: dict[str, str | None], verdicts: dict[str, Verdict]) -> list[str]:

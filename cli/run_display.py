@@ -22,12 +22,12 @@ _REASONS_SHOWN = 4
 
 @contextmanager
 def progress_bars(run: "Enrichment") -> Iterator[None]:
-    """One bar for each leg, and each notice as it comes. Bars are drawn only on a terminal."""
+    """One bar for each group of stages, and each notice as it comes. Bars are drawn only on a terminal."""
     console, over = Console(stderr=True, markup=False, highlight=False), threading.Event()
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     run.note_progress()
-    tasks = {leg: bars.add_task(leg, total=run.manifest.rows) for leg in run.manifest.rows_done}
+    tasks = {group: bars.add_task(group, total=run.manifest.rows) for group in run.manifest.rows_done}
 
     def show_download(step: str, done: int, total: int | None) -> None:
         if step not in tasks:
@@ -35,11 +35,13 @@ def progress_bars(run: "Enrichment") -> Iterator[None]:
         bars.update(tasks[step], completed=done, total=total)
 
     def follow() -> None:
-        told = 0
+        told, paused = 0, None
         while not over.wait(0.2):
             run.note_progress()
-            for leg, done in run.manifest.rows_done.items():
-                bars.update(tasks[leg], completed=done)
+            for group, done in run.manifest.rows_done.items():
+                bars.update(tasks[group], completed=done)
+            if run.manifest.paused != paused:
+                console.print((paused := run.manifest.paused) or "Carrying on.", style="yellow")
             for notice in run.manifest.notices[told:] if console.is_terminal else ():
                 console.print(notice, style="yellow")
                 told += 1
@@ -62,13 +64,15 @@ def print_summary(manifest: Manifest, settings: Settings) -> None:
     for justify in ("left", "right", "right"):
         rates.add_column(justify=justify)
     for step, rows in funnel(manifest)[1:]:
-        rates.add_row(f"  {step}", f"{rows:,}", f"{rows / manifest.rows:.0%}")
+        rates.add_row(f"  {step}", f"{rows:,}", f"{rows / (manifest.usable_rows or manifest.rows):.0%}")
     console.print(rates)
     console.print()
     console.print(_reasons(manifest))
     console.print()
     for notice in manifest.notices:
         console.print(f"Note: {notice}", style="yellow", soft_wrap=True)
+    for anomaly in manifest.anomalies:
+        console.print(f"Warning: {anomaly}", style="red", soft_wrap=True)
     places = {"Output": manifest.output_path, "Database": settings.home / "results.duckdb", "Run": manifest.run_id}
     for label, place in places.items():
         console.print(f"{label:9}{place}", soft_wrap=True)

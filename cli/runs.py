@@ -88,4 +88,4 @@ def _details(run: Manifest) -> list[str]:
     lines = [f"{label:12} {value}" for label, value in (facts | run.details).items() if value]
     if counts := [(stage, f"{rows:,}", reason) for stage, reason, rows in reason_counts(run)]:
         lines += ["", *table_lines(("stage", "rows", "reason"), counts, (False, True, False))]
-    return lines + [f"Note: {notice}" for notice in run.notices]
+    return lines + [f"Note: {notice}" for notice in run.notices] + [f"Warning: {text}" for text in run.anomalies]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ..schemas.columns import STAGE_COLUMNS
+from ..schemas.columns import STAGE_COLUMNS, verification_columns
 from ..schemas.records import Evidence, Verdict
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -16,9 +16,10 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def verdict_lines(stage: str, verdict: Verdict) -> list[str]:
     """`+` marks what supports the verdict, and `-` a candidate that lost or a page that failed."""
+    columns = (*STAGE_COLUMNS[stage], *verification_columns((stage,)))
     return [
         f"{stage}: {verdict.reason}{'' if verdict.conclusive else ' (could not look: try again)'}",
-        *(f"  {column} = {verdict.values[column]}" for column in STAGE_COLUMNS[stage] if verdict.values.get(column)),
+        *(f"  {column} = {verdict.values[column]}" for column in columns if verdict.values.get(column)),
         *(line for fact in verdict.evidence for line in _fact_lines(fact)),
     ]
 

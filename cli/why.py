@@ -27,6 +27,11 @@ def why(*query: str, limit: int = 3) -> None:
 
 def _lines(explanation: Explanation) -> list[str]:
     lines = [explanation.title, "=" * min(len(explanation.title), 80), ""]
+    for field, value, rejects, when in explanation.corrections:
+        lines += [
+            f"{'Rejected' if rejects else 'Corrected'} by a person, {when:%Y-%m-%d %H:%M} UTC: {field} = {value}",
+            "",
+        ]
     for stage, verdict in explanation.verdicts.items():
         lines += verdict_lines(stage, verdict)
         if stage in explanation.decided:

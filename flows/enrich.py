@@ -1,31 +1,43 @@
-"""The main flow: a list through every stage, one task for each stage and batch."""
+"""The main flow: each batch of a list through sirene → opendata → site_finder → the readers."""
 
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-from prefect import flow, get_run_logger, task
+from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
-from prefect.runtime import flow_run
+from prefect.runtime import flow_run, task_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..core.engine.enrichment import MAX_BATCHES_IN_FLIGHT, Enrichment
 from ..core.engine.opening import open_enrichment, source_of
 from ..core.register import CompanyFilter
-from ..schemas.columns import STAGE_COLUMNS, match_column
+from ..schemas.errors import UnreachedRowsError
 from ..schemas.settings import load_settings
+from ..schemas.stages import STAGES, groups_of
 from .runtime.launch import opened_run
-from .runtime.monitoring import watched
+from .runtime.monitoring import final_state, log_counts, watched
+
+_RETRY_DELAYS_S = [3.0, 20.0]
 
 
-@task(cache_policy=NO_CACHE, persist_result=False, task_run_name="{stage} · batch {batch}")
-def run_stage(run: Enrichment, stage: str, batch: int, frame: pl.DataFrame) -> pl.DataFrame:
-    """The first site stage's task holds the time of them all: a row's stages run together, on shared pages."""
-    frame = run.advance(stage, frame)
-    counts = frame[match_column(stage)].value_counts(sort=True).iter_rows()
-    get_run_logger().info("; ".join(f"{rows:,} × {reason}" for reason, rows in counts))
+def _has_unreached_rows(_: object, __: object, state: State[Any]) -> bool:
+    return isinstance(state.data, UnreachedRowsError)
+
+
+@task(
+    retries=len(_RETRY_DELAYS_S),
+    retry_delay_seconds=_RETRY_DELAYS_S,
+    retry_condition_fn=_has_unreached_rows,
+    cache_policy=NO_CACHE,
+    persist_result=False,
+)
+def run_stages(run: Enrichment, group: str, frame: pl.DataFrame) -> pl.DataFrame:
+    """A retry takes only the rows that could not look. The last attempt leaves them with their reasons."""
+    frame = run.advance(group, frame, may_retry=task_run.get_run_count() <= len(_RETRY_DELAYS_S))
+    log_counts(frame, run.plans[group].specs)
     return frame
 
 
@@ -38,7 +50,7 @@ def _run_name() -> str:
     name="enrich",
     flow_run_name=_run_name,
     persist_result=False,
-    task_runner=ThreadPoolTaskRunner(MAX_BATCHES_IN_FLIGHT * len(STAGE_COLUMNS)),
+    task_runner=ThreadPoolTaskRunner(MAX_BATCHES_IN_FLIGHT * len(groups_of(STAGES))),
 )
 def enrich_list(
     list_path: Path | None = None,
@@ -47,26 +59,31 @@ def enrich_list(
     stages: list[str] | None = None,
     fresh: bool = False,
     name: str | None = None,
-) -> str:
+    verify: bool = False,
+    mapping: dict[str, str] | None = None,
+) -> str | State[Any]:
     """Enrich the list at `list_path` (a file, or a run's kept input) or the register's `companies`.
 
-    Returns the run ID.
+    Returns the run ID. A run that departs sharply from the list's earlier ones ends in the failed state `Degraded`.
     """
     with ExitStack() as stack:
         if (run := opened_run()) is None:
             settings = load_settings()
             source = source_of(list_path, companies, settings)
+            options: dict[str, Any] = {"fresh": fresh, "verify": verify, "mapping": mapping, "name": name}
             run = stack.enter_context(
-                open_enrichment(settings, source, output_path, stages, fresh=fresh, name=name, run_id=flow_run.get_id())
+                open_enrichment(settings, source, output_path, stages, run_id=flow_run.get_id(), **options)
             )
         with watched(run):
-            last_stages: list[PrefectFuture[pl.DataFrame]] = []
+            last_tasks: list[PrefectFuture[pl.DataFrame]] = []
             for batch, first_frame in enumerate(run.batches(), 1):
                 frame: Any = first_frame  # then a future, which Prefect resolves
-                for stage in run.manifest.stages:
-                    frame = run_stage.with_options(name=stage).submit(run, stage, batch, frame)
-                last_stages.append(frame)
-            for future in last_stages:
+                for group, plan in run.plans.items():
+                    names = [spec.name for spec in plan.specs]
+                    named = run_stages.with_options(name=names[0], task_run_name=f"{', '.join(names)} · batch {batch}")
+                    frame = named.submit(run, group, frame)
+                last_tasks.append(frame)
+            for future in last_tasks:
                 future.wait()
             run.finish()
-        return run.manifest.run_id
+        return final_state(run.manifest)

@@ -20,11 +20,15 @@ FORMATS = {
 
 
 @cache
-def batch_contract(stage: str) -> pa.DataFrameSchema:
-    """A batch as it leaves a stage: each row once, everything text, and a reason on every row."""
-    text = {name: pa.Column(pl.String, nullable=True) for name in (*COMPANY_COLUMNS, *STAGE_COLUMNS[stage])}
+def batch_contract(stages: tuple[str, ...]) -> pa.DataFrameSchema:
+    """A batch as it leaves these stages: each row once, everything text, and a reason on every row."""
+    text = {
+        name: pa.Column(pl.String, nullable=True)
+        for name in (*COMPANY_COLUMNS, *(name for stage in stages for name in STAGE_COLUMNS[stage]))
+    }
     own = {"row": pa.Column(pl.UInt32, unique=True), "company_id": pa.Column(pl.String)}
-    return pa.DataFrameSchema(text | own | {match_column(stage): pa.Column(pl.String)}, name=f"after {stage}")
+    reasons = {match_column(stage): pa.Column(pl.String) for stage in stages}
+    return pa.DataFrameSchema(text | own | reasons, name=f"after {', '.join(stages)}")
 
 
 @cache

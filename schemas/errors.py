@@ -21,6 +21,10 @@ class NothingReachedError(SiteproofError):
     exit_status = 3
 
 
+class UnreachedRowsError(SiteproofError):
+    """Some rows of a batch could not look, through no fault of their sites. Its task tries those again."""
+
+
 class CancelledRunError(SiteproofError):
     """Finished rows are kept, and the same command carries on."""
 

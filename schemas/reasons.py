@@ -2,6 +2,10 @@
 
 ALREADY_FILLED = "déjà présent"
 SITE_ALREADY_FILLED = "site déjà présent"
+JOINED = "fourni par l'open data"
+CORRECTED = "corrigé par un utilisateur"
+REJECTED = "rejeté par un utilisateur"
+WITHDRAWN = "retiré à la suite d'une correction"
 UNUSABLE_ROW = "ligne sans nom, identifiant ni site"
 NOT_PROCESSED = "non traité (exécution interrompue)"
 FAILED_TWICE = "échec après deux essais"
@@ -13,3 +17,5 @@ CLOSED = "entreprise fermée"
 NOT_DIFFUSIBLE = "entreprise non diffusible"
 NO_CONTACT = (CLOSED, NOT_DIFFUSIBLE, OPPOSED)
 REGISTER_UNAVAILABLE = "registre indisponible"
+# The company may be closed or non-diffusible, so contacts wait until the register answers.
+STATUS_UNKNOWN = "en attente du registre"

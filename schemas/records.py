@@ -38,6 +38,23 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
         return self.rejected is not None and value in self.rejected.split()
 
 
+class Origin(StrEnum):
+    """Where a cell's value comes from, the one that wins first."""
+
+    CORRECTED = "corrected"
+    GIVEN = "given"
+    JOINED = "joined"
+    OBSERVED = "observed"
+
+
+class Action(StrEnum):
+    """What a stage does about its cell."""
+
+    FIND = "find"
+    VET = "vet"  # a joined value, dropped if it is outdated
+    VERIFY = "verify"  # a given value, which stays in the user's file whatever is found
+
+
 class Check(StrEnum):
     """The values of a `<column>_check` cell."""
 
@@ -67,3 +84,15 @@ class Verdict(Struct):
     evidence: list[Evidence] = field(default_factory=list)
     conclusive: bool = True  # False means "could not look": not remembered, so tried again next run
     withdrawn: tuple[str, ...] = ()  # filled cells proved not to be the company's: later stages do without them
+
+
+class Correction(Struct, frozen=True):
+    """A person's word on one cell of a company."""
+
+    company_id: str
+    listed_as: str | None  # set when the company's identity is in dispute: it then follows the row's name and place
+    company: str | None
+    field: str
+    value: str
+    rejects: bool  # the value is wrong, rather than right
+    made_at: float

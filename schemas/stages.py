@@ -1,7 +1,8 @@
 """The one table of stages, read by the engine, the views and the pages. A stage's logic is `tasks/<name>`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
 from . import reasons
@@ -18,8 +19,10 @@ class StageSpec:
     filled: tuple[str, ...]
     filled_needs: Literal["all", "any"] = "all"
     filled_reason: str = reasons.ALREADY_FILLED
-    checks: str | None = None  # the cell that it verifies, if the list gave it or open data joined it
-    joins: bool = False  # its values come from a data set, so the stage that `checks` them has yet to vet them
+    checks: str | None = None  # the cell that it verifies under `--verify`
+    vets_joined: bool = False  # it also verifies that cell whenever open data filled it
+    joins: bool = False  # its values are joined from data sets, and not observed
+    describes: tuple[str, ...] = ()  # columns that only describe another cell, and mean nothing once that is edited
     leads_to_site: bool = False  # what later stages answer depends on its answer
     identifies: bool = False  # it finds the SIRET, and says whether the company may be contacted
     collects_contacts: bool = False
@@ -27,9 +30,20 @@ class StageSpec:
     fallback: Mapping[str, str] = field(default_factory=dict)  # written for a row that was not looked at
     by_default: bool = True
 
+    @property
+    def match(self) -> str:
+        """The column of its reasons."""
+        return f"{self.name}_match"
+
+    @property
+    def finding(self) -> str:
+        """The column that names the finding which answered it."""
+        return f"finding_{self.group}"
+
 
 READERS = "sites"
 _OFFICERS = ("dirigeant_nom", "dirigeant_fonction", "chiffre_affaires", "chiffre_affaires_annee")
+_PRESENCE = ("presence", "motif_rang", "motifs", "motif_appel", "motif_preuve")
 _SOCIALS = tuple(f"social_{name}" for name in ("facebook", "instagram", "linkedin", "twitter", "tiktok", "youtube"))
 
 # In running order.
@@ -40,23 +54,24 @@ STAGES = {spec.name: spec for spec in (
          "adresse", "code_postal", "ville", *_OFFICERS),
         filled=("siren", "nom_legal"), checks="siret", leads_to_site=True, identifies=True, data_sets=("sirene",),
     ),
+    StageSpec("officers", "officers", _OFFICERS, filled=("dirigeant_nom",), collects_contacts=True, by_default=False),
     StageSpec(
         "opendata", "opendata", ("site_web", "email", "telephone"),
         filled=("site_web", "email", "telephone"), joins=True, leads_to_site=True, collects_contacts=True,
     ),
     StageSpec(
         "site_finder", "site_finder", ("site_web",),
-        filled=("site_web",), filled_reason=reasons.SITE_ALREADY_FILLED, checks="site_web", leads_to_site=True,
-        data_sets=("afnic", "crux"),
+        filled=("site_web",), filled_reason=reasons.SITE_ALREADY_FILLED, checks="site_web", vets_joined=True,
+        leads_to_site=True, data_sets=("afnic", "crux"),
     ),
     StageSpec(
         "emails", READERS, ("email", "emails", "email_type", "email_source"),
-        filled=("email",), checks="email", collects_contacts=True,
+        filled=("email",), checks="email", vets_joined=True, describes=("emails", "email_type", "email_source"),
+        collects_contacts=True,
     ),
     StageSpec("phones", READERS, ("telephone",), filled=("telephone",), checks="telephone", collects_contacts=True),
     StageSpec(
-        "presence", READERS, ("presence", "motif_rang", "motifs", "motif_appel", "motif_preuve"),
-        filled=("presence",), fallback={"presence": "unknown"},
+        "presence", READERS, _PRESENCE, filled=("presence",), describes=_PRESENCE, fallback={"presence": "unknown"},
     ),
     StageSpec("socials", READERS, _SOCIALS, filled=_SOCIALS, filled_needs="any", collects_contacts=True),
     StageSpec(
@@ -77,6 +92,13 @@ STAGES = {spec.name: spec for spec in (
     ),
 )}  # fmt: skip
 DEFAULT_STAGES = tuple(name for name, spec in STAGES.items() if spec.by_default)
+REGISTER = next(spec for spec in STAGES.values() if spec.identifies)
+
+
+def groups_of(stages: Iterable[str]) -> dict[str, tuple[StageSpec, ...]]:
+    """These stages by group, in running order."""
+    specs = (STAGES[name] for name in stages)
+    return {group: tuple(members) for group, members in groupby(specs, lambda spec: spec.group)}
 
 
 def stage_names(asked: str | Sequence[str] | None) -> tuple[str, ...]:

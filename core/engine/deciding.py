@@ -7,91 +7,122 @@ from pathlib import Path
 import msgspec
 
 from ...schemas import reasons
-from ...schemas.columns import COMPANY_COLUMNS, match_column
+from ...schemas.columns import TRACKED_COLUMNS
 from ...schemas.errors import InputError
-from ...schemas.records import Company, Evidence, Verdict
+from ...schemas.records import Action, Company, Evidence, Verdict
+from ...schemas.stages import STAGES
 from ..store.journal import Finding
 from ..store.redaction import redacted_verdict
+from ..values.hosts import site_key
+from ..web.faults import noting_faults
 from ..web.gateway import Web
 from ..web.visit import Visit
-from .stage import SiteStage, Stage, TableStage, load_stage
+from .checking import checked
+from .stage import SiteStage, TableStage, load_stage
 
 _MOST_FAILURES = 40  # in one batch; past this the fault is the stage's and not a row's
 
 
 class Job(msgspec.Struct, array_like=True, gc=False):
-    """A company, and the stages of one leg that it still needs."""
+    """A company, and what each stage of one group has still to do about it."""
 
     key: int
     company_id: str
-    stages: tuple[str, ...]
+    actions: dict[str, Action]
     company: Company
+    completes: int | None = None  # the finding that holds the group's other stages
+
+    @property
+    def table_stage(self) -> TableStage | None:
+        stage = load_stage(next(iter(self.actions)))
+        return stage if isinstance(stage, TableStage) else None
 
 
-def failed(stage: Stage, error: BaseException | None = None) -> Verdict:
+def failed(stage: str, error: BaseException | None = None) -> Verdict:
     evidence = []
     if error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         note = f"{type(error).__name__} ({Path(place.filename).name}:{place.lineno})"
         evidence.append(Evidence("error", accepted=False, note=note))
-    return Verdict(reasons.FAILED_TWICE, dict(stage.spec.fallback), evidence, conclusive=False)
+    return Verdict(reasons.FAILED_TWICE, dict(STAGES[stage].fallback), evidence, conclusive=False)
 
 
-def updated(company: Company, verdict: Verdict) -> Company:
-    new = {name: v for name, v in verdict.values.items() if name in COMPANY_COLUMNS and not getattr(company, name)}
-    return msgspec.structs.replace(company, **new) if new else company
-
-
-def finding_of(job: Job, verdicts: dict[str, Verdict]) -> Finding:
+def finding_of(job: Job, verdicts: dict[str, Verdict], *, met_fault: bool = False) -> Finding:
+    """`met_fault` says that an exit, a service or our own network failed, so another pass may do better."""
     cells: dict[str, str] = {}
     for stage, verdict in verdicts.items():
-        cells = {name: v for name, v in verdict.values.items() if v} | {match_column(stage): verdict.reason} | cells
+        cells |= {name: value for name, value in verdict.values.items() if value} | {
+            STAGES[stage].match: verdict.reason
+        }
+    inconclusive = [stage for stage, verdict in verdicts.items() if not verdict.conclusive]
+    flags = {
+        "inconclusive": inconclusive,
+        "retry": inconclusive if met_fault else [],
+        "withdrawn": [f"{stage}:{name}" for stage, verdict in verdicts.items() for name in verdict.withdrawn],
+    }
+    cells |= {flag: " ".join(words) for flag, words in flags.items() if words}
     evidence = {stage: verdict.evidence for stage, verdict in verdicts.items() if verdict.evidence}
-    if inconclusive := " ".join(stage for stage, verdict in verdicts.items() if not verdict.conclusive):
-        cells["inconclusive"] = inconclusive
-    encode = msgspec.json.encode
-    return Finding(job.key, job.company_id, not inconclusive, encode(cells).decode(), encode(evidence).decode())
+    texts = [msgspec.json.encode(part).decode() for part in (cells, evidence)]
+    return Finding(job.key, job.company_id, len(inconclusive) < len(verdicts), texts[0], texts[1], job.completes)
 
 
-async def visit_sites(company: Company, stages: Sequence[str], web: Web) -> dict[str, Verdict]:
+def _screened(verdict: Verdict, company: Company, web: Web) -> Verdict:
+    """Without what is on the opposition list, or what a person rejected, whichever stage let it through."""
+    if company.rejected:
+        cells = ((name, value) for name, value in verdict.values.items() if name in TRACKED_COLUMNS)
+        if any(company.rejects(site_key(value) if name == "site_web" else value.lower()) for name, value in cells):
+            return Verdict(reasons.REJECTED, conclusive=verdict.conclusive, withdrawn=verdict.withdrawn)
+    return redacted_verdict(web.opposition, verdict)
+
+
+async def decide_site(job: Job, web: Web) -> Finding:
     web.exits.assign()
-    visit, verdicts = Visit(company, web), {}
-    for stage in map(load_stage, stages):
-        assert isinstance(stage, SiteStage)
-        verdict = verdicts[stage.name] = redacted_verdict(web.opposition, await _read_twice(stage, visit))
-        visit.company = updated(visit.company, verdict)
-    return verdicts
+    visit = Visit(job.company, web)
+    with noting_faults() as faults:
+        verdicts = {
+            name: _screened(await _read_twice(name, action, visit), job.company, web)
+            for name, action in job.actions.items()
+        }
+    return finding_of(job, verdicts, met_fault=bool(faults))
 
 
-async def _read_twice(stage: SiteStage, visit: Visit) -> Verdict:
+async def _read_twice(name: str, action: Action, visit: Visit) -> Verdict:
+    stage = load_stage(name)
+    assert isinstance(stage, SiteStage)
     for _ in range(2):
         try:
-            verdict = await stage.read(visit)
+            verdict = await (stage.read(visit) if action is Action.FIND else checked(stage, action, visit))
             msgspec.json.encode(verdict)  # a lone surrogate from a page fails here, on its own row
         except Exception as error:
-            verdict = failed(stage, error)
+            verdict = failed(name, error)
         else:
             break
     return verdict
 
 
-async def decide_table(stage: TableStage, companies: Sequence[Company], web: Web) -> AsyncIterator[tuple[int, Verdict]]:
+async def decide_table(stage: TableStage, jobs: Sequence[Job], web: Web, findings: list[Finding]) -> None:
+    """Appends each finding as soon as it is made."""
+    with noting_faults() as faults:
+        async for job, verdict in _in_halves(stage, jobs, web):
+            findings.append(finding_of(job, {stage.name: _screened(verdict, job.company, web)}, met_fault=bool(faults)))
+
+
+async def _in_halves(stage: TableStage, jobs: Sequence[Job], web: Web) -> AsyncIterator[tuple[Job, Verdict]]:
     """After a failure the undecided rows are tried again in halves, until the row at fault stands alone."""
-    groups, failures = [(list(range(len(companies))), False)], 0
+    groups, failures = [(list(jobs), False)], 0
     while groups:
-        positions, tried_before = groups.pop()
-        undecided = set(positions)
+        group, tried_before = groups.pop()
+        undecided = dict(enumerate(group))
         try:
-            async for index, verdict in stage.decide([companies[position] for position in positions], web):
-                undecided.discard(positions[index])
-                yield positions[index], redacted_verdict(web.opposition, verdict)
+            async for position, verdict in stage.decide([job.company for job in group], web):
+                yield undecided.pop(position), verdict
         except InputError:
             raise
         except Exception as error:
             failures += 1
-            left = sorted(undecided)
-            if failures > _MOST_FAILURES or (tried_before and len(positions) == 1):
-                for position in left:
-                    yield position, failed(stage, error)
+            left = list(undecided.values())
+            if failures > _MOST_FAILURES or (tried_before and len(group) == 1):
+                for job in left:
+                    yield job, failed(stage.name, error)
             else:
                 groups += [(half, True) for half in (left[len(left) // 2 :], left[: len(left) // 2]) if half]

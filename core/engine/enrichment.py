@@ -1,206 +1,216 @@
-"""One run over one list: its batches, its progress and its end."""
+"""One run over one list: taking each batch through each group of stages."""
 
-import asyncio
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from contextvars import copy_context
-from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
 
-from ...schemas.columns import STAGE_COLUMNS, match_column
+from ...schemas import reasons
 from ...schemas.contracts import batch_contract
-from ...schemas.errors import NothingReachedError, SiteproofError
+from ...schemas.errors import NothingReachedError, SiteproofError, UnreachedRowsError
 from ...schemas.settings import Settings
+from ...schemas.stages import READERS, REGISTER, groups_of
+from ..cells import corrections
+from ..cells.batch import batch_schema, first_frame
+from ..cells.merge import merge, read_findings, with_fallbacks
+from ..cells.plan import Plan, open_keys
 from ..disk.files import replacing
-from ..lists import CompanyList, write_list
-from ..sources import credits_for, source_dates
-from ..store import rows
+from ..lists import CompanyList
+from ..store.corrections import corrections_in
+from ..store.identities import company_ids
+from ..store.journal import Journal
+from ..store.redaction import opposed_rows
+from ..store.rows import RunRows
 from ..values.opposition import Opposition
-from ..web.gateway import Web
-from . import frames
+from .anomalies import anomalies_of
 from .dispatcher import Dispatcher
-from .frames import StageGroup
-from .record import Record, file_hash
-from .stage import TableStage
+from .jobs import jobs_of
+from .output_file import write_output
+from .record import Record
+from .stage import SiteStage, TableStage, load_stage
+from .tally import tally
 
 MAX_BATCHES_IN_FLIGHT = 24
 # These keep every worker fed; a batch left with a few slow hosts holds nothing up.
-_OPEN_QUESTIONS_A_WORKER, _OPEN_QUESTIONS_ON_A_CLUSTER = 1_250, 50_000
+_OPEN_JOBS_A_WORKER, _OPEN_JOBS_ON_A_CLUSTER = 1_250, 50_000
 
 
 class Enrichment:
     def __init__(self, settings: Settings, record: Record, listing: CompanyList) -> None:
         self.settings, self.record, self.manifest, self.listing = settings, record, record.manifest, listing
-        self.questions = Dispatcher(settings, record)
-        self.output: pl.DataFrame | None = None
-        self._legs = frames.legs_of(self.manifest.stages)
-        self._opposition = Opposition(settings.home)
-        self._bases: dict[str, str] = {}
-        self._preparing = {leg.name: threading.Lock() for leg in self._legs}
-        self._asked: dict[tuple[str, int], tuple[int, set[int]]] = {}  # by leg and batch: its rows, its open keys
+        stages, verify = self.manifest.stages, self.manifest.verify
+        self.plans = {group: Plan(specs, stages, verify) for group, specs in groups_of(stages).items()}
+        on_sites = [name for name in stages if isinstance(load_stage(name), SiteStage)]
+        for name in on_sites:
+            load_stage(name).data_version(settings)  # refuses bad settings before any work
+        self._first_site_group = next(iter(groups_of(on_sites)), None)
+        self.dispatcher = Dispatcher(settings, record)
+        self.rows = RunRows(record.journal, self.manifest, listing)
+        self.output_columns: str | None = None
+        self.is_finished = False
+        self._opposition, self._corrections = Opposition(settings.home), corrections_in(record.journal)
+        self._data_versions: dict[str, str] = {}
+        self._preparing = {group: threading.Lock() for group in self.plans}
+        self._asked: dict[tuple[str, int], tuple[int, set[int]]] = {}  # by group and batch: its rows, its open keys
+        self._left_to_retry: dict[tuple[str, int], int] = {}
         self._finished: set[int] = set()
-        self._flow_began = False
-        for stage in self._legs[-1].stages:
-            stage.data_version(settings)  # refuses bad settings before any work
+
+    @property
+    def output(self) -> pl.DataFrame:
+        with Journal(self.settings.home) as journal:  # the run's own closes as it ends
+            return RunRows(journal, self.manifest, self.listing).output()
+
+    def start_workers(self) -> None:
+        """So that they load while Prefect starts."""
+        if self._first_site_group and not self.settings.dask_address:
+            self.dispatcher.local_pool.expect(self.manifest.rows)
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """Each batch, when there is room for it."""
-        for number in range(rows.batch_count(self.manifest)):
+        for number in self.rows.batch_numbers:
             self._wait_for_room(number)
-            yield rows.input_batch(self.manifest, self.listing, number)
+            given = self.rows.input_batch(number)
+            frame = corrections.by_listing(given, self._corrections)
+            yield frame if REGISTER.name in self.manifest.stages else self._identified(frame, frame)
 
     def _wait_for_room(self, started: int) -> None:
-        settings = self.settings
-        enough = _OPEN_QUESTIONS_ON_A_CLUSTER if settings.dask_address else _OPEN_QUESTIONS_A_WORKER * settings.workers
+        settings, dispatcher = self.settings, self.dispatcher
+        enough = _OPEN_JOBS_ON_A_CLUSTER if settings.dask_address else _OPEN_JOBS_A_WORKER * settings.workers
+        paced_by = self._first_site_group or list(self.plans)[-1]
 
         def has_room() -> bool:
-            self.questions.check()
-            upstream = sum((self._legs[-1].name, number) not in self._asked for number in range(started))
-            busy = self.questions.open_count() >= enough
-            return upstream < 2 and not busy and started - len(self._finished) < MAX_BATCHES_IN_FLIGHT
+            dispatcher.check()
+            upstream = sum((paced_by, number) not in self._asked for number in range(started))
+            is_busy = dispatcher.open_count() >= enough
+            return upstream < 2 and not is_busy and started - len(self._finished) < MAX_BATCHES_IN_FLIGHT
 
-        with self.questions.changed:
-            while not self.questions.changed.wait_for(has_room, timeout=0.05):
+        with dispatcher.changed:
+            while not dispatcher.changed.wait_for(has_room, timeout=0.05):
                 continue
 
-    def batch_number(self, frame: pl.DataFrame) -> int:
-        return int(frame["row"][0]) // self.manifest.batch_rows
+    def advance(self, group: str, frame: pl.DataFrame, *, may_retry: bool = False) -> pl.DataFrame:
+        """The batch after this group of stages.
 
-    def advance(self, stage: str, frame: pl.DataFrame) -> pl.DataFrame:
-        """The batch after this stage. The first site stage visits for them all, since they share pages."""
+        With `may_retry`, raises UnreachedRowsError if another pass may help. Called again, it asks only those rows.
+        """
+        plan, number = self.plans[group], int(frame["row"][0]) // self.manifest.batch_rows
         try:
-            if leg := next((leg for leg in self._legs if leg.stages[0].name == stage), None):
-                frame = self._go_through(leg, frame)
-            frame = batch_contract(stage).validate(frame)
-            if stage == self.manifest.stages[-1]:
-                self._keep(frame)
-        except Exception as error:
-            self.questions.stop(error)
+            answered = self._answered(group, number, frame)
+            if may_retry and (rows := answered["retry"].count()) and self._is_worth_retrying(group, number, rows):
+                raise UnreachedRowsError(f"{rows:,} rows could not look, through no fault of their sites.")
+            answered = answered.drop("key", "retry").with_columns(with_fallbacks(plan.specs))
+            if REGISTER in plan.specs:
+                answered = self._identified(frame, answered)
+            answered = batch_contract(tuple(spec.name for spec in plan.specs)).validate(answered)
+            if group == list(self.plans)[-1]:
+                self._keep(number, answered)
+        except UnreachedRowsError:
             raise
+        except Exception as error:
+            self.dispatcher.stop(error)
+            raise
+        return answered
+
+    def _answered(self, group: str, number: int, frame: pl.DataFrame) -> pl.DataFrame:
+        plan, opposed = self.plans[group], bool(self._opposition) and opposed_rows(self._opposition, frame)
+        frame = plan.apply(frame, opposed, self._data_version(group)).with_columns(retry=pl.lit(None, pl.String))
+        frame = self._recalled(plan, frame, retrying=(group, number) in self._left_to_retry)
+        # More than once only if another batch was asking the same company about other stages.
+        while jobs := jobs_of(frame, plan):
+            _write(frame, self.record.files.waiting_batch(number))
+            self._asked[group, number] = (frame.height, {job.key for job in jobs})
+            # Readers go first, while the pages that proved the site are still in the cache.
+            self.dispatcher.run(jobs, first=group == READERS and group != self._first_site_group)
+            frame = self._recalled(plan, frame)
+        self._asked[group, number] = (frame.height, set())
         return frame
 
-    def head_start(self) -> None:
-        """Start on the first rows while Prefect starts. Their batches will find the answers in the journal."""
+    def _recalled(self, plan: Plan, frame: pl.DataFrame, *, retrying: bool = False) -> pl.DataFrame:
+        manifest = self.manifest
+        since = max(manifest.fresh_since, manifest.started_at - self.settings.result_days * 86400)
+        known = self.record.journal.known_cells(open_keys(frame.filter(plan.is_due())), manifest.number, since)
+        return merge(frame, plan.specs, read_findings(known, plan.specs, manifest.number, retrying=retrying))
 
-        def ask_early() -> None:
-            # An error here stops the run through `questions`, or comes again when the batch itself runs.
-            with suppress(Exception):
-                for frame in self.batches():
-                    for leg in self._legs:
-                        frame = self._ask(leg, frame)
-                        frame = frame if leg is self._legs[-1] else self._answered(leg, frame)
-                    if self._flow_began:
-                        return
+    def _is_worth_retrying(self, group: str, number: int, rows: int) -> bool:
+        """Not if the last pass mended nothing, nor on a machine that has been offline from the start."""
+        before, self._left_to_retry[group, number] = self._left_to_retry.get((group, number)), rows
+        return (before is None or rows < before) and not self.settings.offline and not self._is_cut_off()
 
-        threading.Thread(target=copy_context().run, args=(ask_early,), daemon=True).start()
+    def _identified(self, given: pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
+        frame = frame.with_columns(company_ids(self.record.journal, given, frame))
+        return corrections.by_company(frame, self._corrections)
 
-    def began(self, run_id: str) -> None:
-        self._flow_began, self.manifest.run_id = True, run_id
-        self.record.save()
+    def _data_version(self, group: str) -> str:
+        plan = self.plans[group]
+        with self._preparing[group]:
+            if group not in self._data_versions:
+                stages = [load_stage(spec.name) for spec in plan.specs]
+                if isinstance(stage := stages[0], TableStage) and (due := self._rows_due(plan)):
+                    self.manifest.notices += self.dispatcher.on_the_web(lambda web, _: stage.prepare(due, web))
+                self._data_versions[group] = "".join(stage.data_version(self.settings) for stage in stages)
+        return self._data_versions[group]
 
-    def _go_through(self, leg: StageGroup, frame: pl.DataFrame) -> pl.DataFrame:
-        return frames.with_fallbacks(self._answered(leg, self._ask(leg, frame, keep=True)), leg)
+    def _rows_due(self, plan: Plan) -> int:
+        given = self.listing.companies
+        blank = first_frame(given.clear(), self.manifest.stages)
+        rows = given.lazy().with_columns(pl.lit(None, pl.String).alias(n) for n in blank.columns if n not in given)
+        is_due = plan.action(plan.specs[0]).is_not_null() & (pl.col("pays") == "FR")
+        return int(rows.select(is_due.sum()).collect().item())
 
-    def _ask(self, leg: StageGroup, frame: pl.DataFrame, *, keep: bool = False) -> pl.DataFrame:
-        frame = frames.with_skips(frame, leg, self._opposition)
-        frame = self._recalled(leg, frames.with_keys(frame, leg, self._basis(leg)))
-        jobs, number = frames.jobs_of(frame, leg), self.batch_number(frame)
-        if jobs and keep:
-            _write(frame.with_columns(leg=pl.lit(leg.name)), self.record.files.waiting_batch(number))
-        self._asked[leg.name, number] = (frame.height, {job.key for job in jobs})
-        if jobs:
-            self.questions.ask(leg, jobs)
-        return frame
-
-    def _answered(self, leg: StageGroup, frame: pl.DataFrame) -> pl.DataFrame:
-        self.questions.wait_for(set(frames.open_keys(frame)))
-        self._asked[leg.name, self.batch_number(frame)] = (frame.height, set())
-        return self._recalled(leg, frame).drop("key")
-
-    def _recalled(self, leg: StageGroup, frame: pl.DataFrame) -> pl.DataFrame:
-        since = max(self.manifest.fresh_since, self.manifest.started_at - self.settings.result_days * 86400)
-        known = self.record.journal.known_cells(frames.open_keys(frame), self.manifest.number, since)
-        return frames.with_findings(frame, leg, known)
-
-    def _basis(self, leg: StageGroup) -> str:
-        with self._preparing[leg.name]:
-            if leg.name not in self._bases:
-                if isinstance(stage := leg.stages[0], TableStage):
-                    self._prepare(stage, leg)
-                self._bases[leg.name] = "|".join(stage.data_version(self.settings) for stage in leg.stages)
-        return self._bases[leg.name]
-
-    def _prepare(self, stage: TableStage, leg: StageGroup) -> None:
-        companies = frames.with_columns_of(self.listing.companies, [leg])
-        if due := companies.select((~frames.is_filled(stage) & (pl.col("pays") == "FR")).sum()).item():
-            self.manifest.notices += self.questions.on_the_web(lambda web, _: stage.prepare(due, web))
-
-    def _keep(self, frame: pl.DataFrame) -> None:
-        number = self.batch_number(frame)
-        _write(frame, self.record.files.batch(number))
+    def _keep(self, number: int, frame: pl.DataFrame) -> None:
+        columns = list(batch_schema(self.manifest.stages, self.manifest.verify))
+        _write(frame.select(columns), self.record.files.batch(number))
         self.record.files.waiting_batch(number).unlink(missing_ok=True)
         self._finished.add(number)
 
     def note_progress(self) -> None:
-        done = dict.fromkeys((leg.name for leg in self._legs), 0)
-        for (leg, _), (height, keys) in self._asked.copy().items():
-            done[leg] += height - self.questions.open_count(keys)
-        with self.questions.changed:
-            self.manifest.traffic = {exit_: dict(counts) for exit_, counts in self.questions.traffic.items()}
-        self.manifest.rows_done = done
+        done = dict.fromkeys(self.plans, 0)
+        for (group, _), (height, keys) in self._asked.copy().items():
+            done[group] += height - self.dispatcher.open_count(keys)
+        with self.dispatcher.changed:
+            self.manifest.traffic = {exit_: dict(counts) for exit_, counts in self.dispatcher.traffic.items()}
+        self.manifest.rows_done, self.manifest.paused = done, self.dispatcher.paused
 
     def save_progress(self) -> None:
         self.note_progress()
         self.record.save()
 
-    def tally(self) -> pl.DataFrame:
-        """Counts reasons and values into the manifest, and returns the rows as they stand."""
-        manifest = self.manifest
-        state = rows.run_state(self.record.journal, manifest, self.listing)
-        self.note_progress()
-        manifest.reasons = {
-            stage: dict(state[match_column(stage)].value_counts(sort=True).iter_rows()) for stage in manifest.stages
-        }
-        columns = dict.fromkeys(name for stage in manifest.stages for name in STAGE_COLUMNS[stage])
-        manifest.filled = {name: state[name].count() for name in columns}
-        manifest.source_dates = self._dates_used()
-        return state
-
-    def _dates_used(self) -> dict[str, str]:
-        stages, dates = self.manifest.stages, source_dates(self.settings)
-        if "sirene" in stages:
-            dates.setdefault("sirene", datetime.now(UTC).date().isoformat())
-        used_by = {"sirene": "sirene", "afnic": "site_finder"}
-        return {name: date for name, date in dates.items() if used_by.get(name, "opendata") in stages}
-
     def finish(self) -> None:
-        self.questions.check()
-        self.questions.close()
         manifest = self.manifest
-        self.output = rows.run_output(self.record.journal, manifest, self.listing, self.tally())
+        self.dispatcher.check()
+        self.note_progress()
+        tally(self.rows, self.settings)
+        is_cut_off = (
+            bool(manifest.could_not_look and manifest.traffic) and not self.settings.offline and self._is_cut_off()
+        )
+        self.dispatcher.close()
+        if waiting := max(counts.get(reasons.STATUS_UNKNOWN, 0) for counts in manifest.reasons.values()):
+            manifest.notices.append(
+                f"{waiting:,} rows have no contacts yet: the register could not say whether they may be contacted. "
+                "Run again when it answers, or sync it with `siteproof sources sync sirene`."
+            )
+        manifest.anomalies = anomalies_of(manifest, self.record.journal)
         if manifest.output_path:
-            path, credits = Path(manifest.output_path), credits_for(manifest.source_dates)
-            write_list(self.output, path, separator=self.listing.separator, credits=credits)
-            manifest.output_hash = file_hash(path)
-        if asyncio.run(self._reached_nothing()):
+            write_output(self.rows, self.record.journal, self.output_columns)
+        self.is_finished = True
+        if is_cut_off:
             raise NothingReachedError("Nothing outside could be reached. `siteproof doctor` says why.")
 
     def close(self) -> None:
         """Stops whatever is still going on. A run that was cut short is counted as it stands."""
-        self.questions.close()
+        self.dispatcher.close()
+        self.note_progress()
         if not self.manifest.reasons:
             with suppress(SiteproofError, OSError):  # the error that stopped the run is the one to tell
-                self.tally()
+                tally(self.rows, self.settings)
 
-    async def _reached_nothing(self) -> bool:
-        answered = any(counts.get("answers") for counts in self.manifest.traffic.values())
-        if answered or not self.questions.unanswered or not self.manifest.traffic or self.settings.offline:
-            return False
-        async with Web(self.settings) as web:  # or every site asked for just happens to be down
-            return not await web.is_online()
+    def _is_cut_off(self) -> bool:
+        """Nothing has answered, and not just because every site asked for happens to be down."""
+        with self.dispatcher.changed:
+            has_answers = any(counts["answers"] for counts in self.dispatcher.traffic.values())
+        return not has_answers and not self.dispatcher.on_the_web(lambda web, _: web.is_online())
 
 
 def _write(frame: pl.DataFrame, path: Path) -> None:

@@ -1,19 +1,25 @@
 """Opening a run: refusing what can be refused before any work, and putting the rest on record."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ...schemas.errors import InputError
+from ...schemas.columns import output_columns, verification_columns
+from ...schemas.errors import InputError, SiteproofError
 from ...schemas.manifest import Manifest
 from ...schemas.settings import Settings
 from ...schemas.stages import stage_names
+from ..cells.batch import IS_COMPANY
 from ..lists import CompanyList, check_output_path, load_list, read_list, save_list
+from ..store.identities import company_ids
+from ..store.journal import Journal
+from ..store.rows import RunRows
 from .enrichment import Enrichment
+from .fed_back import without_outdated_output
 from .record import Record, file_hash, recorded_run
 
 if TYPE_CHECKING:
@@ -31,14 +37,19 @@ def open_enrichment(
     stages: str | Sequence[str] | None = None,
     *,
     fresh: bool = False,
+    verify: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    columns: str | None = None,
     name: str | None = None,
     run_id: str | None = None,
 ) -> Iterator[Enrichment]:
-    manifest = Manifest(kind="enrich", name=name or "list", stages=stage_names(stages))
+    manifest = Manifest(kind="enrich", name=name or "list", stages=stage_names(stages), verify=verify)
+    manifest.columns = (*output_columns(manifest.stages), *(verification_columns(manifest.stages) if verify else ()))
     manifest.run_id = run_id or manifest.run_id
-    listing = source if isinstance(source, CompanyList) else read_list(source)
+    listing = source if isinstance(source, CompanyList) else read_list(source, mapping)
     path = source if isinstance(source, Path) else None
     manifest.rows, manifest.notices = listing.table.height, list(listing.notices)
+    manifest.usable_rows = listing.companies.select(IS_COMPANY.sum()).item()
     manifest.batch_rows = min(max(-(-manifest.rows // _BATCHES), _SMALLEST_BATCH), _LARGEST_BATCH)
     if path:
         manifest.name, manifest.input_path = name or path.name, str(path.absolute())
@@ -48,12 +59,16 @@ def open_enrichment(
         manifest.output_path = str(output.absolute())
     with recorded_run(settings, manifest) as record:
         manifest.fresh_since = _fresh_since(record) if fresh else 0
+        _identify_version_1_runs(record.journal)
+        listing = without_outdated_output(listing, record.journal, manifest.stages, fresh)
         run = Enrichment(settings, record, listing)
-        draft = record.files.input.with_suffix(".draft")
-        draft.mkdir()
-        save_list(listing, draft)
-        draft.rename(record.files.input)
+        run.output_columns = columns
         try:
+            run.start_workers()
+            draft = record.files.input.with_suffix(".draft")
+            draft.mkdir()
+            save_list(listing, draft)
+            draft.rename(record.files.input)
             yield run
         finally:
             run.close()
@@ -70,6 +85,21 @@ def source_of(
 
         return list_companies(companies, settings)
     raise InputError("Give either a list or a filter on the register.")
+
+
+def _identify_version_1_runs(journal: Journal) -> None:
+    """Once, newest first, so that their companies keep the IDs that they were stored under."""
+    with journal.transaction(write=False) as sql:
+        numbers = {number for (number,) in sql.execute("SELECT number FROM unidentified_runs")}
+    for manifest in [manifest for manifest in journal.manifests() if manifest.number in numbers] if numbers else ():
+        rows = RunRows(journal, manifest)
+        with suppress(SiteproofError):  # an audit has no rows, and a damaged run none to give
+            for number in rows.batch_numbers:
+                stored = rows.batch(number)
+                company_ids(journal, rows.input_batch(number).with_columns(listed_id=stored["company_id"]), stored)
+    if numbers:
+        with journal.transaction() as sql:
+            sql.execute("DELETE FROM unidentified_runs")
 
 
 def _frame_hash(frame: pl.DataFrame) -> str:

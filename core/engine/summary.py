@@ -12,7 +12,7 @@ _FUNNEL = {
 
 def funnel(manifest: Manifest) -> list[tuple[str, int]]:
     steps = [(step, manifest.filled[column]) for column, step in _FUNNEL.items() if column in manifest.filled]
-    return [("rows", manifest.rows), *steps]
+    return [("rows", manifest.usable_rows or manifest.rows), *steps]
 
 
 def reason_counts(manifest: Manifest) -> list[tuple[str, str, int]]:
@@ -23,5 +23,5 @@ def exit_health(manifest: Manifest) -> list[dict[str, object]]:
     return [
         {"exit": exit_} | {name: counts.get(name, 0) for name in ("requests", "answers", "rests")}
         for exit_, counts in manifest.traffic.items()
-        if exit_ != "dns"
+        if "requests" in counts and exit_ != "dns"
     ]

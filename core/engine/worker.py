@@ -40,14 +40,14 @@ def main() -> None:
     def listen() -> None:
         with suppress(EOFError, OSError):
             while True:
-                shift.add(msgspec.msgpack.decode(parent.recv_bytes(), type=list[Job]))
-        shift.stop()
+                loop.add(msgspec.msgpack.decode(parent.recv_bytes(), type=list[Job]))
+        loop.stop()
 
-    shift = WorkerLoop(report)
+    loop = WorkerLoop(report)
     threading.Thread(target=listen, daemon=True).start()
     gc.freeze()
     gc.set_threshold(20_000, 5, 5)
-    uvloop.run(shift.work(settings, fresh_since))
+    uvloop.run(loop.work(settings, fresh_since))
     os._exit(0)  # a search library's threads must not hold the exit up
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...schemas.settings import Settings
+from ...schemas.stages import STAGES
 from ..sources.copies import current_copy, root_of
 
 _ATTESTATIONS, _AUTHORITIES = "attestations", "authorities.pem"
@@ -13,26 +14,27 @@ _ATTESTATIONS, _AUTHORITIES = "attestations", "authorities.pem"
 
 def pack(settings: Settings, stages: Sequence[str]) -> bytes:
     in_home = [*settings.home.glob("opposition*")]
-    if "site_finder" in stages and (names := current_copy(settings, "afnic")):
-        in_home += [*root_of(settings, "afnic").glob("*.json"), *names.folder.rglob("*")]
-    parcel = io.BytesIO()
-    with zipfile.ZipFile(parcel, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    for name in (name for stage in stages if not STAGES[stage].identifies for name in STAGES[stage].data_sets):
+        if copy := current_copy(settings, name):
+            in_home += [*root_of(settings, name).glob("*.json"), *copy.folder.rglob("*")]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for path in in_home:
             archive.write(path, path.relative_to(settings.home))
         if settings.attestations:
             archive.write(settings.attestations, _ATTESTATIONS + settings.attestations.suffix)
         if settings.ca_file:
             archive.write(settings.ca_file, _AUTHORITIES)
-    return parcel.getvalue()
+    return packed.getvalue()
 
 
-def unpack(parcel: bytes, home: Path) -> None:
+def unpack(packed: bytes, home: Path) -> None:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with zipfile.ZipFile(io.BytesIO(parcel)) as archive:
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         archive.extractall(home)
 
 
-def away_from_home(settings: Settings, home: Path, rate_share: float) -> Settings:
+def relocated(settings: Settings, home: Path, rate_share: float) -> Settings:
     """The same settings, pointing at the unpacked files."""
     return settings.model_copy(
         update={

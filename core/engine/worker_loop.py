@@ -1,6 +1,7 @@
 """Visiting many companies at once on one event loop, and reporting each as it finishes."""
 
 import asyncio
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -10,10 +11,11 @@ from msgspec import Struct
 from ...schemas.settings import Settings
 from ..store.journal import Finding
 from ..web.gateway import Traffic, Web
-from .deciding import Job, finding_of, visit_sites
+from .deciding import Job, decide_site, decide_table
 
 MAX_IN_FLIGHT = 500
 _ALWAYS_IN_FLIGHT = 32
+_TABLE_ROWS_AT_ONCE = 200
 _TICK_S = 0.05
 _GROWTH, _DECAY = 4, 0.98  # of the rows allowed in flight, at each tick
 _BUSY_CPU_SHARE = 0.85
@@ -23,6 +25,12 @@ _MOST_PAGE_BYTES = 10_000_000
 class Report(Struct, array_like=True):
     findings: list[Finding]
     traffic: Traffic
+    paused: str | None = None  # what the sender is waiting for
+    sender: int = 0
+
+
+def open_web(settings: Settings, fresh_since: float = 0) -> Web:
+    return Web(settings, fresh_since)
 
 
 class WorkerLoop:
@@ -35,10 +43,11 @@ class WorkerLoop:
     def __init__(self, report: Callable[[Report], None]) -> None:
         self._report = report  # called at every tick, so it also shows that the loop is alive
         self._waiting: deque[Job] = deque()
-        self._in_flight: set[asyncio.Task[Finding]] = set()
-        self._finished: list[asyncio.Task[Finding]] = []
+        self._in_flight: set[asyncio.Task[list[Finding]]] = set()
+        self._finished: list[asyncio.Task[list[Finding]]] = []
         self._allowed: float = _ALWAYS_IN_FLIGHT
         self._stopped = False
+        self._table_lock = asyncio.Lock()
 
     def add(self, jobs: Iterable[Job]) -> None:
         """May be called from another thread, as may `stop`."""
@@ -48,7 +57,7 @@ class WorkerLoop:
         self._stopped = True
 
     async def work(self, settings: Settings, fresh_since: float, *, until_idle: bool = False) -> None:
-        async with Web(settings, fresh_since) as self._web:
+        async with open_web(settings, fresh_since) as self._web:
             try:
                 while not self._stopped and (self._waiting or self._in_flight or self._finished or not until_idle):
                     await self._tick()
@@ -64,7 +73,8 @@ class WorkerLoop:
         elapsed_s = time.monotonic() - started_at
         has_time = elapsed_s < 1.2 * _TICK_S and time.thread_time() - cpu_s < _BUSY_CPU_SHARE * elapsed_s
         finished, self._finished = self._finished, []
-        self._report(Report([task.result() for task in finished], self._web.take_traffic()))
+        findings = [finding for task in finished for finding in task.result()]
+        self._report(Report(findings, self._web.take_traffic(), self._web.paused, os.getpid()))
         if has_time and self._web.bytes_in_use() < _MOST_PAGE_BYTES and not self._web.congestion.is_felt():
             wanted: float = len(self._in_flight) + _GROWTH
         else:
@@ -73,15 +83,28 @@ class WorkerLoop:
         self._start()
 
     def _start(self) -> None:
-        for _ in range(min(len(self._waiting), int(self._allowed) - len(self._in_flight))):
-            task = asyncio.create_task(self._visit(self._waiting.popleft()))
+        while self._waiting and len(self._in_flight) < int(self._allowed):
+            task = asyncio.create_task(self._decide(self._next_jobs()))
             task.add_done_callback(self._done)
             self._in_flight.add(task)
 
-    async def _visit(self, job: Job) -> Finding:
-        return finding_of(job, await visit_sites(job.company, job.stages, self._web))
+    def _next_jobs(self) -> list[Job]:
+        """One site to visit, or a run of rows for one table stage."""
+        jobs = [self._waiting.popleft()]
+        limit = _TABLE_ROWS_AT_ONCE if jobs[0].table_stage else 1
+        while len(jobs) < limit and self._waiting and self._waiting[0].actions == jobs[0].actions:
+            jobs.append(self._waiting.popleft())
+        return jobs
 
-    def _done(self, task: asyncio.Task[Finding]) -> None:
+    async def _decide(self, jobs: list[Job]) -> list[Finding]:
+        if (stage := jobs[0].table_stage) is None:
+            return [await decide_site(jobs[0], self._web)]
+        findings: list[Finding] = []
+        async with self._table_lock:  # processor work, which would otherwise hold every visit up at once
+            await decide_table(stage, jobs, self._web, findings)
+        return findings
+
+    def _done(self, task: asyncio.Task[list[Finding]]) -> None:
         self._in_flight.discard(task)
         if not self._stopped:
             self._finished.append(task)

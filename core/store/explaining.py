@@ -8,14 +8,16 @@ from datetime import datetime
 from duckdb import DuckDBPyConnection
 
 from ...schemas import reasons
-from ...schemas.columns import STAGE_COLUMNS, match_column
+from ...schemas.columns import STAGE_COLUMNS, check_column, match_column
 from ...schemas.errors import InputError
 from ...schemas.records import Evidence, Verdict
+from ...schemas.stages import STAGES
 from ..values.text import words
 from .identifiers import identifier_in
 from .layout import quoted
-from .layout.terms import LEG_OF, LEGS, NAME
+from .layout.terms import GROUPS, NAME
 
+_BY_A_PERSON = (reasons.CORRECTED, reasons.REJECTED, reasons.WITHDRAWN)
 _SEARCHED = {
     "siren": ("siren", "siren_site"),
     "domain": ("site_web", "email"),
@@ -29,6 +31,7 @@ class Explanation:
     title: str  # the company's name and place
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     decided: dict[str, tuple[str, datetime]] = field(default_factory=dict)  # by stage: in which run, and when
+    corrections: list[tuple[str, str, bool, datetime]] = field(default_factory=list)  # field, value, rejects, when
 
 
 def matching_companies(database: DuckDBPyConnection, query: str) -> list[str]:
@@ -38,7 +41,7 @@ def matching_companies(database: DuckDBPyConnection, query: str) -> list[str]:
         holds = " OR ".join(f"regexp_matches({name}, {pattern})" for name in _SEARCHED[identifier.kind])
         cited = f"(SELECT finding FROM store.facts WHERE regexp_matches(coalesce(value, url), {pattern}))"
         found = _companies(database, holds) or _companies(
-            database, " OR ".join(f"finding_{leg} IN {cited}" for leg in LEGS)
+            database, " OR ".join(f"finding_{group} IN {cited}" for group in GROUPS)
         )
         if found or identifier.kind != "domain":  # "S.A.Martin" is a name
             return found
@@ -64,31 +67,36 @@ def _pattern(kind: str, value: str) -> str:
 
 def _companies(database: DuckDBPyConnection, condition: str) -> list[str]:
     found = database.execute(f"""
-        SELECT company_id FROM store.list_rows r WHERE ({condition}) AND {NAME} IS NOT NULL
+        SELECT company_id FROM store.current_rows r WHERE ({condition}) AND {NAME} IS NOT NULL
         GROUP BY company_id ORDER BY max(run_number) DESC, min(list_row)""")
     return [company_id for (company_id,) in found.fetchall()]
 
 
 def explanation_of(database: DuckDBPyConnection, company_id: str) -> Explanation:
     cursor = database.execute(f"""
-        SELECT {NAME} AS company, * FROM store.list_rows r WHERE company_id = {quoted(company_id)}
+        SELECT {NAME} AS company, * FROM store.current_rows r WHERE company_id = {quoted(company_id)}
         ORDER BY run_number DESC, list_row""")
     names = [name for name, *_ in cursor.description]
     rows = [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
     explanation = Explanation(", ".join(filter(None, (rows[0][name] for name in ("company", "code_postal", "ville")))))
+    explanation.corrections = database.execute(f"""
+        SELECT field, value, rejects, corrected_at FROM corrections WHERE company_id = {quoted(company_id)}
+        ORDER BY corrected_at""").fetchall()
     latest = {}
     for stage in STAGE_COLUMNS:
         if ran := [row for row in rows if row[match_column(stage)]]:
             latest[stage] = next((row for row in ran if row[match_column(stage)] != reasons.NOT_PROCESSED), ran[0])
-    ids = ", ".join(str(row[f"finding_{LEG_OF[stage]}"] or 0) for stage, row in latest.items()) or "0"
+    ids = ", ".join(str(row[STAGES[stage].finding] or 0) for stage, row in latest.items()) or "0"
     findings, facts = _findings(database, ids), _facts(database, ids)
     for stage, row in latest.items():
-        finding = row[f"finding_{LEG_OF[stage]}"]
+        finding = row[STAGES[stage].finding]
         cells, inconclusive, run_id, decided_at = findings.get(finding, ([], [], "", None))
-        is_decided = match_column(stage) in cells
+        is_decided = match_column(stage) in cells and row[match_column(stage)] not in _BY_A_PERSON
         values = {name: row[name] for name in STAGE_COLUMNS[stage] if row[name] and (name in cells or not is_decided)}
+        if (cell := STAGES[stage].checks) and row[check_column(cell)]:
+            values[check_column(cell)] = row[check_column(cell)]
         explanation.verdicts[stage] = Verdict(
-            row[match_column(stage)], values, facts[finding, stage], stage not in inconclusive
+            row[match_column(stage)], values, facts[finding, stage] if is_decided else [], stage not in inconclusive
         )
         if is_decided and decided_at:
             explanation.decided[stage] = run_id, decided_at

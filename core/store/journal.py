@@ -10,10 +10,12 @@ from typing import Self
 
 import msgspec
 
+from ...schemas.columns import verification_columns
 from ...schemas.errors import InputError, SiteproofError
 from ...schemas.manifest import Manifest
 from ...schemas.records import Evidence
-from ..disk.sqlite import connect
+from ...schemas.stages import STAGES
+from ..disk.sqlite import connect, is_damage
 from .run_files import RunFiles
 
 # Append only: step N brings a journal of version N - 1 to version N.
@@ -27,17 +29,30 @@ MIGRATIONS = (
         )""",
         "CREATE INDEX findings_by_key ON findings (key)",
     ),
+    (
+        "CREATE TABLE identities (key INTEGER, company_id TEXT, PRIMARY KEY (key, company_id)) WITHOUT ROWID",
+        "CREATE TABLE traits (company_id TEXT PRIMARY KEY, traits TEXT NOT NULL, same_as TEXT) WITHOUT ROWID",
+        "CREATE TABLE unidentified_runs AS SELECT number FROM runs",
+        """CREATE TABLE corrections (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, company_id TEXT NOT NULL, listed_as TEXT, company TEXT,
+            field TEXT NOT NULL, value TEXT NOT NULL, rejects INTEGER NOT NULL, made_at REAL NOT NULL
+        )""",
+    ),
 )
 
 
 class Finding(msgspec.Struct, array_like=True, gc=False):
-    """The verdicts of one leg of a run (`sirene`, `opendata`, or all the site stages) on one company."""
+    """The verdicts of one group of stages on one company."""
 
     key: int  # a hash of everything that the verdicts depend on
     company_id: str
-    conclusive: bool
-    cells: str  # a JSON object: the values found and the `<stage>_match` reasons
+    conclusive: bool  # for at least one stage
+    # A JSON object: the values found and the `<stage>_match` reasons; then, as words, the stages that are
+    # `inconclusive`, those worth a `retry`, and each `stage:column` that is `withdrawn`.
+    cells: str
     evidence: str  # a JSON object: a list of Evidence for each stage
+    completes: int | None = None  # the finding that already holds the group's other stages
+    decided_at: float | None = None  # if earlier than now
 
 
 class Journal:
@@ -71,10 +86,12 @@ class Journal:
     def add_findings(self, run: int, findings: Sequence[Finding]) -> None:
         # Rows go in and out as one JSON value: row by row, each step has to win back the interpreter lock.
         with self.transaction() as sql:
+            findings = [_completed(sql, finding) if finding.completes else finding for finding in findings]
             sql.execute(
                 """INSERT INTO findings (run, decided_at, key, company_id, conclusive, cells, evidence)
-                   SELECT ?, ?, json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
-                          json_extract(value, '$[3]'), json_extract(value, '$[4]')
+                   SELECT ?, coalesce(json_extract(value, '$[6]'), ?), json_extract(value, '$[0]'),
+                          json_extract(value, '$[1]'), json_extract(value, '$[2]'), json_extract(value, '$[3]'),
+                          json_extract(value, '$[4]')
                    FROM json_each(?)""",
                 (run, time.time(), msgspec.json.encode(findings).decode()),
             )
@@ -82,18 +99,19 @@ class Journal:
     def known_cells(self, keys: Sequence[int], run: int, since: float) -> bytes:
         """The latest finding for each key that is this run's own, or conclusive and made after `since`.
 
-        As JSON Lines: its cells, with `key` and `finding` (its ID).
+        As JSON Lines: its cells, with `key`, `finding` (its ID) and `run`.
         """
         with self.transaction(write=False) as sql:
             (lines,) = sql.execute(
-                """SELECT group_concat('{"key":' || key || ',"finding":' || id || ',' || substr(cells, 2), char(10))
-                   FROM (SELECT key, max(id) AS id, cells FROM findings
+                """SELECT CAST(group_concat('{"key":' || key || ',"finding":' || id || ',"run":' || run || ','
+                                            || substr(cells, 2), char(10)) AS BLOB)
+                   FROM (SELECT key, max(id) AS id, run, cells FROM findings
                          WHERE key IN (SELECT value FROM json_each(?))
                            AND (run = ? OR (conclusive AND decided_at >= ?))
                          GROUP BY key)""",
                 (msgspec.json.encode(keys).decode(), run, since),
             ).fetchone()
-        return str(lines or "").encode()
+        return bytes(lines or b"")
 
     def evidence_of(self, finding: int) -> dict[str, list[Evidence]]:
         with self.transaction(write=False) as sql:
@@ -121,6 +139,10 @@ class Journal:
             raise InputError(f"{problem} {run_id!r}. `siteproof runs` lists them.")
         return found[0]
 
+    def attempts(self, run_id: str) -> list[Manifest]:
+        """Newest first. A job that was resumed has several."""
+        return self._manifests("run_id = ? ORDER BY number DESC", run_id)
+
     def _manifests(self, condition: str, *values: object) -> list[Manifest]:
         with self.transaction(write=False) as sql:
             rows = sql.execute(f"SELECT manifest FROM runs WHERE manifest NOT NULL AND {condition}", values).fetchall()
@@ -146,9 +168,29 @@ class Journal:
             self._connection.close()
 
 
+def _completed(sql: sqlite3.Connection, finding: Finding) -> Finding:
+    """With the stages of the earlier finding that it does not answer itself. It expires when those do."""
+    earlier = sql.execute("SELECT cells, evidence, decided_at FROM findings WHERE id = ?", (finding.completes,))
+    if (row := earlier.fetchone()) is None:
+        return finding
+    old_cells, old_evidence, cells, evidence = map(msgspec.json.decode, (*row[:2], finding.cells, finding.evidence))
+    for spec in [spec for spec in STAGES.values() if spec.match in old_cells and spec.match not in cells]:
+        names = (*spec.columns, spec.match, *verification_columns((spec.name,)))
+        cells |= {name: old_cells[name] for name in names if name in old_cells}
+        evidence |= {spec.name: old_evidence[spec.name]} if spec.name in old_evidence else {}
+        for flag in ("inconclusive", "retry", "withdrawn"):
+            if words := [word for word in old_cells.get(flag, "").split() if word.partition(":")[0] == spec.name]:
+                cells[flag] = " ".join([*cells.get(flag, "").split(), *words])
+    texts = [msgspec.json.encode(part).decode() for part in (cells, evidence)]
+    return Finding(finding.key, finding.company_id, True, texts[0], texts[1], decided_at=row[2])
+
+
 @contextmanager
 def _explained(home: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            advice = "Restore a backup with `siteproof restore`, or move this file aside to recover the runs."
+            raise SiteproofError(f"{home / 'journal.sqlite'} is damaged. {advice}") from error
         raise SiteproofError(f"Cannot use the journal in {home}: {error}.") from error

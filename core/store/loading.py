@@ -2,16 +2,18 @@
 
 import glob
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...schemas.errors import SiteproofError
 from ...schemas.manifest import Manifest
+from .corrections import corrections_in, corrections_version
 from .journal import Journal
 from .layout import quoted
 from .layout.terms import ROW_COLUMNS
@@ -23,15 +25,19 @@ _FINDING_TYPES = """{
     evidence: 'MAP(VARCHAR, STRUCT(kind VARCHAR, value VARCHAR, url VARCHAR, status INTEGER, matched_text VARCHAR,
                                    accepted BOOLEAN, note VARCHAR, observed_at DOUBLE)[])'
 }"""
+_CORRECTION_TYPES = """{
+    company_id: 'VARCHAR', company: 'VARCHAR', field: 'VARCHAR', value: 'VARCHAR', rejects: 'BOOLEAN', made_at: 'DOUBLE'
+}"""
 
 
 @dataclass(frozen=True)
 class Pending:
     manifests: list[Manifest]
     findings: range
+    corrections: bool
 
     def __bool__(self) -> bool:
-        return bool(self.manifests or self.findings)
+        return bool(self.manifests or self.findings or self.corrections)
 
 
 def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
@@ -44,7 +50,8 @@ def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
     oldest = min(unsettled, default=0)
     latest = journal.manifests(sum(number >= oldest for number in numbers)) if unsettled else []
     manifests = [manifest for manifest in reversed(latest) if manifest.number in unsettled]
-    return Pending(manifests, _new_findings(database, journal))
+    [(loaded,)] = database.execute("SELECT corrections_version FROM store.state").fetchall()
+    return Pending(manifests, _new_findings(database, journal), loaded != corrections_version(journal))
 
 
 def _new_findings(database: DuckDBPyConnection, journal: Journal) -> range:
@@ -67,6 +74,7 @@ def load(database: DuckDBPyConnection, journal: Journal, scratch: Path) -> None:
             _load_rows(database, manifest.number, dict(files[start : start + step]))
     if manifests:
         _load_manifests(database, manifests, scratch)
+    _load_corrections(database, journal, scratch)
 
 
 def _new_batches(database: DuckDBPyConnection, journal: Journal, manifest: Manifest, scratch: Path) -> dict[int, Path]:
@@ -76,26 +84,53 @@ def _new_batches(database: DuckDBPyConnection, journal: Journal, manifest: Manif
     loaded = database.execute(f"SELECT batch FROM store.batches WHERE run_number = {manifest.number}").fetchall()
     due = sorted(set(range(-(-manifest.rows // manifest.batch_rows))) - {number for (number,) in loaded})
     found = {number: files.batch(number) for number in due if files.batch(number).exists()}
-    cut_short = [number for number in due if number not in found and files.waiting_batch(number).exists()]
+    was_resumed = len(journal.attempts(manifest.run_id)) > 1
+    cut_short = [
+        number for number in due if number not in found and (was_resumed or files.waiting_batch(number).exists())
+    ]
     if cut_short and manifest.status != "running":
-        found |= _rebuilt_batches(journal, manifest, cut_short, scratch)
-    return found
+        from .rows import RunRows  # Polars is slow to load, and needed only after a run was cut short
+
+        rows = RunRows(journal, manifest)
+        for number in cut_short:
+            with suppress(SiteproofError):  # a damaged file, which `doctor` names, must not hold up every later load
+                rows.batch(number).write_parquet(path := scratch / f"{manifest.number}-{number}.parquet")
+                found[number] = path
+    return {number: path for number, path in found.items() if _is_readable(database, path)}
 
 
-def _rebuilt_batches(journal: Journal, manifest: Manifest, numbers: list[int], scratch: Path) -> dict[int, Path]:
-    # Slow to load, and needed only after a run was cut short.
-    from polars.exceptions import PolarsError
-
-    from . import rows
-
-    paths = {number: scratch / f"{manifest.number}-{number}.parquet" for number in numbers}
+def _is_readable(database: DuckDBPyConnection, path: Path) -> bool:
     try:
-        listing = rows.run_input(journal, manifest)
-        for number, path in paths.items():
-            rows.run_batch(journal, manifest, listing, number).write_parquet(path)
-    except PolarsError as error:
-        raise SiteproofError(f"Cannot rebuild the rows of runs/{manifest.number}: {error}") from error
-    return paths
+        database.execute(f"FROM parquet_file_metadata({_file(path)})").fetchall()
+    except duckdb.Error:
+        return False
+    return True
+
+
+def _load_corrections(database: DuckDBPyConnection, journal: Journal, scratch: Path) -> None:
+    """`store.list_rows` keeps what each run decided, so that a correction can be undone."""
+    version, corrections = corrections_version(journal), corrections_in(journal)
+    with _transaction(database):
+        database.execute(f"""
+            DELETE FROM store.corrections; DELETE FROM store.corrected_rows;
+            UPDATE store.state SET corrections_version = {quoted(version)}""")
+        if not corrections:
+            return
+        import polars as pl
+
+        from ..cells.corrections import in_stored_rows
+
+        (listed := scratch / "corrections.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(corrections))
+        path = scratch / "corrected.parquet"
+        database.execute(f"""
+            INSERT INTO store.corrections SELECT company_id, company, field, value, rejects, {_moment("made_at")}
+            FROM {_json_lines(listed, _CORRECTION_TYPES)};
+            COPY (FROM store.list_rows WHERE company_id IN (SELECT company_id FROM store.corrections))
+            TO {quoted(path)}""")
+        in_stored_rows(pl.read_parquet(path.read_bytes()), corrections).write_parquet(path)
+        database.execute(
+            f"INSERT INTO store.corrected_rows FROM read_parquet({_file(path)}, hive_partitioning = false)"
+        )
 
 
 def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, last: int, scratch: Path) -> None:
@@ -130,8 +165,13 @@ def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, l
 
 
 def _load_rows(database: DuckDBPyConnection, run: int, batches: dict[int, Path]) -> None:
-    source = f"read_parquet([{', '.join(map(_file, batches.values()))}], hive_partitioning = false)"
+    source = (
+        f"read_parquet([{', '.join(map(_file, batches.values()))}], hive_partitioning = false, union_by_name = true)"
+    )
     columns = [name for name, *_ in database.execute(f"DESCRIBE FROM {source}").fetchall() if name in ROW_COLUMNS]
+    if "finding_sites" in columns:  # in format 1, it is also the finding of site_finder
+        own = "finding_site_finder" if "finding_site_finder" in columns else "NULL"
+        columns = [*(name for name in columns if name != own), f"coalesce({own}, finding_sites) AS finding_site_finder"]
     with _transaction(database):
         database.execute(f"""
             INSERT INTO store.list_rows BY NAME

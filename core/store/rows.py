@@ -1,71 +1,196 @@
-"""A run's rows, rebuilt from its folder and the journal, whether it finished or not."""
+"""The one reader of a run's rows, from its folder and the journal, whether it finished or not. It takes no lock."""
 
 import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from ...schemas.columns import output_columns
-from ...schemas.errors import InputError
+from ...schemas import reasons
+from ...schemas.errors import InputError, SiteproofError
 from ...schemas.manifest import Manifest
-from ..engine import frames
-from ..lists import CompanyList, load_list, merge
+from ...schemas.records import Correction, Evidence
+from ...schemas.stages import STAGES
+from ..cells.batch import batch_schema, first_frame
+from ..cells.corrections import in_stored_rows
+from ..cells.merge import merge, read_findings, with_fallbacks
+from ..cells.output import OutputTable, redacted_finds
+from ..cells.plan import open_keys
+from ..lists import CompanyList, load_list
 from ..values.opposition import Opposition
+from . import version_1
+from .corrections import corrections_in
 from .journal import Journal
 from .redaction import redacted_rows
 from .run_files import RunFiles
 
-
-def batch_count(manifest: Manifest) -> int:
-    return -(-manifest.rows // manifest.batch_rows)
+Batches = dict[int, pl.LazyFrame]
 
 
-def input_batch(manifest: Manifest, listing: CompanyList, number: int) -> pl.DataFrame:
-    first_row = number * manifest.batch_rows
-    companies = listing.companies.slice(first_row, manifest.batch_rows)
-    return frames.first_frame(companies, frames.legs_of(manifest.stages), first_row)
+class RunRows:
+    """Rows have the columns of `batch_schema`, and are numbered from 0 in `row`."""
 
+    def __init__(self, journal: Journal, manifest: Manifest, listing: CompanyList | None = None) -> None:
+        self._journal, self.manifest, self._listing = journal, manifest, listing
+        self.files = RunFiles(journal.home, manifest.number)
+        self.columns = manifest.columns or version_1.columns_of(manifest.stages)  # those that its stages write
+        self.batch_numbers = range(-(-manifest.rows // (manifest.batch_rows or 1)))
+        self._specs = [STAGES[stage] for stage in manifest.stages]
+        self.schema = batch_schema(manifest.stages, manifest.verify)
 
-def run_input(journal: Journal, manifest: Manifest) -> CompanyList:
-    folder = RunFiles(journal.home, manifest.number).input
-    if not folder.exists():
-        raise InputError(f"Run {manifest.run_id} ({manifest.kind}) has no rows on record.")
-    return load_list(folder)
+    def exist(self) -> bool:
+        return self.files.input.exists()
 
+    @property
+    def listing(self) -> CompanyList:
+        if self._listing is None:
+            self._check_exist()
+            with self._explaining_damage(self.files.input):
+                self._listing = load_list(self.files.input)
+        return self._listing
 
-def run_batch(journal: Journal, manifest: Manifest, listing: CompanyList, number: int) -> pl.DataFrame:
-    """In the form of a finished batch. Rows that the run did not reach say so in their reasons."""
-    files = RunFiles(journal.home, manifest.number)
-    try:
-        frame = pl.read_parquet(files.waiting_batch(number).read_bytes())
-    except FileNotFoundError:
-        frame = None
-    # In this order, because a batch that finishes is written before its waiting file is removed.
-    if files.batch(number).exists():
-        return pl.read_parquet(files.batch(number).read_bytes())
-    frame = input_batch(manifest, listing, number) if frame is None else up_to_date(journal, manifest, frame)
-    for leg in frames.legs_of(manifest.stages):
-        frame = frames.with_fallbacks(frame, leg)
-    return frame
+    def input_batch(self, number: int) -> pl.DataFrame:
+        """Before any stage."""
+        first_row = number * self.manifest.batch_rows
+        return first_frame(self._given(number).collect(), self.manifest.stages, first_row, self.manifest.verify)
 
+    def batch(self, number: int) -> pl.DataFrame:
+        """As the stages left it. Rows that no attempt at the run reached say so in their reasons."""
+        stored, is_waiting = self._stored(number)
+        if stored is not None and not is_waiting:
+            with self._explaining_damage(self.files.batch(number)):
+                return stored.select(list(self.schema)).collect()
+        frame = self.input_batch(number) if stored is None else self.caught_up(stored.collect())
+        frame = frame.select(list(self.schema)).with_columns(with_fallbacks(self._specs))
+        if self._earlier_attempt is None:
+            return frame
+        unreached = pl.sum_horizontal(pl.col(spec.match) == reasons.NOT_PROCESSED for spec in self._specs)
+        both = pl.concat([frame, self._earlier_attempt.batch(number)]).sort("row", unreached, maintain_order=True)
+        return both.unique("row", keep="first", maintain_order=True)
 
-def up_to_date(journal: Journal, manifest: Manifest, waiting: pl.DataFrame) -> pl.DataFrame:
-    """Rows of a waiting batch, with what the run has found since it was written."""
-    leg = next(leg for leg in frames.legs_of(manifest.stages) if leg.name == waiting["leg"][0])
-    own_findings = journal.known_cells(frames.open_keys(waiting), manifest.number, since=math.inf)
-    return frames.with_findings(waiting, leg, own_findings).drop("key", "leg")
+    def caught_up(self, waiting: pl.DataFrame) -> pl.DataFrame:
+        """Rows of a waiting batch, with what the run has found since it was written."""
+        run = self.manifest.number
+        own_findings = self._journal.known_cells(open_keys(waiting), run, since=math.inf)
+        return merge(waiting, self._specs, read_findings(own_findings, self._specs, run))
 
+    def scan(self, catch_up: Callable[[Batches], Batches] | None = None) -> pl.LazyFrame:
+        """Every row, corrected, for counting and filtering. While the run goes, a reason still to come is null.
 
-def run_state(journal: Journal, manifest: Manifest, listing: CompanyList) -> pl.DataFrame:
-    return pl.concat(run_batch(journal, manifest, listing, number) for number in range(batch_count(manifest)))
+        `catch_up` stands in for `caught_up` on the waiting batches, for a caller that cannot wait for it.
+        """
+        parts, waiting = {}, {}
+        for number in self.batch_numbers:
+            parts[number], is_waiting = self._lazy_batch(number)
+            if is_waiting:
+                waiting[number] = parts[number]
+        parts |= catch_up(waiting) if catch_up else {n: self.caught_up(b.collect()).lazy() for n, b in waiting.items()}
+        return pl.concat(self._as_shown(part) for part in parts.values())
 
+    def read(self, numbers: Sequence[int]) -> pl.DataFrame:
+        """A few rows as a download would have them: corrected, and without what is on the opposition list."""
+        parts = [pl.DataFrame(schema=self.schema)]
+        for number in sorted({row // self.manifest.batch_rows for row in numbers}):
+            batch, is_waiting = self._lazy_batch(number)
+            part = batch.filter(pl.col("row").is_in(numbers)).collect()
+            part = self._as_shown((self.caught_up(part) if is_waiting else part).lazy()).collect()
+            given = self._given(number).collect()[part["row"] - number * self.manifest.batch_rows]
+            parts.append(self._redacted(part, given))
+        return pl.concat(parts)
 
-def run_output(journal: Journal, manifest: Manifest, listing: CompanyList, state: pl.DataFrame) -> pl.DataFrame:
-    """The user's table, enriched, with the opposition list applied."""
-    given = listing.companies
-    found = state.select(
-        pl.when(pl.lit(given[name].is_null())).then(name).alias(name)
-        if name in given and not name.endswith("_match")
-        else name
-        for name in output_columns(manifest.stages)
-    )
-    return merge(listing, redacted_rows(Opposition(journal.home), found), manifest.stages)
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """Every row, corrected and without what is on the opposition list."""
+        for number in self.batch_numbers:
+            yield self._redacted(in_stored_rows(self.batch(number), self._corrections), self._given(number).collect())
+
+    def output_batches(self) -> Iterator[pl.DataFrame]:
+        """The user's table, enriched."""
+        table = OutputTable(self.listing, self.scan(), self.columns, annotate=bool(self.manifest.columns))
+        return table.batches(self.batches())
+
+    def output(self) -> pl.DataFrame:
+        return pl.concat(self.output_batches())
+
+    def evidence(self, row: dict[str, Any]) -> dict[str, list[Evidence]]:
+        """By stage."""
+        findings = {id_: self._journal.evidence_of(id_) for id_ in {row[spec.finding] for spec in self._specs} if id_}
+        found = {spec.name: findings.get(row[spec.finding], {}).get(spec.name) for spec in self._specs}
+        return {stage: facts for stage, facts in found.items() if facts}
+
+    def _stored(self, number: int) -> tuple[pl.LazyFrame | None, bool]:
+        """As last written, and whether it is still waiting for findings."""
+        path, source = self.files.waiting_batch(number), None
+        with suppress(FileNotFoundError):
+            source = path.read_bytes()  # now, because it goes once the finished batch is written
+        if is_finished := self.files.batch(number).exists():
+            path = self.files.batch(number)
+        elif source is None:
+            return None, False
+        with self._explaining_damage(path):
+            rows = pl.scan_parquet(path if is_finished else source or b"", glob=False, hive_partitioning=False)
+            return version_1.upgraded(rows, self.schema), not is_finished
+
+    def _lazy_batch(self, number: int) -> tuple[pl.LazyFrame, bool]:
+        stored, is_waiting = self._stored(number)
+        if (stored is None or is_waiting) and self._earlier_attempt:
+            return self.batch(number).lazy(), False
+        if stored is None:
+            given = self._given(number).with_row_index("row", number * self.manifest.batch_rows)
+            return version_1.upgraded(given, self.schema), False
+        return stored, is_waiting
+
+    def _as_shown(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        rows = rows.select(list(self.schema))
+        if self.manifest.status != "running":
+            rows = rows.with_columns(with_fallbacks(self._specs))
+        corrected = [correction.company_id for correction in self._corrections]
+        if corrected and rows.select(pl.col("company_id").is_in(corrected).any()).collect().item():
+            return in_stored_rows(rows.collect(), self._corrections).lazy()
+        return rows
+
+    def _redacted(self, rows: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
+        if not self._opposition:
+            return rows
+        return redacted_finds(rows, given, self.columns, partial(redacted_rows, self._opposition))
+
+    def _given(self, number: int) -> pl.LazyFrame:
+        if self._listing:
+            companies = self._listing.companies.lazy()
+        else:
+            self._check_exist()
+            companies = pl.scan_parquet(self.files.input / "companies.parquet", glob=False, hive_partitioning=False)
+        return companies.slice(number * self.manifest.batch_rows, self.manifest.batch_rows)
+
+    @cached_property
+    def _earlier_attempt(self) -> "RunRows | None":
+        """A job that was resumed, and stopped again, has not lost what its earlier attempts finished."""
+        this = self.manifest
+        for other in self._journal.attempts(this.run_id):
+            is_same_work = (other.rows, other.stages, other.verify) == (this.rows, this.stages, this.verify)
+            if other.number < this.number and is_same_work and (rows := RunRows(self._journal, other)).exist():
+                return rows
+        return None
+
+    @cached_property
+    def _corrections(self) -> list[Correction]:
+        return corrections_in(self._journal)
+
+    @cached_property
+    def _opposition(self) -> Opposition:
+        return Opposition(self._journal.home)
+
+    def _check_exist(self) -> None:
+        if not self.exist():
+            raise InputError(f"Run {self.manifest.run_id} ({self.manifest.kind}) has no rows on record.")
+
+    @staticmethod
+    @contextmanager
+    def _explaining_damage(path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (pl.exceptions.PolarsError, OSError, ValueError) as error:
+            advice = "Restore a backup, or delete it and run the list again: its results are remembered."
+            raise SiteproofError(f"{path} is damaged. {advice}") from error

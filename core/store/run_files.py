@@ -1,11 +1,12 @@
 """A run's folder: its input, and its rows batch by batch."""
 
-import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..disk.files import try_lock
+from filelock import FileLock
+
+from ..disk.locks import is_locked
 
 
 class RunFiles:
@@ -15,7 +16,7 @@ class RunFiles:
         self.worker_log = self.folder / "workers.log"
 
     def batch(self, number: int) -> Path:
-        """A finished batch: `row`, `company_id`, every column as the stages left it, and `finding_<leg>` IDs."""
+        """A finished batch: `row`, `company_id`, every column as the stages left it, and `finding_<group>` IDs."""
         return self.folder / f"batch-{number:05}.parquet"
 
     def waiting_batch(self, number: int) -> Path:
@@ -29,13 +30,8 @@ class RunFiles:
     def held(self) -> Iterator[None]:
         """Held for as long as the run lives; the system lets go if its process dies."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with (self.folder / "alive.lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+        with FileLock(self.folder / "alive.lock"):
             yield
 
     def is_held(self) -> bool:
-        try:
-            with (self.folder / "alive.lock").open() as file:
-                return not try_lock(file, fcntl.LOCK_SH)
-        except FileNotFoundError:
-            return False
+        return is_locked(self.folder / "alive.lock")

@@ -6,7 +6,6 @@ import time
 import uuid
 import zlib
 from collections import defaultdict, deque
-from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ from ...core.engine import worker_files
 from ...core.engine.deciding import Job
 from ...core.engine.worker import allow_many_sockets
 from ...core.engine.worker_loop import Report, WorkerLoop
-from ...core.engine.worker_pool import PoolConfig, WorkerPool, given_up
+from ...core.engine.worker_pool import PoolConfig, given_up
 from ...core.values.urls import domain_of, host_of, site_url
 from ...schemas.errors import InputError, SiteproofError
 from ...schemas.settings import Settings
@@ -59,7 +58,7 @@ class _Home(distributed.WorkerPlugin):
 
 
 @dataclass(frozen=True, repr=False)
-class _Order:
+class _Chunk:
     jobs: bytes
     settings: Settings
     fresh_since: float
@@ -68,8 +67,8 @@ class _Order:
 
 
 @task(name="sites on a worker", cache_policy=NO_CACHE, persist_result=False)
-def visit_batch(order: _Order) -> None:
-    home, queue = _home_on(dask.get_worker(), order.channel), dask.Queue(order.channel)
+def visit_batch(chunk: _Chunk) -> None:
+    home, queue = _home_on(dask.get_worker(), chunk.channel), dask.Queue(chunk.channel)
     unsent: list[Report] = []
     sent_at = time.monotonic()
 
@@ -81,18 +80,18 @@ def visit_batch(order: _Order) -> None:
         sent_at = time.monotonic()
 
     def report(progress: Report) -> None:
-        if progress.findings or progress.traffic:
+        if progress.findings or progress.traffic or progress.paused:
             unsent.append(progress)
         if not home.exists():  # the run is over
-            shift.stop()
+            loop.stop()
         elif time.monotonic() - sent_at > _REPORT_EVERY_S:
             send()
 
     allow_many_sockets()
-    shift = WorkerLoop(report)
-    shift.add(msgspec.msgpack.decode(order.jobs, type=list[Job]))
-    settings = worker_files.away_from_home(order.settings, home, order.rate_share)
-    uvloop.run(shift.work(settings, order.fresh_since, until_idle=True))
+    loop = WorkerLoop(report)
+    loop.add(msgspec.msgpack.decode(chunk.jobs, type=list[Job]))
+    settings = worker_files.relocated(chunk.settings, home, chunk.rate_share)
+    uvloop.run(loop.work(settings, chunk.fresh_since, until_idle=True))
     send()
 
 
@@ -103,8 +102,8 @@ def _affinity(job: Job) -> int:
 
 
 class ClusterPool:
-    def __init__(self, assignment: PoolConfig, flow_context: Context) -> None:
-        self._assignment, self._channel = assignment, f"siteproof-{uuid.uuid4().hex}"
+    def __init__(self, config: PoolConfig, flow_context: Context) -> None:
+        self._config, self._channel = config, f"siteproof-{uuid.uuid4().hex}"
         self._waiting: deque[Job] = deque()
         self._last_submitted_at = 0.0
         self._open: dict[int, Job] = {}
@@ -113,11 +112,8 @@ class ClusterPool:
         self._thread = threading.Thread(target=flow_context.run, args=(self._supervise,), daemon=True)
         self._thread.start()
 
-    @classmethod
-    def within(cls, flow_context: Context) -> Callable[[PoolConfig], WorkerPool]:
-        return lambda assignment: cls(assignment, flow_context)
-
-    def submit(self, jobs: list[Job]) -> None:
+    def submit(self, jobs: list[Job], *, first: bool = False) -> None:
+        """Dask orders its own tasks."""
         self._last_submitted_at = time.monotonic()
         self._waiting.extend(jobs)
 
@@ -126,24 +122,24 @@ class ClusterPool:
         self._thread.join()
 
     def _supervise(self) -> None:
-        settings = self._assignment.settings
+        settings = self._config.settings
         try:
             connect: Any = PrefectDaskClient
             with connect(settings.dask_address, set_as_default=False) as client:
                 client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_S)
-                files = worker_files.pack(settings, self._assignment.stages)
+                files = worker_files.pack(settings, self._config.stages)
                 client.register_plugin(_Home(self._channel, files), name=self._channel)
                 try:
                     self._work(client, dask.Queue(self._channel, client))
                 finally:
                     client.unregister_worker_plugin(self._channel)
         except Exception as error:
-            self._assignment.fail(SiteproofError(f"The Dask cluster at {settings.dask_address} failed: {error}"))
+            self._config.fail(SiteproofError(f"The Dask cluster at {settings.dask_address} failed: {error}"))
 
     def _work(self, client: Any, queue: Any) -> None:
         while not self._closing.wait(0.1):
             if self._waiting and time.monotonic() - self._last_submitted_at > _GATHER_S:
-                self._hand_out(client, [self._waiting.popleft() for _ in range(len(self._waiting))])
+                self._dispatch(client, [self._waiting.popleft() for _ in range(len(self._waiting))])
             ended = [future for future in self._tasks if future.done()]
             for message in queue.get(batch=True):
                 for report in msgspec.msgpack.decode(message, type=list[Report]):
@@ -159,9 +155,9 @@ class ClusterPool:
     def _deliver(self, report: Report) -> None:
         """A task that ran twice reports some rows twice."""
         findings = [finding for finding in report.findings if self._open.pop(finding.key, None)]
-        self._assignment.deliver(Report(findings, report.traffic))
+        self._config.deliver(msgspec.structs.replace(report, findings=findings))
 
-    def _hand_out(self, client: Any, jobs: list[Job]) -> None:
+    def _dispatch(self, client: Any, jobs: list[Job]) -> None:
         client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_S)
         workers, shares = sorted(client.nthreads()), defaultdict(list)
         for job in jobs:
@@ -170,9 +166,9 @@ class ClusterPool:
         for worker, share in shares.items():
             task_count = -(-len(share) // _ROWS_A_TASK)
             for some in (share[first::task_count] for first in range(task_count)):
-                order = _Order(
-                    msgspec.msgpack.encode(some), self._assignment.settings, self._assignment.fresh_since,
+                chunk = _Chunk(
+                    msgspec.msgpack.encode(some), self._config.settings, self._config.fresh_since,
                     1 / len(workers), self._channel,
                 )  # fmt: skip
-                future = client.submit(visit_batch, order, workers=[worker], allow_other_workers=True, pure=False)
+                future = client.submit(visit_batch, chunk, workers=[worker], allow_other_workers=True, pure=False)
                 self._tasks[future] = some

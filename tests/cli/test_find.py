@@ -14,7 +14,11 @@ HOME = "<title>Boulangerie Martin [bold]\x1b[2J</title><footer>3 rue Haute, 4022
 def test_json_has_the_columns_and_the_evidence_and_prefect_is_never_loaded(made_up_web):
     made_up_web.hosts |= {"boulangerie-martin.fr": Host({"/": HOME})}
     script = "import sys; from siteproof.cli import main; sys.exit(main(sys.argv[1:]) or 'prefect' in sys.modules)"
-    done = subprocess.run([sys.executable, "-c", script, *ASKED, "--json"], capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script, *ASKED, "--json", "--stages", "site_finder,emails,presence"],
+        capture_output=True,
+        check=True,
+    )
     answer = json.loads(done.stdout)
     assert (answer["site_web"], answer["email"]) == ("https://boulangerie-martin.fr/", "jo@orange.fr")
     assert answer["site_finder_match"] == "nom + adresse vérifiés sur le site"

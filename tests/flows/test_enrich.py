@@ -50,7 +50,7 @@ def test_the_demo_proves_a_site_rejects_a_namesake_and_admits_an_unknown(prefect
         of_run = {"flow_runs": {"id": {"any_": [str(run_id)]}}}
         keys = {artifact["key"] for artifact in api.post("/artifacts/filter", json=of_run).json()}
         assert keys == {"progress", "funnel", "reasons", "exit-health"}
-        assert wait_until(lambda: api.post("/task_runs/count", json=of_run).json() == 9)
+        assert wait_until(lambda: api.post("/task_runs/count", json=of_run).json() == 4)
 
 
 def test_the_python_api_takes_and_returns_a_frame(made_up_web, prefect_server):

@@ -5,8 +5,8 @@ from siteproof.core.engine.opening import open_enrichment
 
 def work_through(run):
     for frame in run.batches():
-        for stage in run.manifest.stages:
-            frame = run.advance(stage, frame)
+        for group in run.plans:
+            frame = run.advance(group, frame)
     run.finish()
 
 

@@ -9,16 +9,12 @@ from duckdb import DuckDBPyConnection
 
 from ....schemas.errors import InputError
 from .terms import ROW_COLUMNS
+from .terms import quoted as quoted
 from .views import VIEWS
 
 _HERE = Path(__file__).parent
 # Append only: step N brings a database of version N - 1 to version N.
-MIGRATIONS = ("version_1.sql",)
-
-
-def quoted(text: object) -> str:
-    """As an SQL literal, for the statements that take no parameter."""
-    return "'" + str(text).replace("'", "''") + "'"
+MIGRATIONS = ("version_1.sql", "version_2.sql")
 
 
 def check_version(database: DuckDBPyConnection) -> int:
@@ -49,10 +45,12 @@ def migrate(database: DuckDBPyConnection) -> None:
     present = _columns_of(database, "store.list_rows")
     for name in (name for name in ROW_COLUMNS if name not in present):
         database.execute(f"ALTER TABLE store.list_rows ADD COLUMN {name} {ROW_COLUMNS[name]}")
+    database.execute("CREATE OR REPLACE TABLE store.corrected_rows AS FROM store.list_rows LIMIT 0")
     for name, query in VIEWS.items():
         database.execute(f"CREATE OR REPLACE VIEW {name} AS {query}")
     _comment(database)
-    database.execute(f"UPDATE store.state SET schema_version = {len(MIGRATIONS)}, views_hash = '{_views_hash()}'")
+    database.execute(f"""UPDATE store.state SET schema_version = {len(MIGRATIONS)}, views_hash = '{_views_hash()}',
+                         corrections_version = NULL""")
     database.commit()
 
 
@@ -84,6 +82,10 @@ def _comment(database: DuckDBPyConnection) -> None:
 def _generic_comment(column: str) -> str | None:
     if column.endswith("_match"):
         return f"Why the {column.removesuffix('_match')} stage wrote its values, or left them empty"
+    if column.endswith("_origin"):
+        return f"Where {column.removesuffix('_origin')} comes from: corrected, given, joined (open data) or observed"
+    if column.endswith("_check"):
+        return f"Whether the {column.removesuffix('_check')} that the list gave is confirmed, outdated or unverified"
     if column.startswith("finding_"):
         return f"The finding that answered this row's {column.removeprefix('finding_')} stages"
     return None

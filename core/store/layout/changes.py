@@ -1,20 +1,8 @@
 """The `changes` view: what differs between two runs that were both able to look."""
 
 from ....schemas.columns import match_column
-from .terms import (
-    LEG_OF,
-    LEGS,
-    NAME,
-    ROWS_AND_FINDINGS,
-    STAGES,
-    could_not_look,
-    decided,
-    has,
-    known_value,
-    path_to,
-    producers,
-    stacked,
-)
+from ....schemas.stages import READERS, STAGES
+from .terms import GROUPS, NAME, WITH_FINDINGS, could_not_look, decided, known_value, path_to, producers, stacked, wrote
 
 # A field, and what to call its appearing, going and changing.
 _WATCHED = {
@@ -37,10 +25,10 @@ def _observations_of(field: str) -> str:
     """
     stages, value = producers(field), known_value(field)
     path = path_to(stages[-1])
-    wrote = {stage: f"{has(f'{LEG_OF[stage]}.cells', field)} AND {decided(stage)}" for stage in stages}
-    finder = " ".join(f"WHEN {wrote[stage]} AND NOT {could_not_look(stage)} THEN '{stage}'" for stage in stages)
-    site = "r.site_web" if field != "site_web" and LEG_OF[stages[-1]] == "sites" else "NULL"
-    was_found = " OR ".join(has(f"{LEG_OF[stage]}.cells", "site_web") for stage in producers("site_web"))
+    # A later stage writes the cell only if an earlier one's value was withdrawn.
+    finder = " ".join(f"WHEN {wrote(s, field)} AND NOT {could_not_look(s)} THEN '{s}'" for s in reversed(stages))
+    site = "r.site_web" if STAGES[stages[-1]].group == READERS else "NULL"
+    was_found = " OR ".join(wrote(stage, "site_web") for stage in producers("site_web"))
     given_site = f"CASE WHEN NOT ({was_found}) THEN {site} END"
     ran = ", ".join(f"r.{match_column(stage)} IS NULL" for stage in path)
     all_looked = " AND ".join(f"NOT {could_not_look(stage)}" for stage in path)
@@ -70,10 +58,11 @@ def _change_name(field: str) -> str:
 
 
 _COMPARED_COLUMNS = ("run_number", "company_id", "nom", "enseigne", "siren", *_WATCHED, *map(match_column, STAGES))
-_FINDINGS = f"hash({', '.join(f'finding_{leg}' for leg in LEGS)})"
+_FINDINGS = f"hash({', '.join(f'finding_{group}' for group in GROUPS)})"
 # A company whose verdicts were only ever reused cannot have changed, and most are.
 _COMPARED = f"""
-    SELECT {", ".join(f"r.{name}" for name in _COMPARED_COLUMNS)}, {", ".join(LEGS)} FROM {ROWS_AND_FINDINGS}
+    SELECT {", ".join(f"r.{name}" for name in _COMPARED_COLUMNS)}, {", ".join(GROUPS)}
+    FROM store.list_rows r {WITH_FINDINGS}
     WHERE r.run_number IN (SELECT run_number FROM runs) AND r.company_id IN (
         SELECT company_id FROM store.list_rows GROUP BY company_id HAVING min({_FINDINGS}) <> max({_FINDINGS}))
     QUALIFY row_number() OVER (PARTITION BY r.company_id, r.run_number ORDER BY r.list_row) = 1"""

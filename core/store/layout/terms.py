@@ -1,45 +1,59 @@
-"""Pieces of SQL that the views share. `r` is a row of a run, and each leg's name is its finding."""
+"""Pieces of SQL that the views share. `r` is a row of a run, and each group's name is its finding."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from ....schemas import reasons
-from ....schemas.columns import STAGE_COLUMNS, match_column, output_columns
+from ....schemas.columns import TRACKED_COLUMNS, check_column, origin_column, output_columns
+from ....schemas.stages import STAGES, groups_of
 
-STAGES = tuple(STAGE_COLUMNS)
-LEG_OF = {stage: stage if stage in ("sirene", "opendata") else "sites" for stage in STAGES}
-LEGS = tuple(dict.fromkeys(LEG_OF.values()))
+GROUPS = groups_of(STAGES)
 ROW_COLUMNS = {
-    **{f"finding_{leg}": "BIGINT" for leg in LEGS},
-    **dict.fromkeys(("nom", "pays", *output_columns(STAGES)), "VARCHAR"),
+    **{spec.finding: "BIGINT" for spec in STAGES.values()},
+    **dict.fromkeys(("nom", "pays", *output_columns(tuple(STAGES))), "VARCHAR"),
+    **dict.fromkeys(map(origin_column, TRACKED_COLUMNS), "VARCHAR"),
+    **{check_column(spec.checks): "VARCHAR" for spec in STAGES.values() if spec.checks},
 }
-_LEAD_TO_THE_SITE = STAGES[: STAGES.index("site_finder") + 1]
-
 NAME = "coalesce(r.nom, r.enseigne, r.nom_legal, r.site_web, r.siren)"
-ROWS_AND_FINDINGS = "store.list_rows r " + " ".join(
-    f"LEFT JOIN store.findings {leg} ON {leg}.finding = r.finding_{leg}" for leg in LEGS
-)
+WITH_FINDINGS = " ".join(f"LEFT JOIN store.findings {name} ON {name}.finding = r.finding_{name}" for name in GROUPS)
+
+
+def among(texts: Iterable[str]) -> str:
+    return "IN (" + ", ".join(map(quoted, texts)) + ")"
+
+
+def quoted(text: object) -> str:
+    """As an SQL literal, for the statements that take no parameter."""
+    return "'" + str(text).replace("'", "''") + "'"
 
 
 def has(words: str, word: str) -> str:
     return f"coalesce(contains({words}, ' {word} '), false)"
 
 
+def wrote(stage: str, column: str) -> str:
+    """A finding may also hold stages that this row's run did not ask for."""
+    spec = STAGES[stage]
+    return f"(r.{spec.match} IS NOT NULL AND {has(f'{spec.group}.cells', column)})"
+
+
 def decided(stage: str) -> str:
-    return has(f"{LEG_OF[stage]}.cells", match_column(stage))
+    return wrote(stage, STAGES[stage].match)
 
 
 def could_not_look(stage: str) -> str:
-    cut_short = f"r.{match_column(stage)} IN ('{reasons.NOT_PROCESSED}', '{reasons.BROKE_CONTRACT}')"
-    return f"({has(f'{LEG_OF[stage]}.inconclusive', stage)} OR coalesce({cut_short}, false))"
+    spec, cut_short = STAGES[stage], among((reasons.NOT_PROCESSED, reasons.BROKE_CONTRACT, reasons.STATUS_UNKNOWN))
+    is_inconclusive = f"r.{spec.match} IS NOT NULL AND {has(f'{spec.group}.inconclusive', stage)}"
+    return f"coalesce(r.{spec.match} {cut_short} OR {is_inconclusive}, false)"
 
 
 def producers(column: str) -> list[str]:
-    return [stage for stage in STAGES if column in STAGE_COLUMNS[stage]]
+    return [stage for stage, spec in STAGES.items() if column in spec.columns]
 
 
 def path_to(last: str) -> list[str]:
     """A stage, and those that its answer depends on."""
-    return [stage for stage in STAGES[: STAGES.index(last) + 1] if stage in _LEAD_TO_THE_SITE or stage == last]
+    return [*(stage for stage in takewhile(last.__ne__, STAGES) if STAGES[stage].leads_to_site), last]
 
 
 def looked_all_the_way(last: str) -> str:

@@ -3,18 +3,16 @@ import threading
 import polars as pl
 import pytest
 
-from siteproof.core.engine import opening
 from siteproof.core.engine.opening import open_enrichment
-from siteproof.core.store import rows
 from siteproof.core.store.journal import Journal
+from siteproof.core.store.rows import RunRows
 from siteproof.schemas import reasons
 from siteproof.schemas.errors import CancelledRunError, InputError, NothingReachedError
 from tests.support.recording import work_through
 from tests.support.shops import emails_of, publish_shops, run_list, wait_until
 
 
-def test_every_row_comes_out_in_order_and_only_empty_cells_are_filled(made_up_web, monkeypatch):
-    monkeypatch.setattr(opening, "_SMALLEST_BATCH", 2)
+def test_every_row_comes_out_in_order_and_only_empty_cells_are_filled(made_up_web):
     publish_shops(made_up_web, 3)
     given = pl.DataFrame(
         {
@@ -52,17 +50,47 @@ def test_answers_are_remembered_until_they_expire_and_failures_are_not(made_up_w
     assert homes_asked(no_pages | {"result_days": 1e-9}) == ["maison-0.fr", "maison-1.fr"]
 
 
-def test_an_output_fed_back_keeps_closed_companies_alone_and_renews_stale_reasons(made_up_web):
-    given = publish_shops(made_up_web, 2).with_columns(
-        siren=pl.lit("552032534"),
-        nom_legal=pl.col("nom"),
-        sirene_match=pl.Series([reasons.CLOSED, "SIREN fourni"]),
-        emails_match=pl.lit("délai dépassé"),
-    )
-    for stages in ("sirene,emails", "emails"):
-        output = run_list(made_up_web.settings(), given, stages).output
-        assert output["email"].to_list() == [None, "contact@maison-1.fr"]
-        assert output["emails_match"].to_list() == [reasons.CLOSED, "e-mail trouvé sur le site"]
+def test_a_list_longer_than_a_batch_keeps_its_order_and_asks_each_company_once(made_up_web):
+    given = pl.concat([publish_shops(made_up_web, 3)] * 400)
+    run = run_list(made_up_web.settings(), given)
+    assert len(run.record.files.batches()) == 3
+    assert run.output["email"].to_list() == emails_of(3) * 400
+    assert made_up_web.requests.count("https://maison-1.fr/") == 1
+
+
+@pytest.mark.parametrize("closed", [{"sirene_match": [reasons.CLOSED, None]}, {"etat": ["fermé", "actif"]}])
+def test_a_company_that_the_list_calls_closed_gets_no_contact(made_up_web, closed):
+    output = run_list(made_up_web.settings(), publish_shops(made_up_web, 2).hstack(pl.DataFrame(closed))).output
+    assert output["email"].to_list() == [None, "contact@maison-1.fr"]
+    assert output["emails_match"].to_list() == [reasons.CLOSED, "e-mail trouvé sur le site"]
+
+
+def test_contacts_wait_for_a_register_that_is_down_even_with_a_siren_and_a_legal_name(made_up_web):
+    given = publish_shops(made_up_web, 1).with_columns(siren=pl.lit("552032534"), nom_legal=pl.col("nom"))
+    run = run_list(made_up_web.settings(), given, "sirene,emails,presence")
+    assert run.output.select("email", "emails_match").row(0) == (None, reasons.STATUS_UNKNOWN)
+    assert run.output["presence"][0] != "unknown"
+    assert any("no contacts yet" in notice for notice in run.manifest.notices)
+
+
+def test_each_stage_is_remembered_whatever_was_asked_with_it(made_up_web):
+    given, settings = publish_shops(made_up_web, 2), made_up_web.settings(page_cache_days=1e-9)
+    run_list(settings, given, "emails")
+    both = run_list(settings, given, "emails,presence").output
+    made_up_web.requests.clear()
+    assert run_list(settings, given, "presence").output["presence"].equals(both["presence"])
+    assert run_list(settings, given, "emails").output["email"].to_list() == emails_of(2)
+    assert made_up_web.requests == []
+
+
+def test_an_output_that_was_edited_is_kept_when_the_run_is_repeated(made_up_web, tmp_path):
+    given, settings, path = publish_shops(made_up_web, 1), made_up_web.settings(), tmp_path / "out.csv"
+    for _ in range(2):
+        run_list(settings, given, output=path)
+    assert list(tmp_path.glob("out.*.csv")) == []
+    path.write_text(edited := path.read_text() + "rappeler lundi\n")
+    run_list(settings, given, output=path)
+    assert [kept.read_text() for kept in tmp_path.glob("out.edited-*.csv")] == [edited]
 
 
 def test_a_cancelled_run_keeps_its_finished_rows(made_up_web):
@@ -70,14 +98,14 @@ def test_a_cancelled_run_keeps_its_finished_rows(made_up_web):
 
     def cancel_when_three_are_done(run):
         wait_until(lambda: run.note_progress() or run.manifest.rows_finished == 3)
-        run.questions.stop(CancelledRunError())
+        run.dispatcher.stop(CancelledRunError())
 
     with pytest.raises(CancelledRunError), open_enrichment(settings, given, stages="emails") as run:
         threading.Thread(target=cancel_when_three_are_done, args=(run,)).start()
         work_through(run)
     with Journal(settings.home) as journal:
         manifest = journal.manifest(run.manifest.run_id)
-        state = rows.run_state(journal, manifest, rows.run_input(journal, manifest))
+        state = RunRows(journal, manifest).output()
     assert manifest.status == "cancelled"
     assert state["email"].to_list() == [*emails_of(2), None, "contact@maison-3.fr"]
     assert state["emails_match"][2] == reasons.NOT_PROCESSED

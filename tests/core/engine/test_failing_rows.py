@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from collections import Counter
@@ -5,12 +6,17 @@ from collections import Counter
 import psutil
 from aiohttp import web as server
 
-from siteproof.core.engine import deciding, frames
+from siteproof.core.cells.batch import first_frame
+from siteproof.core.cells.merge import merge, read_findings
+from siteproof.core.cells.plan import Plan
+from siteproof.core.engine import deciding
+from siteproof.core.engine.deciding import Job
 from siteproof.core.engine.stage import SiteStage, TableStage
 from siteproof.core.lists import read_list
 from siteproof.demo.web import Host
 from siteproof.schemas import reasons
-from siteproof.schemas.records import Company, Verdict
+from siteproof.schemas.records import Action, Company, Verdict
+from siteproof.schemas.stages import STAGES
 from tests.support.shops import emails_of, publish_shops, run_list
 
 
@@ -20,13 +26,11 @@ def test_a_table_stage_that_raises_on_one_row_fails_that_row_only(on_web):
         for position, name in enumerate(names):
             yield position, Verdict(name)
 
-    async def all_of(web):
-        stage, companies = TableStage(name="sirene", decide=decide), [Company(n) for n in "12045"]
-        return {position: verdict async for position, verdict in deciding.decide_table(stage, companies, web)}
-
-    verdicts = on_web(all_of)
-    assert [verdicts[position].reason for position in range(5)] == ["100", "50", reasons.FAILED_TWICE, "25", "20"]
-    assert not verdicts[2].conclusive
+    jobs, findings = [Job(int(n), n, {"sirene": Action.FIND}, Company(n)) for n in "12045"], []
+    on_web(lambda web: deciding.decide_table(TableStage(name="sirene", decide=decide), jobs, web, findings))
+    assert {finding.key: (json.loads(finding.cells)["sirene_match"], finding.conclusive) for finding in findings} == {
+        1: ("100", True), 2: ("50", True), 0: (reasons.FAILED_TWICE, False), 4: ("25", True), 5: ("20", True),
+    }  # fmt: skip
 
 
 def test_a_site_stage_gets_two_tries_and_the_next_stage_still_runs(on_web, monkeypatch):
@@ -41,11 +45,12 @@ def test_a_site_stage_gets_two_tries_and_the_next_stage_still_runs(on_web, monke
 
         return SiteStage(name=name, read=read)
 
-    stages = {"always": failing("always", 9), "once": failing("once", 1)}
+    stages = {"emails": failing("emails", 9), "phones": failing("phones", 1)}
     monkeypatch.setattr(deciding, "load_stage", stages.get)
-    verdicts = on_web(lambda web: deciding.visit_sites(Company("Martin"), list(stages), web))
-    assert [verdict.reason for verdict in verdicts.values()] == [reasons.FAILED_TWICE, "read"]
-    assert tries == {"always": 2, "once": 2}
+    job = Job(1, "martin", dict.fromkeys(stages, Action.FIND), Company("Martin"))
+    cells = json.loads(on_web(lambda web: deciding.decide_site(job, web)).cells)
+    assert cells == {"emails_match": reasons.FAILED_TWICE, "phones_match": "read", "inconclusive": "emails"}
+    assert tries == {"emails": 2, "phones": 2}
 
 
 def test_a_site_that_kills_its_worker_fails_alone(made_up_web):
@@ -63,12 +68,11 @@ def test_a_site_that_kills_its_worker_fails_alone(made_up_web):
 
 
 def test_a_malformed_value_never_reaches_the_row(made_up_web):
-    (leg,) = frames.legs_of(["emails"])
-    frame = frames.first_frame(read_list(publish_shops(made_up_web, 2)).companies, [leg], 0)
-    frame = frames.with_keys(frame, leg, "")
+    plan = Plan([STAGES["emails"]], ("emails",))
+    frame = plan.apply(first_frame(read_list(publish_shops(made_up_web, 2)).companies, ("emails",)), False, "")
     lines = "\n".join(
-        f'{{"key": {key}, "finding": 1, "email": "{email}", "emails_match": "lu"}}'
+        json.dumps({"key": key, "finding": 1, "run": 1, "email": email, "emails_match": "lu"})
         for key, email in zip(frame["key"], ["logo.png", "a@b.fr"], strict=True)
     )
-    frame = frames.with_findings(frame, leg, lines.encode())
+    frame = merge(frame, plan.specs, read_findings(lines.encode(), plan.specs, 1))
     assert frame.select("email", "emails_match").rows() == [(None, reasons.BROKE_CONTRACT), ("a@b.fr", "lu")]

@@ -5,17 +5,20 @@ import time
 
 import polars as pl
 
-from siteproof.core.engine import frames
+from siteproof.core.cells.merge import merge, read_findings, with_fallbacks
+from siteproof.core.cells.plan import Plan, open_keys
 from siteproof.core.engine.deciding import finding_of
+from siteproof.core.engine.jobs import jobs_of
 from siteproof.core.engine.record import recorded_run
 from siteproof.core.lists import read_list, save_list
-from siteproof.core.store import rows
 from siteproof.core.store.database import reading
-from siteproof.core.store.redaction import redacted_verdict
+from siteproof.core.store.redaction import opposed_rows, redacted_verdict
+from siteproof.core.store.rows import RunRows
 from siteproof.core.values.opposition import Opposition
 from siteproof.schemas.manifest import Manifest
 from siteproof.schemas.records import Evidence, Verdict
 from siteproof.schemas.settings import Settings
+from siteproof.schemas.stages import groups_of
 
 STAGES = ("sirene", "opendata", "site_finder", "emails", "phones", "presence")
 LIST = {
@@ -52,7 +55,7 @@ GARAGE = shop("741963852", "https://okapi-auto.fr/", ["atelier@okapi-auto.fr"], 
 
 
 def record_run(home, bakery=None, *, table=LIST, stages=STAGES, reuse=False, days_ago=0, during=None, **manifest):
-    """`bakery` replaces some of the bakery's verdicts. `during` is called before the last leg's batch is finished."""
+    """`bakery` replaces some of the bakery's verdicts. `during` is called before the last group's batch is finished."""
     answers = {"Boulangerie Zéphyrin": BAKERY | (bakery or {}), "Garage Okapi": GARAGE}
     listing, opposition = read_list(pl.DataFrame(table)), Opposition(home)
     manifest = Manifest(
@@ -61,22 +64,23 @@ def record_run(home, bakery=None, *, table=LIST, stages=STAGES, reuse=False, day
     manifest.started_at = time.time() - days_ago * 86400
     with recorded_run(Settings(home=home, ca_file=None), manifest) as record:
         save_list(listing, record.files.input)
-        frame, legs = rows.input_batch(manifest, listing, 0), frames.legs_of(stages)
-        for leg in legs:
+        frame, groups = RunRows(record.journal, manifest).input_batch(0), groups_of(stages)
+        for group, specs in groups.items():
+            plan = Plan(specs, stages)
 
-            def recalled(frame, leg=leg):
-                known = record.journal.known_cells(frames.open_keys(frame), manifest.number, 0 if reuse else math.inf)
-                return frames.with_findings(frame, leg, known)
+            def recalled(frame, specs=specs):
+                known = record.journal.known_cells(open_keys(frame), manifest.number, 0 if reuse else math.inf)
+                return merge(frame, specs, read_findings(known, specs, manifest.number))
 
-            frame = recalled(frames.with_keys(frames.with_skips(frame, leg, opposition), leg, ""))
-            frame.with_columns(leg=pl.lit(leg.name)).write_parquet(record.files.waiting_batch(0))
-            for job in frames.jobs_of(frame, leg):
+            frame = recalled(plan.apply(frame, opposed_rows(opposition, frame), ""))
+            frame.write_parquet(record.files.waiting_batch(0))
+            for job in jobs_of(frame, plan):
                 known = answers.get(job.company.nom, {})
-                verdicts = {s: redacted_verdict(opposition, known.get(s, Verdict("rien"))) for s in job.stages}
+                verdicts = {s: redacted_verdict(opposition, known.get(s, Verdict("rien"))) for s in job.actions}
                 record.journal.add_findings(manifest.number, [finding_of(job, verdicts)])
-                if during and leg is legs[-1]:
+                if during and group == list(groups)[-1]:
                     during(record)
-            frame = frames.with_fallbacks(recalled(frame).drop("key"), leg)
+            frame = recalled(frame).drop("key").with_columns(with_fallbacks(specs))
         frame.write_parquet(record.files.batch(0))
         record.files.waiting_batch(0).unlink()
         manifest.rows_done = {"sites": manifest.rows}

@@ -11,14 +11,9 @@ import polars as pl
 import pytest
 
 from siteproof.core.engine.exporting import export_run
-from siteproof.core.engine.frames import legs_of
-from siteproof.core.register.records import ACTIVE
 from siteproof.core.store import database
 from siteproof.core.store.database import database_path, publish
 from siteproof.core.store.journal import Journal
-from siteproof.core.store.layout import changes
-from siteproof.core.store.layout.terms import LEG_OF
-from siteproof.schemas.columns import STAGE_COLUMNS
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.records import Verdict
 from siteproof.schemas.settings import Settings
@@ -37,11 +32,6 @@ def analyst(home, *, read_only, work="SELECT 1"):
         assert process.stdout.readline()
         yield
         process.kill()
-
-
-def test_the_views_agree_with_the_engine():
-    assert {stage.name: leg.name for leg in legs_of(tuple(STAGE_COLUMNS)) for stage in leg.stages} == LEG_OF
-    assert changes.ACTIVE == ACTIVE
 
 
 def test_a_reused_verdict_shows_its_evidence_and_who_decided(home):
@@ -157,5 +147,8 @@ def test_a_store_of_version_1_opens_whole(home, tmp_path):
         [manifest] = journal.manifests()
     export_run(Settings(home=home), manifest.run_id, tmp_path / "old.parquet")
     assert pl.read_parquet(tmp_path / "old.parquet")["telephone"].to_list() == ["+33558741963", "+33559274185"]
-    record_run(home, reuse=True)
-    assert ask(home, "SELECT DISTINCT decided_by_run_id FROM verdicts") == [(manifest.run_id,)]
+    assert ask(home, "SELECT outcome FROM verdicts WHERE stage = 'site_finder'") == [("found",)] * 2
+    again = record_run(home, reuse=True)  # under today's rules
+    assert ask(home, f"SELECT DISTINCT decided_by_run_id FROM verdicts WHERE run_id = '{again.run_id}'") == [
+        (again.run_id,)
+    ]

@@ -1,16 +1,36 @@
 import polars as pl
 import pytest
 
-from siteproof.core.lists import load_list, merge, read_list, save_list, write_list
-from siteproof.schemas.columns import output_columns
+from siteproof.core.cells.batch import first_frame
+from siteproof.core.cells.output import OutputTable
+from siteproof.core.lists import load_list, read_list, save_list, write_list
+from siteproof.schemas.columns import TRACKED_COLUMNS, output_columns
 from siteproof.schemas.errors import SiteproofError
 from siteproof.schemas.stages import DEFAULT_STAGES
 
 
 def merged(listing, stages, **values):
-    nothing = [None] * listing.table.height
-    found = pl.DataFrame({name: values.get(name, nothing) for name in output_columns(stages)})
-    return merge(listing, found, stages)
+    """The output of a run whose stages offered these values, written two rows at a time."""
+    rows = first_frame(listing.companies, stages).with_columns(
+        pl.coalesce(*[name, pl.Series(name, cells, pl.String)][:: -1 if name.endswith("_match") else 1])
+        for name, cells in values.items()
+    )
+    return pl.concat(
+        OutputTable(listing, rows.lazy(), output_columns(stages), annotate=True).batches(rows.iter_slices(2))
+    )
+
+
+def test_text_that_is_no_such_value_stays_and_the_proved_one_goes_beside_it():
+    listing = read_list(
+        pl.DataFrame({"nom": list("ABC"), "site": ["à trouver", None, "c.fr"], "siren": ["123", "", ""]})
+    )
+    sites, sirens = ["https://a.fr/", "https://b.fr/", "https://x.fr/"], ["552032534", "443061841", None]
+    result = merged(listing, ("sirene", "site_finder"), site_web=sites, siren=sirens)
+    assert result.select("site", "site_web_new", "siren", "siren_new").rows() == [
+        ("à trouver", "https://a.fr/", "123", "552032534"),
+        ("https://b.fr/", None, "443061841", None),
+        ("c.fr", None, "", None),
+    ]
 
 
 def test_only_empty_cells_are_filled_and_under_the_users_header():
@@ -45,7 +65,7 @@ def test_a_column_of_numbers_becomes_text_only_when_filled():
         "Raison sociale",
         "raison_sociale",
         "nom_legal",
-        "Prénom;Nom",
+        "Prénom;Nom;Société",
         "enseigne;adresse_postale",
         "nom;;nom",
     ],
@@ -57,7 +77,11 @@ def test_an_output_fed_back_in_is_read_and_written_the_same(tmp_path, headers):
     for read_from, write_to, value in ((source, first, "found"), (first, second, "other")):
         listing = read_list(read_from)
         names.append(listing.companies["nom"][0] or listing.companies["enseigne"][0])
-        values = {name: [value] for name in output_columns(DEFAULT_STAGES) if not name.endswith(("_match", "legal"))}
+        values = {
+            name: [value]
+            for name in output_columns(DEFAULT_STAGES)
+            if not name.endswith(("_match", "legal", *TRACKED_COLUMNS))
+        }
         write_list(merged(listing, DEFAULT_STAGES, **values), write_to, separator=listing.separator)
     assert names == ["=Mine", "=Mine"]
     assert second.read_bytes() == first.read_bytes()

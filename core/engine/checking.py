@@ -1,0 +1,50 @@
+"""Checking a cell that is already filled, and seeking its replacement if it is outdated."""
+
+from dataclasses import replace as with_changes
+
+from msgspec.structs import replace
+
+from ...schemas.columns import check_column, new_column
+from ...schemas.records import Action, Check, Company, Verdict
+from ..values.emails import mail_domain
+from ..values.hosts import site_key
+from ..web.visit import Visit
+from .stage import SiteStage
+
+
+async def checked(stage: SiteStage, action: Action, visit: Visit) -> Verdict:
+    """A joined value needs less against it than a given one: a stage's `withdrawn` is enough to drop it."""
+    cell, company, is_given = stage.spec.checks, visit.company, action is Action.VERIFY
+    assert cell
+    if stage.check is None:
+        return Verdict(stage.spec.filled_reason)
+    check = await stage.check(visit)
+    values = dict(check.values)
+    outcome, replacement = values.pop(check_column(cell), Check.UNVERIFIED), values.pop(new_column(cell), None)
+    annotation = {check_column(cell): str(outcome)} if is_given else {}
+    if outcome != Check.OUTDATED and (is_given or cell not in check.withdrawn):
+        return replace(check, values=values | annotation, withdrawn=())
+
+    if replacement:
+        found = Verdict(check.reason, values | {cell: replacement})
+    else:
+        found = await stage.read(with_changes(visit, company=_without(company, cell)))
+    evidence, conclusive = found.evidence + check.evidence, found.conclusive and check.conclusive
+    is_replaced = found.values.get(cell) not in (None, getattr(company, cell))
+    if is_given and not is_replaced:  # later stages still say what became of it
+        return Verdict(check.reason, annotation, evidence, conclusive)
+    values = found.values if is_replaced else {"former_site": company.site_web or ""} if cell == "site_web" else {}
+    return Verdict(found.reason, values | annotation, evidence, conclusive, (cell, *_joined_with(company, cell)))
+
+
+def _without(company: Company, cell: str) -> Company:
+    old = getattr(company, cell)
+    rejected = " ".join(filter(None, (company.rejected, site_key(old) if cell == "site_web" else old)))
+    return replace(company, **{cell: None, "rejected": rejected})
+
+
+def _joined_with(company: Company, cell: str) -> tuple[str, ...]:
+    """A data set's address at a domain that the company has lost goes with it."""
+    if cell != "site_web" or not company.site_web or not company.email or "email" not in (company.joined or "").split():
+        return ()
+    return ("email",) if site_key(mail_domain(company.email)) == site_key(company.site_web) else ()

@@ -1,0 +1,32 @@
+"""Writing a run's output, without losing what its user has typed in an earlier one."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ..lists import write_list
+from ..sources import credits_for
+from ..store.journal import Journal
+from ..store.rows import RunRows
+from .record import file_hash
+
+
+def write_output(rows: RunRows, journal: Journal, columns: str | None) -> None:
+    manifest = rows.manifest
+    path = Path(manifest.output_path or "")
+    if _was_edited(path, journal):
+        kept = path.with_stem(f"{path.stem}.edited-{datetime.now(UTC).astimezone():%Y%m%d-%H%M%S}")
+        shutil.copy2(path, kept)
+        manifest.notices.append(
+            f"{path.name} had been edited since siteproof wrote it. That version is now {kept.name}."
+        )
+    credits = credits_for(manifest.source_dates)
+    write_list(rows.output_batches(), path, separator=rows.listing.separator, credits=credits)
+    manifest.output_hash = file_hash(path)
+
+
+def _was_edited(path: Path, journal: Journal) -> bool:
+    if not path.is_file():
+        return False
+    written = {run.output_hash for run in journal.manifests() if run.output_path == str(path) and run.output_hash}
+    return bool(written or path.stem.endswith(".enriched")) and file_hash(path) not in written

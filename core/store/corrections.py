@@ -1,0 +1,45 @@
+"""The corrections that people have made, kept in the journal."""
+
+from msgspec.structs import astuple
+
+from ...schemas.records import Correction
+from .journal import Journal
+
+_FIELDS = ", ".join(Correction.__struct_fields__)
+
+
+def corrections_in(journal: Journal) -> list[Correction]:
+    """Oldest first."""
+    with journal.transaction(write=False) as sql:
+        rows = sql.execute(f"SELECT {_FIELDS} FROM corrections ORDER BY id").fetchall()
+    return [Correction(id_, as_, name, field, value, bool(no), at) for id_, as_, name, field, value, no, at in rows]
+
+
+def corrections_version(journal: Journal) -> str:
+    """Changes whenever one is made, undone or passed on to another ID."""
+    with journal.transaction(write=False) as sql:
+        return str(sql.execute("SELECT count(*), max(id), sum(unicode(company_id)) FROM corrections").fetchone())
+
+
+def add_correction(journal: Journal, correction: Correction) -> None:
+    """It replaces an earlier word on that value, and an earlier correction of that cell."""
+    with journal.transaction() as sql:
+        sql.execute(
+            """DELETE FROM corrections WHERE (company_id = ?1 AND listed_as IS NULL OR listed_as = ?2)
+               AND field = ?3 AND (value = ?4 OR NOT (rejects OR ?5))""",
+            (correction.company_id, correction.listed_as, correction.field, correction.value, correction.rejects),
+        )
+        sql.execute(f"INSERT INTO corrections ({_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(correction))
+        if correction.listed_as:  # its ID was another company's, which must not inherit what was said of this one
+            sql.execute(
+                "UPDATE corrections SET listed_as = ? WHERE company_id = ? AND company = ?",
+                (correction.listed_as, correction.company_id, correction.company),
+            )
+
+
+def remove_corrections(journal: Journal, corrections: list[Correction]) -> None:
+    with journal.transaction() as sql:
+        sql.executemany(
+            "DELETE FROM corrections WHERE company_id = ? AND field = ? AND value = ?",
+            [(one.company_id, one.field, one.value) for one in corrections],
+        )
