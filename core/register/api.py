@@ -9,7 +9,6 @@ import msgspec
 from ...schemas.errors import InputError, ServiceError
 from ..matching.names import strip_legal_form
 from ..matching.place_agreement import Place
-from ..matching.trade_names.rarity import is_rare
 from ..values.text import words
 from ..web.gateway import Web
 from .name_variants import Name
@@ -35,7 +34,6 @@ class RefusedQueryError(InputError):
 
 class Api:
     source = SERVICE
-    is_rare = staticmethod(is_rare)
 
     def __init__(self, web: Web) -> None:
         self._web = web
@@ -80,6 +78,9 @@ class Api:
         except msgspec.DecodeError:
             raise ServiceError(f"{SERVICE} sent a reply that is not of the expected shape") from None
         raise ServiceError(f"{SERVICE} answered HTTP {reply.status_code}")
+
+    def is_seldom_used(self, word: str) -> bool:
+        return False  # only a local copy has counted them
 
     async def unit(self, identifier: str) -> Unit | None:
         reply = await self.ask({"q": identifier})

@@ -57,8 +57,7 @@ class LocalRegister:
     def _read(self, identifier: str) -> list[Establishment]:
         return [Establishment(*line.split("\t")) for line in self._establishments.lines(identifier)]
 
-    def is_rare(self, word: str) -> bool:
-        """Shorter words are acronyms, which many share."""
+    def is_seldom_used(self, word: str) -> bool:
         most = max(self.copy.rows * _RARE_SHARE, _ALWAYS_RARE_USES)
         return len(word) >= SHORTEST_WORD and self._speller.uses(word) <= most
 

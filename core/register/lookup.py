@@ -37,8 +37,8 @@ class Register(Protocol):
     def search(self, names: Sequence[Name], place: Place) -> AsyncGenerator[Candidates, None]:
         """Ever wider searches. The next is made only if no candidate of the last bore the name."""
 
-    def is_rare(self, word: str) -> bool:
-        """Whether few businesses have this word in their name."""
+    def is_seldom_used(self, word: str) -> bool:
+        """Whether it is known that few registered names hold this word."""
 
 
 async def look_up(company: Company, register: Register) -> Verdict:
@@ -69,7 +69,8 @@ async def _by_name(company: Company, place: Place, register: Register) -> Verdic
             if company.rejected:
                 kept = [found for found in candidates.establishments if not company.rejects(found.siren)]
                 candidates = candidates._replace(establishments=kept)
-            if (match := scorer.by_name(names, place, candidates, register.is_rare)).found is not Found.NOTHING:
+            match = scorer.by_name(names, place, candidates, register.is_seldom_used)
+            if match.found is not Found.NOTHING:
                 break
     return verdict_of(match, register.source)
 

@@ -1,5 +1,6 @@
 """Which establishment a row means. A pure function of the candidates, the same for the API and the local copy."""
 
+import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -7,11 +8,12 @@ from typing import NamedTuple
 from ..matching.place_agreement import Fit, Place
 from ..matching.places import department_of_commune
 from ..matching.trade_names import from_words
+from ..matching.trade_names.rarity import is_rare
 from .name_variants import Name
 from .namesakes import Namesake, namesakes, objection_to
 from .records import Candidates, Establishment
 
-_WORDS_IN_A_UNIQUE_NAME = 3
+_INITIALS = re.compile(r"[^aeiouy]{3,}")
 _CATEGORIES = {  # by prefix
     "ei": ("1000",), "snc": ("52",), "sarl": ("54",), "sa": ("55", "56"), "sas": ("57",), "gie": ("62",),
     "sel": ("5485", "5585", "5685", "5785"), "gaec": ("6533",), "earl": ("6598",), "scea": ("6597",),
@@ -52,7 +54,7 @@ def _score(named: Namesake, cells_matched: int) -> tuple[int, ...]:
 
 
 def by_name(
-    names: Sequence[Name], place: Place, candidates: Candidates, is_rare: Callable[[str], bool]
+    names: Sequence[Name], place: Place, candidates: Candidates, is_seldom_used: Callable[[str], bool]
 ) -> RegisterMatch:
     named = [
         found
@@ -77,7 +79,7 @@ def by_name(
         return RegisterMatch(Found.AMBIGUOUS, rejected=list((losers | tied).items()))
     if not best or not (place.given or any(found.is_sure for found in best)):
         return RegisterMatch(Found.NAMESAKES_ONLY if named else Found.NOTHING, rejected=list(losers.items()))
-    if place.is_vague and best[0].fit < Fit.STREET and all(_is_common(found, is_rare) for found in best):
+    if place.is_vague and best[0].fit < Fit.STREET and all(_is_common(found, place, is_seldom_used) for found in best):
         unsure = {found.establishment: "peut-être un homonyme" for found in best}
         return RegisterMatch(Found.COMMON_NAME, rejected=list((losers | unsure).items()))
     branches = list(dict.fromkeys(found.establishment for found in best))
@@ -85,10 +87,13 @@ def by_name(
     return _among(branches, best[0].fit, place, _how(best, place))._replace(rejected=rejected)
 
 
-def _is_common(named: Namesake, is_rare: Callable[[str], bool]) -> bool:
-    """A city may hold two businesses of such a name, and the row's may be registered under another."""
+def _is_common(named: Namesake, place: Place, is_seldom_used: Callable[[str], bool]) -> bool:
+    """The place may hold two businesses of such a name, and the row's may be registered under another."""
     own = from_words(named.keys.words, named.establishment.town).core
-    return len(own) < _WORDS_IN_A_UNIQUE_NAME and not any(map(is_rare, own))
+    most_words = 2 if place.is_city else 1  # villages of one name are seldom large enough to repeat a longer one
+    # The dictionary is slow to load, so it is asked last.
+    tests = (_INITIALS.fullmatch, is_seldom_used, is_rare)
+    return len(own) <= most_words and not any(test(word) for test in tests for word in own)
 
 
 def _how(best: Sequence[Namesake], place: Place) -> Found:
