@@ -1,5 +1,6 @@
 """Reading and writing users' lists."""
 
+from .column_choice import choose_columns, with_chosen_columns
 from .company_list import CompanyList, load_list, save_list
 from .mapping import NoUsableColumnError, parse_mapping
 from .merging import merge
@@ -10,10 +11,12 @@ __all__ = [
     "CompanyList",
     "NoUsableColumnError",
     "check_output_path",
+    "choose_columns",
     "load_list",
     "merge",
     "parse_mapping",
     "read_list",
     "save_list",
+    "with_chosen_columns",
     "write_list",
 ]
