@@ -89,9 +89,12 @@ def _names_the_town(company: Company, site: SiteFacts) -> bool:
 
 
 def _other_publisher(company: Company, site: SiteFacts) -> Fact | None:
-    """A company of another name. A person may be the manager of the row's."""
-    is_other = site.publisher and legal_forms(site.publisher.quote) and names_of(company)
-    return site.publisher if is_other and not _own_words(company, site) else None
+    """A company of another name, where the row's cannot be its brand. A person may be the row's manager."""
+    if not (site.publisher and legal_forms(site.publisher.quote)) or _own_words(company, site):
+        return None
+    is_elsewhere = bool(company.code_postal or company.ville) and any(address.postcode for address in site.addresses)
+    is_other = company.nom_legal or legal_forms(company.nom or "") or (is_elsewhere and names_of(company))
+    return site.publisher if is_other else None
 
 
 def _foreign(company: Company, site: SiteFacts) -> Fact | None:

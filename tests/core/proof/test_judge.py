@@ -85,11 +85,20 @@ def test_a_business_that_changed_hands_is_known_by_its_door():
     assert decision(**site, adresse="45 RUE HAUTE") == reasons.OTHER_SIREN
 
 
-def test_another_district_of_a_city_needs_a_distinctive_name_in_the_domain():
-    site = {"footer": "1 rue Haute, 75017 Paris", "ville": "Paris", "code_postal": "75010"}
-    assert decision(**site, host="boulangerie-martin.fr") == reasons.NAMESAKE
-    assert decision(**site, nom="Naldeo", title="Naldeo") == reasons.NAMESAKE
-    assert decision(**site, nom="Naldeo", title="Naldeo", host="naldeo.fr") == reasons.BY_NAME_AND_ADDRESS
+@pytest.mark.parametrize(
+    ("there", "row", "common", "distinctive"),
+    [
+        ("75017 Paris", {"code_postal": "75010"}, False, False),
+        ("75017 Paris", {"code_postal": "75010", "adresse": "1 RUE HAUTE"}, True, True),
+        ("31300 Toulouse", {"code_postal": "31000"}, False, True),
+        ("31300 Toulouse", {"code_postal": None}, False, True),
+        ("40220 Tarnos", {"code_postal": None}, True, True),
+    ],
+)
+def test_namesakes_across_town(there, row, common, distinctive):
+    site = {"footer": f"1 rue Haute, {there}", "ville": there[6:], **row}
+    assert (decision(**site, host="boulangerie-martin.fr") in reasons.PROOFS) is common
+    assert (decision(**site, nom="Naldeo", title="Naldeo", host="naldeo.fr") in reasons.PROOFS) is distinctive
 
 
 @pytest.mark.parametrize(
@@ -99,6 +108,9 @@ def test_another_district_of_a_city_needs_a_distinctive_name_in_the_domain():
         ({"footer": FAR}, reasons.NAMESAKE),
         ({"body": "Nos clients vont jusqu'à Tarnos depuis 81100 Castres"}, reasons.NAMESAKE),
         ({"body": "Notre bureau est à Bordeaux."}, reasons.NAMESAKE),
+        ({"footer": "Tél. 03 20 11 22 45"}, reasons.NAMESAKE),
+        ({"footer": "Tél. 05 59 64 12 34"}, reasons.BY_NAME),
+        ({"footer": "Tél. 06 59 64 12 34"}, reasons.BY_NAME),
         ({"footer": "Tél. +32 2 555 12 12"}, reasons.NAMESAKE),
         ({"footer": f"SIREN {OTHER_SIREN}", "siren": SIREN}, reasons.OTHER_SIREN),
         ({"title": "naldeo.fr"}, reasons.NAME_TOO_COMMON),
