@@ -28,7 +28,8 @@ _AFTER_TOWN = re.compile(
 _TOWN_BEFORE = re.compile(rf"\b([A-ZÉÈÎ]{_LETTERS}(?:{_JOINT}[^\W\d_]{_LETTERS}){{0,6}}),? \(?$")
 _WAYS = (
     "rue|avenue|av|ave|boulevard|bd|bld|blvd|chemin|ch|route|rte|place|pl|allees?|impasse|imp|quai|cours|square|passage"
-    "|traverse|trs|voie|lieu[- ]dit|hameau|za|zi|zac|zae|zone|parc|residence|domaine|esplanade|promenade|faubourg"
+    "|traverse|trs|voie(?! postale| electro)|lieu[- ]dit|hameau|za|zi|zac|zae|zone(?! d.intervention| desservie| couverte)"
+    "|parc|residence|domaine|esplanade|promenade|faubourg"
     "|montee|rond[- ]point|lotissement|quartier|sentier|ruelle|cite|clos|chaussee|parvis|centre commercial|rd|rn"
 )
 _STREET = re.compile(rf"\b(?:\d{{1,4}}(?:[-/]\d{{1,4}})? ?(?:bis|ter|[a-d])?,?\s?)?(?:{_WAYS})\b\.? ")

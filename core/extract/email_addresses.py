@@ -81,9 +81,9 @@ def email_addresses(page: Page) -> list[Mention]:
         found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form, start))
     for thing in organisations(page)[:MAX_HITS]:
         for value in texts_of(thing, "email"):
-            if address := normal_email(value):
-                speaker = _speaker_by_domain(address, page) or Speaker.OWNER
-                found.append(Mention(address, speaker, Zone.DATA, f"email: {value}", form_of(thing)))
+            if declared := normal_email(value):
+                speaker = _speaker_by_domain(declared, page) or Speaker.OWNER
+                found.append(Mention(declared, speaker, Zone.DATA, f"email: {value}", form_of(thing)))
     return found
 
 

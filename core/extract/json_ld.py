@@ -17,7 +17,8 @@ _LONGEST_REPAIRED, _MAX_REPAIRS = 6_000, 2  # repair is slow
 _MAX_TAGS, _MAX_ANCESTORS = 500, 30
 # Microdata's names, then Open Graph's.
 _PROPERTIES = {
-    name: name for name in ("email", "telephone", "faxNumber", "streetAddress", "postalCode", "addressLocality", "sameAs")
+    name: name
+    for name in ("email", "telephone", "faxNumber", "streetAddress", "postalCode", "addressLocality", "sameAs")
 } | {
     "phone_number": "telephone", "fax_number": "faxNumber", "street_address": "streetAddress",
     "postal_code": "postalCode", "locality": "addressLocality", "publisher": "sameAs",

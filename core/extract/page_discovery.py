@@ -5,11 +5,13 @@ from collections.abc import AsyncIterator, Iterable
 from itertools import islice
 
 from ...schemas.records import Company, Evidence, Verdict
+from ..values.country import FRANCE, country_of
 from ..values.hosts import site_key, site_root
 from ..values.urls import host_of, origin_of, path_of, web_url
 from ..web.outcomes import Fetch
 from ..web.page import Page, once_per_page
 from ..web.site import Site
+from .apps import is_shell, may_be_app, read_app
 from .links import entry_links, links
 from .markup import decode_entities
 from .page_kind import PageKind, page_kind
@@ -49,6 +51,8 @@ class Pages:
         self.unread: list[Fetch] = []  # pages that may exist and could not be looked at
         self._tried: set[str] = set()
         self._requests = 0
+        self._shell: Page | None = None  # an inner page that turned out to be an app
+        self._has_read_app = False
 
     async def __aiter__(self) -> AsyncIterator[Page]:
         if (home := self.site.home) is None:
@@ -58,6 +62,8 @@ class Pages:
         if self.establishment:
             await self._look_at_chain(home)
         yield home
+        for view in await self._app_pages(home) if is_shell(home) else ():
+            yield self._noted(view)
         is_inner = inner_path(home.url) and inner_path(self.site.attempts[-1].url)
         if is_inner and not self.establishment and (root := await self._open(site_root(home.url))):
             yield root
@@ -75,11 +81,21 @@ class Pages:
             if page := await self._best(topic, self._links_so_far()):
                 missing.remove(topic)
                 yield page
-        if missing and not self.establishment:
+        if not self._has_read_app and (shell := self._shell or (home if missing and may_be_app(home) else None)):
+            for view in await self._app_pages(shell):
+                yield self._noted(view)
+        if missing and not self.establishment and not any(page.is_from_script for page in self.read):
             candidates = await self._sitemap_links()
             for topic in missing:
-                if page := await self._best(topic, candidates):
+                if page := await self._best(topic, candidates) or await self._unlinked_notice(topic):
                     yield page
+
+    @property
+    def needs_browser(self) -> bool:
+        """Whether the site is an app whose content is not in its scripts."""
+        return is_shell(self.read[0]) and not any(
+            page.tree.css_first("h1, footer") if page.is_from_script else not is_shell(page) for page in self.read
+        )
 
     @property
     def incomplete(self) -> bool:
@@ -94,9 +110,36 @@ class Pages:
         seen += [Evidence("page", url=f.url, status=f.status, accepted=False, note=f.summary) for f in self.unread]
         if self.unread:
             reason = PAGES_UNREAD
-        elif all(page_text(page).from_scripts for page in self.read):
+        elif self.needs_browser:
             reason = NEEDS_BROWSER
         return Verdict(reason, evidence=[*evidence, *seen], conclusive=reason not in (PAGES_UNREAD, NEEDS_BROWSER))
+
+    async def _app_pages(self, shell: Page) -> list[Page]:
+        self._has_read_app = True
+        if self.establishment:  # the scripts hold every establishment's pages
+            return []
+        app = await read_app(self.site, shell)
+        self.unread += app.unread
+        return app.pages
+
+    def _noted(self, page: Page) -> Page:
+        self.read.append(page)
+        return page
+
+    async def _unlinked_notice(self, topic: Topic) -> Page | None:
+        """Many footers are written by a script, and so is their link to the legal notice."""
+        home = self.read[0]
+        if topic is not Topic.LEGAL or "<script" not in home.source or page_text(home).has_legal_text:
+            return None
+        if country_of(self._company.pays) is not FRANCE or any(topic in score for _, score in self._links_so_far()):
+            return None
+        ending = ".html" if any(link.url.endswith(".html") and self.is_own(link.url) for link in links(home)) else ""
+        unread, page = len(self.unread), await self._open(f"{site_root(home.url).rstrip('/')}/mentions-legales{ending}")
+        del self.unread[unread:]  # nothing said that it exists
+        if page and "mentions legales" not in page_text(page).folded:
+            self.read.remove(page)
+            return None
+        return page
 
     async def _look_at_chain(self, home: Page) -> None:
         fetch = await self.site.fetch(site_root(home.url))
@@ -134,15 +177,16 @@ class Pages:
             return None
         page, is_new = fetch.page, spelling_of(fetch.final_url) not in self._tried
         self._tried.update((spelling_of(url), spelling_of(fetch.final_url)))
-        if not self.is_own(fetch.final_url) or fetch.status in (404, 410):
+        if not self.is_own(fetch.final_url) or (not fetch.ok and fetch.status in (404, 410)):
             return None
         if not (page and fetch.ok) or (len(page.body) < _LARGEST_CHALLENGE and page_kind(page) is PageKind.CHALLENGE):
             self.unread.append(fetch)
             return None
         if not (is_new and page.is_html):
             return None
-        self.read.append(page)
-        return page
+        if len(page.body) < _LARGEST_CHALLENGE and "<script" in page.source and may_be_app(page) and is_shell(page):
+            self._shell = page
+        return None if page.body == self.read[0].body else self._noted(page)
 
     async def _fetch(self, url: str) -> Fetch | None:
         # Counted even if already fetched, so that what a reader finds does not depend on which others ran.

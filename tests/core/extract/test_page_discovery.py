@@ -102,7 +102,7 @@ def test_an_establishment_keeps_to_its_own_pages(made_up_web, walk):
         "/hotels/tarnos-sud/contact",
         "/plombier-tarnos",
     )
-    made_up_web.hosts["dormio.fr"] = Host(dict.fromkeys(paths, menu))
+    made_up_web.hosts["dormio.fr"] = Host({path: menu + path for path in paths})
     branch, _ = walk("dormio.fr/hotels/tarnos", Topic.CONTACT, nom="Dormio Tarnos", ville="Tarnos")
     assert branch == ["/hotels/tarnos", "/hotels/tarnos/contact"]
     whole, _ = walk("dormio.fr/plombier-tarnos", Topic.CONTACT, nom="Dormio", ville="Tarnos")
