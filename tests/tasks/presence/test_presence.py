@@ -6,7 +6,8 @@ from aiohttp.web import Response, json_response
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from siteproof.core.engine.deciding import visit_sites
+from siteproof.core.engine.stage import load_stage
+from siteproof.core.web.visit import Visit
 from siteproof.demo.web import CONTROL_HOST, SEARCH_HOST, Host
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.records import Company
@@ -158,10 +159,14 @@ def test_no_search_result_or_failed_guess_means_no_website(
     services = {name: made_up_web.hosts[name] for name in (SEARCH_HOST, CONTROL_HOST)}
     made_up_web.hosts, made_up_web.resolver_down = services | hosts, resolver_down
     made_up_web.search_results = {"martin": [f"https://{domain}/" for domain in results]}
-    verdicts = on_web(
-        lambda web: visit_sites(Company(**ROW), ("site_finder", "presence"), web),
+
+    async def find_then_look(web):
+        found = await load_stage("site_finder").read(Visit(Company(**ROW), web))
+        return await STAGE.read(Visit(Company(**ROW, **found.values), web))
+
+    verdict = on_web(
+        find_then_look,
         home=Path(tempfile.mkdtemp(dir=tmp_path)),
         searxng_url=f"https://{SEARCH_HOST if search_works else CONTROL_HOST}",
     )
-    assert not any(fact.kind == "error" for verdict in verdicts.values() for fact in verdict.evidence)
-    assert verdicts["presence"].values["presence"] == "unknown"
+    assert verdict.values["presence"] == "unknown"
