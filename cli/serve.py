@@ -10,7 +10,7 @@ def serve(*, host: str | None = None, port: int | None = None, prefect_port: int
     """Start the Prefect UI, the schedules, the jobs API and the evidence pages.
 
     Args:
-        host: The address to listen on; 127.0.0.1 by default. Any but a loopback one needs SITEPROOF_TOKEN.
+        host: The address to listen on; 127.0.0.1 by default.
         port: For the pages and the jobs API; 8420 by default. 0 takes any free port.
         prefect_port: For the Prefect server and its UI; 4200 by default. Unused if PREFECT_API_URL is set.
     """
@@ -31,12 +31,15 @@ def _stop(*_: object) -> None:
 def _show(addresses: Addresses, settings: Settings) -> None:
     from ..core.engine.inbox import inbox_folder
 
+    # A token that the operator chose is known to them, and stays out of the logs.
+    sign_in = "" if settings.token else f"/?token={addresses.token}"
     _say(
-        f"Evidence pages  {addresses.pages}\n"
-        f"Jobs API        {addresses.pages}/docs\n"
-        f"Prefect UI      {addresses.prefect_ui}\n"
-        f"Inbox           {inbox_folder(settings)}\n"
-        "Ready. Ctrl-C stops everything."
+        f"Pages       {addresses.pages}{sign_in}\n"
+        f"Jobs API    {addresses.pages}/docs\n"
+        f"Prefect UI  {addresses.prefect_ui}\n"
+        f"Token       {'SITEPROOF_TOKEN' if settings.token else addresses.token}\n"
+        f"Inbox       {inbox_folder(settings)}\n"
+        "Ready. Open the first link. Ctrl-C stops everything."
     )
 
 

@@ -1,7 +1,5 @@
-"""Who may talk to the API, the pages and the Prefect server."""
+"""Which hosts and origins may talk to the API, the pages and the Prefect server."""
 
-import base64
-import hmac
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -17,7 +15,11 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-_POLICY = "default-src 'self' {}; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+
+
+def content_policy(extra_sources: str) -> dict[str, str]:
+    policy = f"default-src 'self' {extra_sources}; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+    return {"Content-Security-Policy": policy}
 
 
 def is_loopback(host: str) -> bool:
@@ -30,14 +32,14 @@ class AccessControl:
 
     app: ASGIApp
     settings: Settings
-    checks_token: bool = True
     extra_sources: str = ""  # what pages may use besides this server, in Content-Security-Policy terms
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                policy = {"Content-Security-Policy": _POLICY.format(self.extra_sources)}
-                MutableHeaders(scope=message).update(_HEADERS | policy)
+                headers = MutableHeaders(scope=message)
+                for name, value in (_HEADERS | content_policy(self.extra_sources)).items():
+                    headers.setdefault(name, value)
             await send(message)
 
         refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
@@ -53,16 +55,12 @@ class AccessControl:
         same_origin = origin is None or origin.lower() in (f"http://{host}", f"https://{host}")
         if not (same_origin or self._is_listed(_host_name(origin or ""))):
             return JSONResponse({"detail": "Requests from other sites are refused."}, 403)
-        token = self.settings.token if self.checks_token else None
-        if token and not hmac.compare_digest(_token_in(headers), token.get_secret_value().encode()):
-            detail = "Give SITEPROOF_TOKEN as a bearer token, or as the password with any user name."
-            return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": 'Basic realm="siteproof"'})
         return None
 
     def _is_known_host(self, name: str) -> bool:
         if is_loopback(name) or self._is_listed(name):
             return True
-        # Beyond loopback there is a token. An address stays open for Prefect's own clients: it cannot be rebound.
+        # An address stays open for Prefect's own clients: it cannot be rebound.
         is_open = not self.settings.allowed_hosts or literal_address(name) is not None
         return is_open and not is_loopback(self.settings.host)
 
@@ -76,13 +74,3 @@ def _host_name(url: str) -> str:
         return "" if parts.path or "@" in url else parts.hostname or ""
     except ValueError:
         return ""
-
-
-def _token_in(headers: Headers) -> bytes:
-    scheme, _, credentials = headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "basic":
-        return credentials.encode("latin-1") if scheme.lower() == "bearer" else b""
-    try:
-        return base64.b64decode(credentials).partition(b":")[2]
-    except ValueError:
-        return b""

@@ -1,45 +1,21 @@
-"""The jobs API."""
+"""The jobs API: starting jobs, following them, and stopping them."""
 
-import tempfile
-from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request
-from fastapi import Path as PathParameter
-from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
-from ..core.engine.exporting import export_run
-from ..schemas.columns import STAGE_COLUMNS
+from ..schemas.errors import InputError
+from ..schemas.stages import STAGES, stage_names
 from .job import Job
 from .jobs import Jobs
-from .submissions import submit_request
+from .openapi import SUBMISSION_BODY, documented
+from .plan import Plan, plan_of
+from .submissions import Submitted
 
-router = APIRouter(prefix="/api/jobs", tags=["jobs"])
+router = APIRouter(prefix="/api", tags=["jobs"])
 
-_KINDS = ["enrich", *(stage.replace("_", "-") for stage in STAGE_COLUMNS)]
-_MEDIA_TYPES = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "json": "application/json",
-}
-_OPTIONS = {
-    "source_job_id": {"type": "string", "format": "uuid", "description": "Start from the rows of this stopped job."},
-    "stages": {"type": "array", "items": {"enum": list(STAGE_COLUMNS)}, "description": "With `enrich`: only these."},
-    "fresh": {"type": "boolean", "description": "Look again, even where a result or a page is remembered."},
-    "name": {"type": "string", "description": "Shown in the pages and in Prefect. The file's name by default."},
-}
-_ITEMS = {"items": {"type": "array", "items": {"type": "object"}, "description": "The rows. Only `nom` is needed."}}
-_FILE = {"file": {"type": "string", "format": "binary", "description": "CSV, TSV, XLSX, Parquet or JSON Lines."}}
-# One address takes JSON or a form, which FastAPI cannot derive from a signature.
-_BODY: dict[str, Any] = {
-    "required": True,
-    "content": {
-        "application/json": {"schema": {"type": "object", "properties": _ITEMS | _OPTIONS}},
-        "multipart/form-data": {"schema": {"type": "object", "properties": _FILE | _OPTIONS}},
-    },
-}
+_KINDS = ["enrich", *(stage.replace("_", "-") for stage in STAGES)]
 
 
 async def _jobs(request: Request) -> Jobs:
@@ -47,66 +23,78 @@ async def _jobs(request: Request) -> Jobs:
     return jobs
 
 
-def _job_id(job_id: Annotated[str, PathParameter(description="The job's `id`.")]) -> UUID:
+async def _job_id(job_id: Annotated[str, Path(description="The job's `id`.")]) -> UUID:
     try:
         return UUID(job_id)
     except ValueError:
         raise HTTPException(404, "No job has this ID.") from None
 
 
-JobsDependency = Annotated[Jobs, Depends(_jobs)]
-JobId = Annotated[UUID, Depends(_job_id)]
-_Kind = Annotated[str, PathParameter(description=f"One of {', '.join(_KINDS)}.", json_schema_extra={"enum": [*_KINDS]})]
-
-
-@router.post("/{kind}", openapi_extra={"requestBody": _BODY})
-async def start_a_job(kind: _Kind, request: Request, jobs: JobsDependency) -> Job:
-    """Run one stage, or with `enrich` the whole pipeline, on `items`, an uploaded `file` or another job's rows."""
+async def _kind(
+    kind: Annotated[str, Path(description=f"One of {', '.join(_KINDS)}.", json_schema_extra={"enum": [*_KINDS]})],
+) -> str:
     if kind.replace("_", "-") not in _KINDS:
         raise HTTPException(404, f"No such kind of job. The kinds are {', '.join(_KINDS)}.")
-    return await submit_request(jobs, kind, request)
+    return kind
 
 
-@router.get("")
+JobsDependency = Annotated[Jobs, Depends(_jobs)]
+JobId = Annotated[UUID, Depends(_job_id)]
+
+
+@router.post("/jobs/{kind}", **documented("/api/jobs/enrich -F file=@companies.csv", 404, 503, body=SUBMISSION_BODY))
+def start_a_job(kind: Annotated[str, Depends(_kind)], submission: Submitted, jobs: JobsDependency) -> Job:
+    """Run one stage, or with `enrich` the whole pipeline, on `items`, an uploaded `file` or another job's rows."""
+    fields = submission.fields
+    if kind != "enrich" and fields.stages is not None:
+        raise InputError("`stages` goes with /api/jobs/enrich only.")
+    stages = stage_names(fields.stages if kind == "enrich" else kind)
+    name, listing = submission.listing(jobs)
+    return jobs.submit(listing, name, stages, fresh=fields.fresh, verify=fields.verify)
+
+
+@router.post("/plan", **documented("/api/plan -F file=@companies.csv -F map=nom=Société", body=SUBMISSION_BODY))
+def preview_a_job(submission: Submitted, jobs: JobsDependency) -> Plan:
+    """What would be understood of a list, and how long it would take. Nothing is started, sent or kept."""
+    return plan_of(submission, jobs)
+
+
+@router.get("/jobs", **documented("'/api/jobs?name=clients'", 400))
 def list_jobs(
     jobs: JobsDependency,
+    name: Annotated[str, Query(description="Only those whose name holds these words.")] = "",
     limit: Annotated[int, Query(ge=1, le=1000, description="At most this many; 100 by default.")] = 100,
     offset: Annotated[int, Query(ge=0, description="Skip this many.")] = 0,
 ) -> list[Job]:
     """Newest first, with the runs that schedules and commands started."""
-    return jobs.latest(limit, offset)
+    return jobs.latest(name)[offset : offset + limit]
 
 
-@router.get("/{job_id}")
+@router.get("/jobs/{job_id}", **documented("/api/jobs/$ID", 404, 503))
 def get_a_job(job_id: JobId, jobs: JobsDependency) -> Job:
     """Its status and progress."""
     return jobs.get(job_id)
 
 
-@router.get("/{job_id}/download", response_class=FileResponse)
-def download_its_rows(
-    job_id: JobId,
-    jobs: JobsDependency,
-    format: Annotated[Literal["csv", "xlsx", "json"], Query(description="csv (the default), xlsx or json.")] = "csv",
-) -> FileResponse:
-    """Every row, finished or not. JSON is an array of objects."""
-    manifest = jobs.started(job_id)
-    folder = tempfile.TemporaryDirectory(prefix="siteproof-")  # also removed if the reply is never sent
-    path = Path(folder.name) / f"rows.{format}"
-    export_run(jobs.settings, manifest.run_id, path)
-    filename = f"{PurePosixPath(manifest.name).stem}.enriched.{format}"
-    return FileResponse(
-        path, media_type=_MEDIA_TYPES[format], filename=filename, background=BackgroundTask(folder.cleanup)
-    )
-
-
-@router.post("/{job_id}/cancel")
+@router.post("/jobs/{job_id}/cancel", **documented("/api/jobs/$ID/cancel -X POST", 404, 503))
 def cancel_a_job(job_id: JobId, jobs: JobsDependency) -> Job:
-    """It stops within seconds and keeps its finished rows. Until then its status is still `running`."""
+    """It stops within seconds and keeps its finished rows. Until then it is `running`, and `cancelling` is true."""
     return jobs.cancel(job_id)
 
 
-@router.post("/{job_id}/resume")
+@router.post("/jobs/{job_id}/resume", **documented("/api/jobs/$ID/resume -X POST", 404, 409, 503))
 def resume_a_job(job_id: JobId, jobs: JobsDependency) -> Job:
     """Queue a cancelled or failed job again, under the same ID. Its finished rows cost no request."""
     return jobs.resume(job_id)
+
+
+@router.post("/jobs/{job_id}/retry", **documented("/api/jobs/$ID/retry -X POST", 404, 409, 503))
+def retry_a_job(job_id: JobId, jobs: JobsDependency) -> Job:
+    """A new job on the same list. It looks again only at rows that could not be looked at, or were corrected."""
+    return jobs.retry(job_id)
+
+
+@router.delete("/jobs/{job_id}", status_code=204, **documented("/api/jobs/$ID -X DELETE", 404, 409, 503))
+def delete_a_job(job_id: JobId, jobs: JobsDependency) -> None:
+    """With its list and its rows. What was learnt of each company stays remembered, until `forget` or `purge`."""
+    jobs.delete(job_id)

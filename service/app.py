@@ -19,23 +19,29 @@ from ..core.lists.limits import MEGABYTE
 from ..core.store.journal import Journal
 from ..schemas.errors import InputError, SiteproofError
 from ..schemas.settings import VERSION, Settings, without_credentials
-from . import api, pages
+from . import api, downloads, pages, prospects
 from .access import AccessControl
 from .jobs import Jobs
+from .language import translated_message
+from .openapi import complete_description
+from .rendering import language_of, render
+from .sign_in import TokenRequired
 
 _PREFECT_TIMEOUT_S = 20
 
 
-def create_app(jobs: Jobs, prefect_ui: str) -> FastAPI:
+def create_app(jobs: Jobs, prefect_ui: str, token: str) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="siteproof", version=VERSION, docs_url=None, redoc_url=None)
     app.state.jobs, app.state.prefect_ui = jobs, prefect_ui
-    app.include_router(api.router)
-    app.include_router(pages.router)
+    for routes in (prospects, api, downloads, pages):  # /api/jobs/prospects before /api/jobs/{kind}
+        app.include_router(routes.router)
+    complete_description(app)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for error in (HTTPException, RequestValidationError, SiteproofError):
         app.add_exception_handler(error, _error_reply)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=jobs.settings.max_upload_mb * MEGABYTE)
+    app.add_middleware(TokenRequired, token=token)
     app.add_middleware(AccessControl, settings=jobs.settings)
     return app
 
@@ -47,9 +53,10 @@ def _error_reply(request: Request, error: Exception) -> Response:
         status, detail = 400, "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
     else:
         status, detail = 400 if isinstance(error, InputError) else 500, str(error)
-    if request.url.path.startswith("/api/"):
+    detail = translated_message(detail, language_of(request))
+    if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"detail": detail}, status)
-    return pages.render(request, "error.html", status, detail=detail)
+    return render(request, "error.html", status, detail=detail)
 
 
 def prefect_ui_url() -> str:
@@ -57,7 +64,7 @@ def prefect_ui_url() -> str:
 
 
 @contextmanager
-def serving(settings: Settings, listener: socket.socket) -> Iterator[Callable[[], None]]:
+def serving(settings: Settings, token: str, listener: socket.socket) -> Iterator[Callable[[], None]]:
     """Serves from a thread, which leaves signals to the caller. Yields a check that raises if it has stopped."""
 
     def check() -> None:
@@ -65,7 +72,7 @@ def serving(settings: Settings, listener: socket.socket) -> Iterator[Callable[[]
             raise SiteproofError("The web server stopped.")
 
     with Journal(settings.home) as journal, get_client({"timeout": _PREFECT_TIMEOUT_S}, sync_client=True) as prefect:
-        app = create_app(Jobs(settings, journal, prefect), prefect_ui_url())
+        app = create_app(Jobs(settings, journal, prefect), prefect_ui_url(), token)
         server = uvicorn.Server(
             uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2, server_header=False)
         )

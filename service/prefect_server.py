@@ -21,14 +21,14 @@ def main() -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    from ..flows.runtime.temporary_server import migrate
+    from ..flows.runtime.prefect_database import migrate
     from ..schemas.settings import load_settings
     from .access import AccessControl
 
     migrate(Path(os.environ["PREFECT_HOME"]))
     # Prefect checks the token itself, since its UI asks for it on a page that has to load without one.
     extra_sources = "'unsafe-inline' 'unsafe-eval' data: blob:"
-    app = AccessControl(create_app(final=True), load_settings(), checks_token=False, extra_sources=extra_sources)
+    app = AccessControl(create_app(final=True), load_settings(), extra_sources=extra_sources)
     gc.freeze()
     # Connections are kept longer than Prefect's clients keep theirs, so that none is closed as it is reused.
     config = uvicorn.Config(app, log_level="warning", lifespan="on", timeout_keep_alive=60, timeout_graceful_shutdown=2)

@@ -13,8 +13,8 @@ from filelock import lock_descriptor
 from ..flows.runtime.server import prefect_environment, prefect_runtime, served_address_file
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings
-from .access import is_loopback
 from .child_process import ChildProcess
+from .sign_in import service_token
 
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _CHECK_EVERY_S = 0.2
@@ -24,17 +24,17 @@ _CHECK_EVERY_S = 0.2
 class Addresses:
     pages: str
     prefect_ui: str
+    token: str
 
 
 def run_service(settings: Settings, on_start: Callable[[], object], on_ready: Callable[[Addresses], object]) -> None:
     """Returns only by an exception: KeyboardInterrupt, or an error if one of the processes dies."""
-    if not (is_loopback(settings.host) or settings.token):
-        raise InputError(f"Other machines could reach {settings.host}: set SITEPROOF_TOKEN to a long random secret.")
     with ExitStack() as stack:
         lock = stack.enter_context(_service_lock(settings))
         listener = stack.enter_context(_listen(settings.host, settings.port, "--port"))
         os.environ.update(_environment(settings))
-        children = _start_prefect(settings, lock, stack)
+        token = service_token(settings)
+        children = _start_prefect(settings, token, lock, stack)
         on_start()
         from ..flows.deployments import timetable  # loaded while the server starts
 
@@ -44,10 +44,10 @@ def run_service(settings: Settings, on_start: Callable[[], object], on_ready: Ca
         children.append(stack.enter_context(ChildProcess("runner", settings.home / "logs", inherits=pipes)))
         from .app import prefect_ui_url, serving
 
-        check_pages = stack.enter_context(serving(settings, listener))
+        check_pages = stack.enter_context(serving(settings, token, listener))
         checks = [check_pages, *(child.check for child in children)]
         _watch(checks, until=served_address_file(settings.home).exists)
-        on_ready(Addresses(_url(listener), prefect_ui_url()))
+        on_ready(Addresses(_url(listener), prefect_ui_url(), token))
         _watch(checks)
 
 
@@ -97,13 +97,12 @@ def _environment(settings: Settings) -> dict[str, str]:
     }
 
 
-def _start_prefect(settings: Settings, lock: IO[str], stack: ExitStack) -> list[ChildProcess]:
+def _start_prefect(settings: Settings, token: str, lock: IO[str], stack: ExitStack) -> list[ChildProcess]:
     """Starts a server, unless PREFECT_API_URL names one. Either way, that variable then leads to it."""
     if os.environ.get("PREFECT_API_URL"):
         with prefect_runtime(settings):  # says so if it does not answer
             return []
     with _listen(settings.host, settings.prefect_port, "--prefect-port") as listener:
-        token = settings.token.get_secret_value() if settings.token else None
         no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         values = {
             "PREFECT_API_URL": f"{_url(listener)}/api",
@@ -116,7 +115,7 @@ def _start_prefect(settings: Settings, lock: IO[str], stack: ExitStack) -> list[
             "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
             "no_proxy": ",".join(filter(None, (no_proxy, _ANY_ADDRESS.get(settings.host, listener.getsockname()[0])))),
         }
-        os.environ.update({name: value for name, value in values.items() if value})
+        os.environ.update(values)
         inherits = [listener.fileno(), lock.fileno()]
         server = ChildProcess("prefect_server", settings.home / "logs", listener.fileno(), inherits=inherits)
         return [stack.enter_context(server)]

@@ -1,47 +1,102 @@
-// The pages are complete without this script. It adds dropping a list, the buttons, and live updates.
+// Every change goes through the jobs API, and every sentence comes from the server.
 
 const REFRESH_MS = 1500;
+const droppedFiles = new WeakMap(); // by the form that previews it: the server keeps nothing until that is confirmed
 
-function report(problem) {
-  Object.assign(document.getElementById("problem"), { textContent: problem, hidden: false });
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
+
+async function request(path, options) {
+  // From the origin, because fetch refuses an address that inherits credentials from the page's own.
+  const reply = await fetch(location.origin + path, options).catch(() => null);
+  document.getElementById("offline").hidden = reply !== null;
+  return reply;
 }
 
-async function post(path, body) {
+function report(form, problem) {
+  const notice = Object.assign(document.createElement("p"), { className: "notice bad problem", role: "alert", textContent: problem });
+  const host = form.matches(".actions *") ? form.closest(".actions") : form;
+  host.querySelector(".problem")?.remove();
+  host.append(notice);
+}
+
+function fieldsOf(form, submitter) {
+  const fields = new FormData(form, submitter);
+  if (droppedFiles.has(form)) fields.set("file", droppedFiles.get(form));
+  return fields;
+}
+
+async function whileBusy(form, work) {
+  form.ariaBusy = true;
   try {
-    // From the origin, because fetch refuses an address that inherits credentials from the page's own.
-    const reply = await fetch(location.origin + path, { method: "POST", body });
-    const answer = await reply.json();
-    if (reply.ok) location.assign(`/jobs/${answer.id}`);
-    else report(answer.detail);
-  } catch {
-    report("The service does not answer.");
+    return await work();
+  } finally {
+    form.ariaBusy = null;
   }
 }
 
-async function upload(form) {
-  const [file] = form.file.files;
-  const { maxMb } = form.file.dataset;
-  const fields = new FormData(form);
-  if (!file) return;
-  form.classList.add("busy");
-  if (file.size > maxMb * 1e6) report(`${file.name} is larger than the limit of ${maxMb} MB.`);
-  else if (!fields.has("stages")) report("Tick at least one stage.");
-  else await post("/api/jobs/enrich", fields);
-  form.classList.remove("busy");
-  form.file.value = "";
+async function callApi(form, submitter) {
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const [method, path] = form.dataset.api.split(" ");
+  const reply = await whileBusy(form, () => request(path, { method, body: fieldsOf(form, submitter) }));
+  if (!reply) return;
+  const answer = await reply.json().catch(() => ({}));
+  if (!reply.ok) return report(form, answer.detail ?? reply.statusText);
+  const then = form.querySelector(":checked[data-then]")?.dataset.then ?? form.dataset.then;
+  if (droppedFiles.has(form) && form.parentNode.childElementCount > 1) form.remove(); // other files are waiting
+  else if (then) location.assign(then.replace("{id}", answer.id));
+  else location.reload();
+}
+
+async function preview(form) {
+  const reply = await whileBusy(form, () => request("/preview", { method: "POST", body: fieldsOf(form) }));
+  const fresh = reply && parsed(await reply.text()).querySelector("form.preview");
+  if (!fresh) return reply && report(form, reply.statusText);
+  for (const [place, details] of form.querySelectorAll("details").entries()) {
+    fresh.querySelectorAll("details")[place]?.toggleAttribute("open", details.open);
+  }
+  for (const input of form.querySelectorAll("input[id]")) fresh.querySelector(`#${input.id}`).checked = input.checked;
+  const focused = form.contains(document.activeElement) && document.activeElement.id;
+  droppedFiles.set(fresh, droppedFiles.get(form));
+  form.replaceWith(fresh);
+  if (focused) fresh.querySelector(`#${focused}`)?.focus();
+}
+
+async function drop(input) {
+  const forms = [...input.files].flatMap((file) => {
+    if (file.size > input.dataset.maxMb * 1e6) return report(input.form, input.dataset.tooLarge.replace("{name}", () => file.name)) ?? [];
+    const form = document.getElementById("reading").content.firstElementChild.cloneNode(true);
+    form.querySelector("h2").textContent = file.name;
+    droppedFiles.set(form, file);
+    return form;
+  });
+  input.value = "";
+  document.getElementById("previews").append(...forms);
+  forms[0]?.scrollIntoView();
+  for (const form of forms) await preview(form);
+  document.querySelector("form.preview")?.scrollIntoView();
+}
+
+// Changes only what differs, so that scrolling, focus, open menus and what is being typed all stay as they are.
+function update(node, fresh) {
+  if (node.isEqualNode(fresh)) return;
+  if (node.nodeType !== Node.ELEMENT_NODE || node.nodeName !== fresh.nodeName) return node.replaceWith(fresh);
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    if (name === "open" || name === "aria-busy") continue;
+    if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+    else if (node.getAttribute(name) !== fresh.getAttribute(name)) node.setAttribute(name, fresh.getAttribute(name));
+  }
+  const children = [...node.childNodes].filter((child) => !child.matches?.(".problem"));
+  const freshChildren = [...fresh.childNodes];
+  freshChildren.forEach((child, place) => (children[place] ? update(children[place], child) : node.append(child)));
+  children.slice(freshChildren.length).forEach((child) => child.remove());
 }
 
 async function refresh() {
-  const reply = document.hidden ? null : await fetch(location.origin + location.pathname + location.search).catch(() => null);
-  if (reply?.ok) {
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if (page.getElementById("rows") && !document.getElementById("rows")) return location.reload();
-    const tab = document.querySelector(".tabs input:checked");
-    if (tab) page.getElementById(tab.id)?.click();
-    for (const part of document.querySelectorAll("[data-live]")) {
-      const fresh = page.getElementById(part.id);
-      if (fresh && !fresh.isEqualNode(part)) part.replaceWith(fresh);
-    }
+  const reply = document.hidden ? null : await request(location.pathname + location.search);
+  const page = parsed(reply?.ok ? await reply.text().catch(() => "") : "");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    if (fresh) update(part, fresh);
   }
   keepLive();
 }
@@ -50,13 +105,21 @@ function keepLive() {
   if (document.querySelector("[data-live]")) setTimeout(refresh, REFRESH_MS);
 }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.dataset.post) post(target.dataset.post);
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.api) return;
+  event.preventDefault();
+  callApi(event.target, event.submitter);
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("#upload [type=file]")) upload(target.form);
-  if (target.matches(".filters select")) target.form.requestSubmit();
+  if (target.matches(".drop input")) drop(target);
+  else if (target.matches(".preview *")) preview(target.form);
+  else if (target.matches("[data-submits]")) target.form.requestSubmit();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-discard]")) target.form.remove();
+  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
 });
 
 for (const photo of document.querySelectorAll(".photos img")) {

@@ -1,21 +1,31 @@
 """A real `siteproof serve`, for the end-to-end tests and the benchmark."""
 
+import asyncio
+import os
 import re
 import subprocess
 import sys
+import threading
 import time
+from base64 import b64encode
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
 import psutil
+from aiohttp import web
+
+from siteproof.demo.web import Host
 
 SITEPROOF = [sys.executable, "-P", "-m", "siteproof"]
 
 
-def environment_of(world):
-    urls = {f"SITEPROOF_{name.upper()}": url for name, url in world.settings if name.endswith("_url") and url}
-    return urls | world.web.environment()
+def environment_of(world, **settings):
+    """This process's, without the Prefect server and the settings that other tests set."""
+    urls = {name: url for name, url in world.settings if name.endswith("_url") and url}
+    ours = {f"SITEPROOF_{name.upper()}": str(value) for name, value in (urls | settings).items()}
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "SITEPROOF_"))}
+    return inherited | world.web.environment() | ours
 
 
 def eventually(look, timeout_s=180):
@@ -31,6 +41,9 @@ class Service:
     process: psutil.Popen
     api: httpx.Client
     prefect: httpx.Client
+    link: str
+    token: str
+    environment: dict
 
     def post(self, kind, **body):
         return self.api.post(f"/api/jobs/{kind}", json=body).raise_for_status().json()["id"]
@@ -42,6 +55,10 @@ class Service:
             return expected.items() <= job.items()
 
         eventually(is_there)
+
+    def command(self, *arguments):
+        """Its exit status."""
+        return subprocess.run([*SITEPROOF, *arguments], env=self.environment, check=False).returncode
 
     def column(self, job_id, name):
         return [row[name] for row in self.api.get(f"/api/jobs/{job_id}/download?format=json").json()]
@@ -67,18 +84,37 @@ def is_alive(process):
 
 
 @contextmanager
-def serving():
-    command = [*SITEPROOF, "serve", "--port", "0", "--prefect-port", "0"]
-    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def serving(world, folder=None, **settings):
+    command, environment = [*SITEPROOF, "serve", "--port", "0", "--prefect-port", "0"], environment_of(world, **settings)
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True, env=environment, cwd=folder) as process:
         try:
             printed = ""
             while "Ready" not in printed:
                 printed += (line := process.stdout.readline())
                 assert line, printed
-            pages, _, prefect = re.findall(r"http://\S+", printed)
-            with httpx.Client(base_url=pages, timeout=60) as api, httpx.Client(base_url=prefect, timeout=60) as ui:
-                yield Service(process, api, ui)
+            link, _, prefect = re.findall(r"http://\S+", printed)
+            pages, _, token = link.partition("/?token=")
+            options = {"timeout": 60, "auth": httpx.BasicAuth("", token or settings["token"])}
+            in_prefect = {"authorization": "Basic " + b64encode((token or settings["token"]).encode()).decode()}
+            with (
+                httpx.Client(base_url=pages, **options) as api,
+                httpx.Client(base_url=prefect, timeout=60, headers=in_prefect) as ui,
+            ):
+                yield Service(process, api, ui, link, token, environment)
         finally:
             if process.poll() is None:
                 process.terminate()
                 process.communicate(timeout=120)
+
+
+def stalled_list(world, name):
+    """Two rows, and an event. The first row's site answers at once, the second's only when the event is set."""
+    released, hosts = threading.Event(), (f"{name}-vif.fr", f"{name}-lent.fr")
+
+    async def answer(request):
+        while request.host == hosts[1] and not released.is_set():
+            await asyncio.sleep(0.1)
+        return web.Response(text=f"<p>Écrivez-nous : contact@{request.host}</p>", content_type="text/html")
+
+    world.web.hosts |= dict.fromkeys(hosts, Host(handler=answer))
+    return [{"nom": host.removesuffix(".fr"), "site_web": host} for host in hosts], released

@@ -8,6 +8,7 @@ import pytest
 
 from siteproof.core.store.journal import Journal
 from siteproof.schemas.manifest import Manifest
+from siteproof.service.job import Job
 
 
 def test_a_finished_job_is_read_from_the_journal_alone(client, demo_run):
@@ -55,6 +56,10 @@ def test_download(client, demo_run, format, read):
         ("enrich", {"json": {"items": [{"nom": "A"}], "stages": ["fax"]}}, 400, "Unknown stage: fax"),
         ("enrich", {"content": "{", "headers": {"content-type": "application/json"}}, 400, "Cannot read the request"),
         ("enrich", {"content": "nom\nA"}, 415, "application/json"),
+        ("enrich", {"json": {"items": [{"nom": "A"}], "map": {"ville": "Lieu"}}}, 400, "has no 'Lieu'"),
+        ("prospects", {"json": {"naf": "plombier"}}, 400, "a department or a town"),
+        ("prospects", {"data": {"naf": "plombier", "departement": "999"}}, 400, "not a department"),
+        ("prospects", {"json": {"naf": "plombier", "items": [{"nom": "A"}]}}, 400, "not both"),
         ("fax", {"json": {"items": [{"nom": "A"}]}}, 404, "site-finder"),
         ("enrich", {"files": {"file": ("a.csv", "nom\nA")}}, 503, "Prefect"),
     ],
@@ -82,8 +87,41 @@ def test_a_completed_job_is_left_alone(client, demo_run):
     assert client.get(job[:-4]).status_code == 404
 
 
-def test_openapi_describes_both_bodies(client):
-    start = client.get("/openapi.json").json()["paths"]["/api/jobs/{kind}"]["post"]
-    assert set(start["requestBody"]["content"]) == {"application/json", "multipart/form-data"}
-    assert {"enrich", "site-finder", "legal-mentions"} <= set(start["parameters"][0]["schema"]["enum"])
-    assert "source_job_id" in client.get("/docs").text
+def test_a_plan_says_what_was_understood_and_keeps_nothing(client_for, tmp_path):
+    client, file = client_for(home=tmp_path), {"file": ("a.csv", "Société;Lieu-dit;Notes\nAlba;Dax;à revoir\n")}
+    plan = client.post("/api/plan", files=file, data={"map": "ville=Lieu-dit"}).json()
+    assert (plan["rows"], plan["columns"]) == (1, {"nom": "Société", "ville": "Lieu-dit"})
+    assert (plan["first_rows"], plan["unread_headers"]) == ([{"nom": "Alba", "ville": "Dax"}], ["Notes"])
+    assert client.get("/api/jobs").json() == list(tmp_path.glob("jobs/*")) == []
+
+
+def test_a_download_has_only_the_columns_chosen(client, demo_run):
+    rows = client.get(f"/api/jobs/{demo_run.run_id}/download?format=json&columns=email&columns=siren").json()
+    assert {"nom", "email", "siren"} <= rows[0].keys() <= {"nom", "ville", "site_web", "email", "siren"}
+
+
+def test_a_download_of_changes_leaves_out_the_rows_that_gained_nothing(own_run):
+    firms = {"id": ["a", "b"], "nom": ["Quillevent", "Muet"], "site_web": ["le-fournil-des-remparts.fr", None]}
+    client, job = own_run(pl.DataFrame(firms))
+    [row] = client.get(f"/api{job}/download?format=json&changed_only=true&key=id").json()
+    assert (row["id"], row["email"]) == ("a", "contact@le-fournil-des-remparts.fr")
+
+
+def test_openapi_gives_each_call_an_example_and_the_errors_that_it_really_sends(client):
+    description = client.get("/openapi.json").json()
+    calls = [call for methods in description["paths"].values() for call in methods.values()]
+    assert all("Bearer" in call["x-codeSamples"][0]["source"] and "401" in call["responses"] for call in calls)
+    assert not any("422" in call["responses"] for call in calls)
+    assert str(client.get("/api/jobs?limit=0").status_code) in description["paths"]["/api/jobs"]["get"]["responses"]
+    assert {"bearer": []} in description["security"]
+
+
+def test_openapis_examples_are_what_the_server_takes_and_gives(client):
+    description = client.get("/openapi.json").json()
+    bodies = description["paths"]["/api/plan"]["post"]["requestBody"]["content"]
+    assert "file" in bodies["multipart/form-data"]["schema"]["properties"]
+    plan = client.post("/api/plan", json=bodies["application/json"]["example"]).json()
+    schemas = description["components"]["schemas"]
+    assert plan.keys() == schemas["Plan"]["examples"][0].keys()
+    assert Job.model_validate(schemas["Job"]["examples"][0]).model_fields_set == schemas["Job"]["examples"][0].keys()
+    assert all(part in client.get("/docs").text for part in ("source_job_id", "Bearer $TOKEN", "duration_s", "409"))

@@ -4,7 +4,7 @@ import pytest
 from fastapi import HTTPException
 
 from siteproof.demo.web import Host
-from siteproof.service.photos import MAX_PHOTO_BYTES, photo_reply
+from siteproof.service.pages.photos import MAX_PHOTO_BYTES, photo_reply
 
 PNG = b"\x89PNG\r\n\x1a\n"
 

@@ -7,9 +7,9 @@ import anyio
 from fastapi import HTTPException
 from fastapi.responses import Response
 
-from ..core.web.gateway import Web
-from ..core.web.outcomes import Fetch
-from ..schemas.settings import Settings
+from ...core.web.gateway import Web
+from ...core.web.outcomes import Fetch
+from ...schemas.settings import Settings
 
 MAX_PHOTO_BYTES = 3_000_000
 # Told by their first bytes, whatever the site calls them. SVG is left out: it can carry scripts.

@@ -1,0 +1,56 @@
+"""What a page cannot wait for when a run is large is worked out aside, and kept."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+Value = TypeVar("Value")
+
+_KEPT = 3
+_WAIT_S = 0.1
+_REST_TO_WORK = 9  # so that watching a run takes a tenth of a core from it at most
+
+
+@dataclass
+class _Entry(Generic[Value]):
+    version: Hashable
+    older: Value | None
+    newest: Future[Value] = field(default_factory=Future)
+    due_at: float = float("inf")
+
+
+class BackgroundCache(Generic[Value]):
+    def __init__(self) -> None:
+        self._entries: dict[Hashable, _Entry[Value]] = {}
+        self._lock, self._worker = threading.Lock(), ThreadPoolExecutor(1)
+
+    def get(self, key: Hashable, version: Hashable, compute: Callable[[], Value]) -> tuple[Value | None, bool]:
+        """The value, or None, and whether to ask again.
+
+        Without a version it changes all the time, and the last one known stands in while the next is worked out.
+        """
+        with self._lock:
+            entry = self._entries.pop(key, None)
+            if entry is None or (entry.newest.done() and entry.newest.exception()):
+                entry = self._start(version, compute, None)
+            elif entry.version != version or (version is None and time.monotonic() > entry.due_at):
+                last_known = entry.newest.result() if entry.newest.done() else entry.older
+                entry = self._start(version, compute, last_known if entry.version is None else None)
+            self._entries = dict([*self._entries.items(), (key, entry)][-_KEPT:])
+        if wait([entry.newest], _WAIT_S if entry.older is None else 0).done:
+            return entry.newest.result(), version is None
+        return entry.older, True
+
+    def _start(self, version: Hashable, compute: Callable[[], Value], older: Value | None) -> _Entry[Value]:
+        def timed() -> Value:
+            started = time.monotonic()
+            value = compute()
+            entry.due_at = time.monotonic() + _REST_TO_WORK * (time.monotonic() - started)
+            return value
+
+        entry = _Entry(version, older)
+        entry.newest = self._worker.submit(timed)
+        return entry

@@ -1,0 +1,63 @@
+"""A run's pages: its rows, its call list and its sheets."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from ...core.engine.summary import exit_health
+from ...core.prospects import NO_SITE_FOUND
+from ...core.store.rows import RunRows
+from ..api import JobId, JobsDependency
+from ..jobs import Jobs
+from ..overview import FUNNEL_COLUMNS
+from ..prospects import SheetRows, calls_of, sheets_reply
+from ..rendering import render
+from ..selection import Selection
+from .paging import Page
+from .recent import recent_calls, recent_overview
+from .shown_rows import shown_rows
+
+router = APIRouter()
+
+
+@router.get("/jobs/{job_id}")
+def rows(
+    request: Request, job_id: JobId, jobs: JobsDependency, selection: Annotated[Selection, Depends()], page: int = 1
+) -> Response:
+    job, run = jobs.get(job_id), _run(jobs, job_id)
+    overview, is_preparing = recent_overview(jobs, run)
+    values: dict[str, Any] = {"job": job, "overview": overview, "is_preparing": is_preparing}
+    if not (run and overview):
+        return render(request, "run.html", is_ready=False, **values)
+    chosen = selection.positions(overview)
+    shown = Page(len(chosen), page)
+    values |= {"selection": selection, "page": shown, "rows": shown_rows(run, chosen[shown.span].to_list(), overview)}
+    filters = [name for name in (*FUNNEL_COLUMNS, "doublon_de") if name in run.columns or overview.rows[name].count()]
+    values |= {"columns": run.columns, "filter_columns": filters, "exits": exit_health(run.manifest)}
+    return render(request, "run.html", is_ready=True, **values)
+
+
+@router.get("/jobs/{job_id}/calls")
+def call_list(request: Request, job_id: JobId, jobs: JobsDependency, page: int = 1) -> Response:
+    job, run = jobs.get(job_id), _run(jobs, job_id)
+    calls, is_preparing = recent_calls(jobs, job_id, run)
+    overview = recent_overview(jobs, run)[0] if job.could_not_look else None
+    values: dict[str, Any] = {"job": job, "overview": overview, "is_preparing": is_preparing}
+    if not calls:
+        return render(request, "calls.html", is_ready=False, **values)
+    shown = Page(calls.rows.height, page)
+    listed = [row | {"is_apart": row["groupe"] == NO_SITE_FOUND} for row in calls.rows[shown.span].to_dicts()]
+    values |= {"calls": calls, "rows": listed, "page": shown, "has_clients": bool(jobs.clients_saved_at(job_id))}
+    return render(request, "calls.html", is_ready=True, **values)
+
+
+@router.get("/jobs/{job_id}/sheets")
+def sheets(job_id: JobId, jobs: JobsDependency, row: SheetRows = None) -> Response:
+    calls = recent_calls(jobs, job_id, _run(jobs, job_id))[0] or calls_of(jobs, job_id)
+    return sheets_reply(calls, row, ['<script src="/static/print.js"></script>'])
+
+
+def _run(jobs: Jobs, job_id: UUID) -> RunRows | None:
+    attempts = (RunRows(jobs.journal, attempt) for attempt in jobs.attempts(job_id))
+    return next((run for run in attempts if run.exist()), None)

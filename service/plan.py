@@ -1,0 +1,34 @@
+"""What a job would do, told before it starts."""
+
+import polars as pl
+from pydantic import BaseModel, Field
+
+from ..schemas.columns import INPUT_COLUMNS
+from .jobs import Jobs
+from .submissions import Fields, Submission
+
+_ROWS_SHOWN = 4
+
+
+class Plan(BaseModel):
+    rows: int = Field(description="Rows in the list.")
+    headers: list[str] = Field(description="The list's own headers, for `map`.")
+    columns: dict[str, str] = Field(description="The header taken for each of our columns.")
+    unread_headers: list[str] = Field(description="Those that are kept as they are.")
+    first_rows: list[dict[str, str | None]] = Field(description="A few rows, as understood.")
+    notices: list[str] = Field(description="What was noticed about the list.")
+
+
+def plan_of(submission: Submission[Fields], jobs: Jobs) -> Plan:
+    _, listing = submission.listing(jobs)
+    companies = listing.companies
+    read = [name for name in INPUT_COLUMNS if name in listing.headers or (name != "pays" and companies[name].count())]
+    named = companies.select(read).filter(pl.any_horizontal(pl.exclude("pays").is_not_null()))
+    return Plan(
+        rows=companies.height,
+        headers=listing.table.columns,
+        columns=listing.headers,
+        unread_headers=[header for header in listing.table.columns if header not in listing.headers.values()],
+        first_rows=named.head(_ROWS_SHOWN).to_dicts(),
+        notices=listing.notices,
+    )

@@ -1,0 +1,65 @@
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import siteproof
+from siteproof.service.language import (
+    MESSAGE_CONTEXT,
+    PLACEHOLDER,
+    catalogue,
+    preferred_language,
+    translated_message,
+)
+from siteproof.service.rendering import environment
+from tests.service.reading import texts
+
+FRENCH = {"accept-language": "fr-FR,fr;q=0.9,en;q=0.8"}
+
+
+@pytest.mark.parametrize(
+    ("header", "language"),
+    [("fr-CA,en;q=0.5", "fr"), ("en-GB,fr;q=0.5", "en"), ("de, FR;q=0.7", "fr"), ("de", "en"), ("", "en"), (";,", "en")],
+)
+def test_the_first_language_that_we_have_is_chosen(header, language):
+    assert preferred_language(header) == language
+
+
+def test_the_catalogue_has_each_sentence_of_the_templates_and_no_other():
+    templates = environment("en", "UTC")
+    sources = (templates.loader.get_source(templates, name)[0] for name in templates.list_templates())
+    used = {first_of(found) for source in sources for _, _, found in templates.extract_translations(source)}
+    assert {first_of(entry.id) for entry in catalogue("fr") if entry.id and not entry.context} == used
+
+
+def first_of(forms):
+    return forms if isinstance(forms, str) else forms[0]
+
+
+def test_a_translation_keeps_its_placeholders():
+    def placeholders(forms):
+        return set(re.findall(r"%\(\w+\)s|\{\w+\}", first_of(forms)))
+
+    assert [one.id for one in catalogue("fr") if one.id and placeholders(one.id) != placeholders(one.string)] == []
+
+
+def test_the_words_of_each_message_are_still_those_of_the_source():
+    """Whoever rewords an error is told here that its French would no longer be found."""
+    root = Path(siteproof.__file__).parent
+    paths = (path for package in ("core", "flows", "schemas", "service", "tasks") for path in (root / package).rglob("*.py"))
+    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
+    written = "\n".join(node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    messages = [entry.id for entry in catalogue("fr") if entry.context == MESSAGE_CONTEXT]
+    assert [one for one in messages if not all(part.strip(" .(") in written for part in PLACEHOLDER.split(one)[::2])] == []
+
+
+def test_a_message_is_translated_sentence_by_sentence_and_an_unknown_one_is_kept():
+    assert translated_message("This job has no row 7. Anything {else}.", "fr") == "Cette liste n’a pas de ligne 7. Anything {else}."
+
+
+def test_a_page_and_an_error_follow_the_browser(client, demo_run):
+    job = f"/jobs/{demo_run.run_id}"
+    assert texts(client.get(job), "h1 .pill") == ["Completed"]
+    assert texts(client.get(job, headers=FRENCH), "h1 .pill") == ["Terminée"]
+    assert client.get("/api/jobs/x", headers=FRENCH).json()["detail"] == "Cette liste n’existe pas, ou a été supprimée."
