@@ -2,31 +2,35 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing
+from functools import lru_cache
+from threading import get_ident
 
 from ..core.engine.stage import TableStage
 from ..core.register.api import Api
 from ..core.register.api_batch import decide_each, wait_notices
-from ..core.register.local import usable_copy, warm_up
+from ..core.register.local import LocalRegister, usable_copy, warm_up
 from ..core.register.lookup import look_up
-from ..core.register.matchers import match_locally
+from ..core.sources import Copy
 from ..core.web.gateway import Web
 from ..schemas.records import Company, Verdict
 from ..schemas.settings import Settings
 
 _RULES = 2  # raised when a change makes remembered verdicts wrong
-_ROWS_A_PROCESS = 5000  # fewer would not repay its start
 _ROWS_TO_WARM_UP = 10_000
 _SYNC_ADVICE = "`siteproof sources sync sirene` downloads the register (3 GB) and then matches them on this machine."
 
 
+@lru_cache(maxsize=1)
+def _register_in(copy: Copy, _thread: int) -> LocalRegister:
+    """Kept from one chunk of rows to the next, with the corrections that it has worked out."""
+    return LocalRegister(copy)
+
+
 async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple[int, Verdict]]:
     if copy := usable_copy(web.settings):
-        processes = min(round(len(companies) / _ROWS_A_PROCESS), web.settings.workers)
-        async with aclosing(match_locally(companies, copy, processes)) as groups:
-            async for group in groups:
-                for decided in group:
-                    yield decided
+        register = _register_in(copy, get_ident())
+        for position, company in enumerate(companies):
+            yield position, await look_up(company, register)
     else:
         async for decided in decide_each(companies, Api(web), look_up):
             yield decided
@@ -46,4 +50,10 @@ def _data_version(settings: Settings) -> str:
     return f"rules {_RULES}, " + (f"sirene {copy.date} ({copy.rows} rows)" if copy else "API")
 
 
-STAGE = TableStage(name="sirene", data_version=_data_version, decide=_decide, prepare=_prepare)
+STAGE = TableStage(
+    name="sirene",
+    data_version=_data_version,
+    decide=_decide,
+    prepare=_prepare,
+    is_processor_bound=lambda settings: usable_copy(settings) is not None,
+)

@@ -7,6 +7,7 @@ look-up costs one small compressed block, whatever the size of the register.
 import mmap
 import os
 import struct
+import weakref
 from bisect import bisect_left
 from io import BytesIO
 from pathlib import Path
@@ -47,6 +48,7 @@ class SortedIndex:
             self._index = mmap.mmap(index.fileno(), 0, access=mmap.ACCESS_READ)
         self._entries = range(_ENTRY.size, len(self._index), _ENTRY.size)
         self._blocks = os.open(path, os.O_RDONLY)
+        self._close_blocks = weakref.finalize(self, os.close, self._blocks)
         self._decompress = zstandard.ZstdDecompressor().decompress
 
     def lines(self, prefix: str) -> list[str]:
@@ -64,4 +66,4 @@ class SortedIndex:
 
     def close(self) -> None:
         self._index.close()
-        os.close(self._blocks)
+        self._close_blocks()

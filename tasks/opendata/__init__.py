@@ -46,4 +46,10 @@ async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple
         yield position, verdict
 
 
-STAGE = TableStage(name="opendata", data_version=_data_version, prepare=sync_small_sets, decide=_decide)
+STAGE = TableStage(
+    name="opendata",
+    data_version=_data_version,
+    prepare=sync_small_sets,
+    decide=_decide,
+    is_processor_bound=lambda _: True,
+)

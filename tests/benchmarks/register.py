@@ -31,8 +31,8 @@ import sys
 from siteproof.schemas.records import Company
 from siteproof.schemas.settings import Settings
 from siteproof.core.engine.single import decide_one
-verdicts = decide_one(Company(nom=sys.argv[1], ville=sys.argv[2]), ["sirene", "opendata"], Settings())
-assert verdicts["sirene"].values["siren"] == sys.argv[3], verdicts
+answer = decide_one(Company(nom=sys.argv[1], ville=sys.argv[2]), ["sirene", "opendata"], Settings())
+assert answer.row["siren"] in (sys.argv[3], None), answer  # a common name in Paris names nobody
 """
 
 

@@ -10,7 +10,6 @@ from siteproof.core.register.scorer import Found
 from siteproof.core.sources.sync import refresh
 from siteproof.schemas import reasons
 from siteproof.schemas.settings import Settings
-from siteproof.tasks import sirene
 from tests.core.register.made_up import (  # fmt: skip
     BAYONNE,
     PARIS_8,
@@ -121,13 +120,6 @@ def test_the_local_copy_forgives_joined_words_and_one_typo(local):
         "Charpantes Cazenve": None, "Charpentes Mazenave": None, "Naldo": None, "Christian Larrieux": None,
     }  # fmt: skip
     assert dict(zip(expected, firms_of(decide(local, *map(in_tarnos, expected))), strict=True)) == expected
-
-
-def test_a_large_batch_is_shared_among_processes_and_keeps_its_order(local, monkeypatch):
-    monkeypatch.setattr(sirene, "_ROWS_A_PROCESS", 100)
-    verdicts = decide(local.model_copy(update={"workers": 2}), *map(in_tarnos, ["Naldeo", "Inconnu", "CFL"] * 67))
-    assert firms_of(verdicts) == ["naldeo", None, "acronym"] * 67
-    assert verdicts[0].evidence[0].value == FIRMS["naldeo"].sirets[2]
 
 
 def test_the_open_establishment_in_the_place_is_written_not_the_head_office(ask):
