@@ -15,6 +15,7 @@ import trustme
 from aiohttp import web
 from dns import message, rcode, rdatatype, rrset
 
+from ..core.search.provider import ALWAYS_FOUND
 from ..schemas.settings import Settings
 
 SITE_NETWORK = "127.64.0.0/10"
@@ -64,6 +65,8 @@ class MadeUpWeb:
             "SITEPROOF_SEARCH": "searxng",
             "SITEPROOF_SEARXNG_URL": f"https://{SEARCH_HOST}",
             "SITEPROOF_SEARCH_RATE": "500",
+            "SITEPROOF_ADDRESS_RATE": "5000",
+            "SITEPROOF_OUTAGE_WAIT_S": "0",
         }
 
     def settings(self, **overrides: Any) -> Settings:
@@ -120,7 +123,8 @@ class MadeUpWeb:
     async def _serve(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.path == "/dns-query":
             return web.Response(body=self.answer_dns(await request.read()), content_type="application/dns-message")
-        self.requests.append(str(request.url))
+        if request.query.get("q") != ALWAYS_FOUND.text:  # that only tests the search engine
+            self.requests.append(str(request.url))
         host = self.hosts.get(request.url.raw_host or "", Host())
         if host.handler:
             return await host.handler(request)
@@ -136,13 +140,16 @@ class MadeUpWeb:
     async def _search(self, request: web.BaseRequest) -> web.Response:
         query = (request.query.get("q") or str((await request.post()).get("q"))).lower()
         urls = [url for key, found in self.search_results.items() if key in query for url in found]
+        urls = ["https://www.paris.fr/"] if query == ALWAYS_FOUND.text.lower() and not urls else urls
         results = [{"url": url, "title": "", "content": ""} for url in urls]
         return web.json_response({"results": results, "unresponsive_engines": []})
 
     def answer_dns(self, query: bytes) -> bytes:
         reply = message.make_response(asked := message.from_wire(query))
         question = asked.question[0]
-        self.lookups.append(name := question.name.to_text(omit_final_dot=True).lower())
+        name = question.name.to_text(omit_final_dot=True).lower()
+        if name != CONTROL_HOST and not name.startswith("siteproof-"):  # those only test the resolver
+            self.lookups.append(name)
         host = self.hosts.get(name)
         if self.resolver_down or (host and host.dns_fails):
             reply.set_rcode(rcode.SERVFAIL)

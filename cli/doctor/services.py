@@ -39,7 +39,7 @@ def _search_checks(web: Web) -> list[Check]:
     except InputError:
         routes = []
     advice = "Rows fall through to the next provider in SITEPROOF_SEARCH, if there is one."
-    checks = [Check(f"search {route.label}", partial(_search, route, web), advice) for route in routes]
+    checks = [Check(f"search {route.label}", partial(_search, route), advice) for route in routes]
     return checks or [Check("search", partial(_no_search, web.settings))]
 
 
@@ -49,8 +49,8 @@ async def _no_search(settings: Settings) -> str:
     return "turned off: sites are found from e-mails, open data and guessed domains"
 
 
-async def _search(route: Route, web: Web) -> str:
-    if not (urls := await route.search(ALWAYS_FOUND, web)):
+async def _search(route: Route) -> str:
+    if not (urls := await route.ask(ALWAYS_FOUND)):
         raise DoubtError(f"it answers, but finds nothing for “{ALWAYS_FOUND.text}”: check its engines")
     return f"{len(urls)} results"
 

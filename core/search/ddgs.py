@@ -4,13 +4,15 @@ import asyncio
 
 from ...schemas.errors import ServiceError
 from ...schemas.settings import Settings
+from ..values.country import country_of
 from ..web.exits import Exit
 from ..web.gateway import Web
 from .provider import Provider, Query
 
 # Named, because "auto" returns encyclopedia pages while every real engine is blocked.
-BACKENDS = ("duckduckgo", "yahoo", "startpage")
-_REGIONS = {"FR": "fr-fr", "GB": "uk-en"}
+# ddgs asks the first two together and stops at ten results, so they must be different indexes: Bing's and Google's.
+# Yahoo serves Bing's too, and is asked only if DuckDuckGo gave nothing.
+BACKENDS = ("duckduckgo", "startpage", "yahoo")
 _NOTHING = "No results found."
 
 
@@ -18,11 +20,9 @@ def _search(query: Query, settings: Settings, exit_: Exit) -> list[str]:
     from ddgs import DDGS  # slow to load
     from ddgs.exceptions import DDGSException
 
-    # With plain socks5:// the engine's name would be looked up on this machine.
-    proxy = exit_.proxy_url and exit_.proxy_url.replace("socks5://", "socks5h://", 1)
-    client = DDGS(proxy, timeout=round(settings.timeout_s) or 1, verify=str(settings.ca_file or "") or True)
+    client = DDGS(exit_.proxy_url, timeout=round(settings.timeout_s) or 1, verify=str(settings.ca_file or "") or True)
     try:
-        results = client.text(query.text, region=_REGIONS.get(query.country, "wt-wt"), backend=",".join(BACKENDS))
+        results = client.text(query.text, region=country_of(query.country).search_region, backend=",".join(BACKENDS))
     except DDGSException as error:
         if str(error) == _NOTHING:
             return []
@@ -37,7 +37,7 @@ async def _ask(query: Query, web: Web, exit_: Exit | None) -> list[str]:
     exit_.counts["requests"] += 1
     urls = await asyncio.to_thread(_search, query, web.settings, exit_)
     if urls:  # "no results" is also what it says when every engine ran out of time
-        exit_.answered()
+        exit_.counts["answers"] += 1
     return urls
 
 

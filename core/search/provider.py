@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...schemas.errors import ServiceError
+from ..values.country import country_of
 from ..web.exits import Exit
 from ..web.gateway import Web
 
@@ -15,7 +16,7 @@ class Query(NamedTuple):
 
     @property
     def language(self) -> str:
-        return "en" if self.country == "GB" else "fr"
+        return country_of(self.country).language
 
 
 ALWAYS_FOUND = Query("mairie de Paris")
@@ -23,6 +24,10 @@ ALWAYS_FOUND = Query("mairie de Paris")
 
 class RefusedError(ServiceError):
     """The provider said no, and would say it again: a block, a bad key or spent credit."""
+
+
+class BusyError(ServiceError):
+    """It answered with a status that may pass."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,4 +38,4 @@ class Provider:
     needs: str | None = None  # the setting without which it cannot work
     # Its limits belong to the key, so no other exit is tried; and its terms do not clearly allow keeping results.
     keyed: bool = False
-    hides_blocks: bool = False  # an empty reply is believed only if a query that always has results gets some
+    hides_blocks: bool = False  # a blocked exit gets an empty reply, so at a rotating gateway one is not enough

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 
 from ...schemas.errors import ServiceError
+from ..web.outcomes import is_passing_status
+from .provider import BusyError
 
 if TYPE_CHECKING:
     import httpx
@@ -15,7 +17,8 @@ T = TypeVar("T")
 def decoded(service: str, reply: "httpx.Response", shape: type[T]) -> T:
     """Unknown keys are ignored."""
     if reply.status_code != 200:
-        raise ServiceError(f"{service} answered HTTP {reply.status_code}")
+        kind = BusyError if is_passing_status(reply.status_code) else ServiceError
+        raise kind(f"{service} answered HTTP {reply.status_code}")
     try:
         return msgspec.json.decode(reply.content, type=shape)
     except msgspec.DecodeError as error:

@@ -1,29 +1,23 @@
-"""Fetching from sites: guard, robots.txt, politeness, cache and redirects."""
+"""Pages from the live web: robots.txt, the cache, redirects and sites that ask us to wait."""
 
-import asyncio
-import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from weakref import WeakSet
 
 from ...schemas.settings import Settings
-from ..values.urls import host_of, origin_of, port_of, web_url
-from . import transport
+from ..values.urls import host_of, origin_of, web_url
 from .cache import PageCache
-from .congestion import Congestion
-from .exits import Exits, tls_context
-from .guard import literal_address, may_connect
-from .limits import RateLimiter, Slots
+from .limits import RateLimiter
 from .memo import Memo
-from .outcomes import Fetch, Outcome, UnansweredError, is_passing_status
+from .outcomes import OUR_FAULTS, Fetch, Outcome, UnansweredError, is_passing_status
 from .page import Page
-from .resolver import Resolver
+from .retry import Retry, retry_after_s
 from .robots import MAX_ROBOTS_BYTES, Robots, read_robots
-from .services import retry_after_s
+from .site_client import IN_FLIGHT_PER_HOST as IN_FLIGHT_PER_HOST
+from .site_client import SiteClient
 
-IN_FLIGHT_PER_HOST = 2
-IN_FLIGHT_PER_ADDRESS = 8  # shared hosting puts thousands of small sites on one address
 MAX_REDIRECTS = 8
+_MOST_VISITS = 3  # of one URL in a chain: from the cache, to be given a cookie, and to show it
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SHORT_RETRY_AFTER_S = 3  # a longer one leaves the site for the next run
 _DEFAULT_BACK_OFF_S = 60
@@ -33,27 +27,22 @@ class Fetcher:
     def __init__(
         self,
         settings: Settings,
-        exits: Exits,
-        resolver: Resolver,
+        client: SiteClient,
         cache: PageCache,
-        pace: RateLimiter,
+        rate_limiter: RateLimiter,
         is_opposed: Callable[[str], bool],
     ) -> None:
-        self._settings, self._exits, self._resolver, self._cache = settings, exits, resolver, cache
-        self._pace, self._is_opposed = pace, is_opposed
-        self._hosts = Slots(settings.home, "host", IN_FLIGHT_PER_HOST)
-        self._addresses = Slots(settings.home, "address", IN_FLIGHT_PER_ADDRESS)
-        self._robots = Memo(self._read_robots, keep_s=lambda robots: 30 if robots.failure else 3600, size=2048)
+        self._settings, self._client, self._cache = settings, client, cache
+        self._rate_limiter, self._is_opposed = rate_limiter, is_opposed
+        self._robots = Memo(self._read_robots, keep_s=_keep_s, size=2048)
         self._replies = Memo(self._reply, keep_s=lambda _: 0)
         self._backing_off: dict[str, Page] = {}
-        self._in_use: WeakSet[Page] = WeakSet()
-        self.congestion = Congestion()
 
     async def fetch(self, url: str, *, obey_robots: bool = True) -> Fetch:
         """Never raises. Every hop of a redirect is guarded, and checked against its own robots.txt."""
-        hop, seen = web_url(url), set[str]()
-        while hop and hop not in seen and len(seen) <= MAX_REDIRECTS:
-            seen.add(hop)
+        hop, visits = web_url(url), Counter[str]()
+        while hop and visits[hop] < _MOST_VISITS and visits.total() <= MAX_REDIRECTS:
+            visits[hop] += 1
             if self._is_opposed(host_of(hop)):
                 return Fetch(url, hop, Outcome.OPPOSED)
             crawl_delay_s = 0.0
@@ -64,42 +53,42 @@ class Fetcher:
                 if not robots.allows(hop):
                     return Fetch(url, hop, Outcome.BARRED_BY_ROBOTS)
                 crawl_delay_s = robots.crawl_delay_s
-            page = await self._replies.get((hop, crawl_delay_s))
+            has_looped = len(visits) < visits.total()
+            page = await self._replies.get((hop, crawl_delay_s, has_looped))
             if isinstance(page, Outcome):
                 return Fetch(url, hop, page)
-            if page.status not in _REDIRECTS or "location" not in page.headers:
-                self._in_use.add(page)
+            if page.status not in _REDIRECTS or "location" not in page.headers or "challenge" in page.headers:
                 return Fetch(url, hop, Outcome.ANSWERED, page)
             hop = web_url(page.headers["location"], hop)
         return Fetch(url, hop or url, Outcome.REDIRECT_LOOP if hop else Outcome.BAD_URL)
 
-    def bytes_in_use(self) -> int:
-        """The size of the pages that callers still hold. Parsed, they take about ten times as much."""
-        return sum(len(page.body) for page in self._in_use)
-
     async def robots(self, url: str) -> Robots:
         return await self._robots.get(origin_of(url))
+
+    def has_answered(self, url: str) -> bool:
+        """Whether its server is known to be there, from having been asked for robots.txt."""
+        return (robots := self._robots.kept(origin_of(url))) is not None and not robots.failure
 
     async def _read_robots(self, origin: str) -> Robots:
         return read_robots(await self.fetch(f"{origin}/robots.txt", obey_robots=False))
 
-    async def _reply(self, request: tuple[str, float]) -> Page | Outcome:
-        url, crawl_delay_s = request
-        if page := self._cache.get(url) or self._refusal_in_force(url):
+    async def _reply(self, request: tuple[str, float, bool]) -> Page | Outcome:
+        url, crawl_delay_s, past_the_cache = request
+        if page := (None if past_the_cache else self._cache.get(url)) or self._refusal_in_force(url):
             return page
+        max_bytes = MAX_ROBOTS_BYTES if url.endswith("/robots.txt") else self._settings.max_page_bytes
         try:
             if crawl_delay_s:
-                await self._pace.turn(host_of(url), 1 / crawl_delay_s)
-            page = await self.ask(url)
-            wait_s = retry_after_s(page.headers.get("retry-after")) if page.status in (429, 503) else None
-            if wait_s is not None and wait_s <= _SHORT_RETRY_AFTER_S:
-                await asyncio.sleep(wait_s)
-                page = await self.ask(url)
+                await self._rate_limiter.turn(host_of(url), 1 / crawl_delay_s)
+            page = await self._client.get(url, max_bytes)
+            asked_s = retry_after_s(page.headers.get("retry-after")) if page.status in (429, 503) else None
+            if asked_s is not None and await Retry(_SHORT_RETRY_AFTER_S + 0.5).wait(asked_s):
+                page = await self._client.get(url, max_bytes)
         except UnansweredError as error:
             return error.outcome
         if page.status == 429:
-            self._backing_off[page.host.removeprefix("www.")] = replace(page, body=page.body[:20_000])
-        elif not is_passing_status(page.status):
+            self._backing_off[page.host.removeprefix("www.")] = replace(page, body=page.body[:20_000], derived={})
+        elif not is_passing_status(page.status) and "challenge" not in page.headers:
             self._cache.put(page)
         return page
 
@@ -114,39 +103,6 @@ class Fetcher:
         del self._backing_off[site]
         return None
 
-    async def ask(self, url: str) -> Page:
-        """One guarded request, past the cache. A failed connection gets a second try: any curve, another address."""
-        addresses = await self._checked_addresses(url)
-        try:
-            return await self._get(url, addresses[0], p256_only=True)
-        except UnansweredError as error:
-            if error.outcome not in (Outcome.CONNECTION_FAILED, Outcome.TLS_ERROR):
-                raise
-        return await self._get(url, addresses[-1], p256_only=False)
 
-    async def _checked_addresses(self, url: str) -> list[str]:
-        if self._settings.offline:
-            raise UnansweredError(Outcome.OFFLINE)
-        addresses: tuple[str, ...] = (host := host_of(url),)
-        if literal_address(host) is None:
-            if "." not in host or host.endswith(".localhost"):
-                raise UnansweredError(Outcome.REFUSED_ADDRESS)
-            outcome, addresses, _ = await self._resolver.addresses(host)
-            if not addresses:
-                raise UnansweredError(outcome)
-        if allowed := [a for a in addresses if may_connect(a, port_of(url), self._settings.allow_networks)]:
-            return allowed
-        raise UnansweredError(Outcome.REFUSED_ADDRESS)
-
-    async def _get(self, url: str, address: str, *, p256_only: bool) -> Page:
-        tls = tls_context(self._settings.ca_file, p256_only=p256_only)
-        max_bytes = MAX_ROBOTS_BYTES if url.endswith("/robots.txt") else self._settings.max_page_bytes
-        async with self._hosts.hold(host_of(url)), self._addresses.hold(address):
-            asked_at = time.monotonic()
-            page = await self._exits.through(
-                lambda exit_: transport.get(
-                    exit_, url, address, tls=tls, timeout_s=self._settings.timeout_s, max_bytes=max_bytes
-                )
-            )
-        self.congestion.answered_in(time.monotonic() - asked_at)
-        return page
+def _keep_s(robots: Robots) -> float:
+    return 3600 if not robots.failure else 0 if robots.failure.outcome in OUR_FAULTS else 30

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
-from ..values.urls import host_of, is_within, site_url
+from ..values.urls import host_of, is_within, site_url, web_url
 
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
@@ -11,6 +11,7 @@ Network = IPv4Network | IPv6Network
 _GLOBAL_UNICAST_V6 = ip_network("2000::/3")
 # Tunnels that can wrap a private address, and special ranges that some Python versions call global.
 _NOT_PUBLIC = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "2001::/23", "2002::/16")))
+_PRIVATE_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
 def literal_address(host: str) -> Address | None:
@@ -36,6 +37,13 @@ def may_connect(host: str, port: int, allowed: Iterable[Network]) -> bool:
     if address is None:
         return False
     return any(address in network for network in allowed) or (is_public(address) and (port in (80, 443) or port > 1023))
+
+
+def is_operators_own(url: str) -> bool:
+    """Of a service. Told from the spelling alone, since looking the name up would leak it around the exits."""
+    host = host_of(web_url(url) or "http://malformed.invalid/")
+    address = literal_address(host)
+    return ("." not in host or host.endswith(_PRIVATE_SUFFIXES)) if address is None else not is_public(address)
 
 
 def names_this_machine(typed_url: str) -> bool:

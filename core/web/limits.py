@@ -10,7 +10,7 @@ import struct
 import threading
 import time
 import zlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import cache
 from pathlib import Path
@@ -75,14 +75,24 @@ class RateLimiter:
         self._file, self._share = _lock_file(home), share
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def turn(self, key: str, per_second: float) -> None:
-        """Turns are taken one at a time, never booked ahead, so a `pause` holds back those already waiting."""
-        async with self._queues.setdefault(key, asyncio.Lock()):
-            while True:
-                with self._clock(key) as (offset, wait_s):
-                    if wait_s <= 0:
-                        return self._set(offset, 1 / (per_second * self._share))
-                await asyncio.sleep(wait_s)
+    async def turn(self, key: str, per_second: float, burst: float = 1, unless: Callable[[], bool] = bool) -> None:
+        """Turns are taken one at a time, never booked ahead, so a `pause` holds back those already waiting.
+
+        After a lull, `burst` of them come at once. Those waiting leave without one as soon as `unless()` holds.
+        """
+        spacing_s = 1 / (per_second * self._share)
+        if key in self._queues or self._take_turn(key, spacing_s, burst):
+            async with self._queues.setdefault(key, asyncio.Lock()):
+                while not unless() and (wait_s := self._take_turn(key, spacing_s, burst)):
+                    await asyncio.sleep(min(wait_s, 1))
+
+    def _take_turn(self, key: str, spacing_s: float, burst: float) -> float:
+        """0 if it was taken, else the time until the next."""
+        with self._clock(key) as (offset, booked_s):
+            if (wait_s := booked_s - (burst - 1) * spacing_s) > 0:
+                return wait_s
+            self._set(offset, max(booked_s, 0) + spacing_s)
+        return 0
 
     def pause(self, key: str, seconds: float) -> None:
         with self._clock(key) as (offset, wait_s):

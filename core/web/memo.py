@@ -17,6 +17,12 @@ class Memo(Generic[K, V]):
         self._results: dict[K, tuple[V, float]] = {}
         self._running: dict[K, asyncio.Future[tuple[V] | None]] = {}
 
+    def kept(self, key: K) -> V | None:
+        return kept[0] if (kept := self._results.get(key)) and kept[1] > time.monotonic() else None
+
+    def clear(self) -> None:
+        self._results.clear()
+
     async def get(self, key: K) -> V:
         if (kept := self._results.get(key)) and kept[1] > time.monotonic():
             return kept[0]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from .faults import Fault
 from .page import Page
 
 
@@ -21,11 +22,13 @@ class Outcome(StrEnum):
     BAD_URL = "adresse web invalide"
     OPPOSED = "opposition enregistrée"
     NO_EXIT = "aucune sortie disponible"
-    OFFLINE = "hors ligne"
+    NETWORK_DOWN = "réseau indisponible"  # also behind a captive portal
+    OFFLINE = "hors ligne"  # by the operator's choice
 
 
+OUR_FAULTS = {Outcome.NO_EXIT: Fault.EXIT, Outcome.NETWORK_DOWN: Fault.NETWORK}
 # These may end otherwise next time, so no verdict resting on one is remembered.
-PASSING = frozenset({Outcome.DNS_FAILURE, Outcome.TIMEOUT, Outcome.CONNECTION_FAILED, Outcome.NO_EXIT, Outcome.OFFLINE})
+PASSING = frozenset({Outcome.DNS_FAILURE, Outcome.TIMEOUT, Outcome.CONNECTION_FAILED, Outcome.OFFLINE, *OUR_FAULTS})
 
 
 def is_passing_status(status: int) -> bool:
@@ -44,6 +47,7 @@ class Fetch:
     final_url: str  # where the redirects led
     outcome: Outcome
     page: Page | None = None  # set when the outcome is ANSWERED, whatever the status
+    is_accepted: bool = False  # a real page, although its status says otherwise
 
     @property
     def status(self) -> int | None:
@@ -51,7 +55,7 @@ class Fetch:
 
     @property
     def ok(self) -> bool:
-        return self.page is not None and 200 <= self.page.status < 300
+        return self.page is not None and (200 <= self.page.status < 300 or self.is_accepted)
 
     @property
     def incomplete(self) -> bool:

@@ -1,23 +1,42 @@
-"""Name look-ups: the system's resolver, or DNS over HTTPS through the exits."""
+"""Name look-ups, by the system's resolver or over HTTPS through the exits, believed only while the resolver is sane."""
 
 import asyncio
+import secrets
+import time
+from contextlib import closing
 from typing import Literal, NamedTuple
 
+import pycurl
 from pycares import errno
 
 from ...schemas.settings import Settings
-from .exits import Exit, ExitDownError, Exits, tls_context
+from ..values.urls import host_of
+from .control import control_urls
+from .exits import Exit, Exits
+from .faults import note_fault
+from .guard import is_operators_own, literal_address
+from .limits import RateLimiter
 from .memo import Memo
-from .outcomes import Outcome, UnansweredError
-from .services import is_operators_own
+from .outages import Outages
+from .outcomes import OUR_FAULTS, Outcome, UnansweredError
 from .system_dns import SystemDns
-from .transport import NETWORK_ERRORS
+from .transfer import Transfer
 
 DEFAULT_DOH_URL = "https://cloudflare-dns.com/dns-query"
+_NEED = "the resolver"
 _MAX_IN_FLIGHT = 64  # home routers drop queries past about this many
 _TIMEOUT_S = 6
+_REST_S = (1, 4)
+_MOST_TRIES = 5
 _QUERIES_A_CHANNEL = 4096  # c-ares keeps every answer for up to an hour, and pycares cannot turn that off
 _NO_SUCH_RECORD = (errno.ARES_ENOTFOUND, errno.ARES_ENODATA, errno.ARES_EBADNAME)
+# On loopback, but they only pass queries on to someone else's resolver: systemd's and Docker's.
+_FORWARDERS = ("127.0.0.53", "127.0.0.54", "127.0.0.11")
+_DOH_OPTIONS = {
+    pycurl.HTTPHEADER: ["Content-Type: application/dns-message", "Accept: application/dns-message"],
+    pycurl.HTTP_VERSION: pycurl.CURL_HTTP_VERSION_2TLS,
+    pycurl.PIPEWAIT: True,
+}
 
 RecordType = Literal["A", "AAAA", "MX"]
 
@@ -37,49 +56,104 @@ def _answer(records: list[str], *, name_exists: bool) -> Lookup:
 
 
 class Resolver:
-    def __init__(self, settings: Settings, exits: Exits) -> None:
-        self._settings, self._exits = settings, exits
+    def __init__(self, settings: Settings, exits: Exits, rate_limiter: RateLimiter, outages: Outages) -> None:
+        self._settings, self._exits, self._rate_limiter, self._outages = settings, exits, rate_limiter, outages
         self._doh_url = settings.doh_url or (DEFAULT_DOH_URL if settings.proxies else None)
         self._room = asyncio.Semaphore(_MAX_IN_FLIGHT)
-        self._answers = Memo(self._look_up, keep_s=lambda lookup: 2 if lookup.failed else 300, size=16384)
+        self._answers = Memo(self._look_up, keep_s=_keep_s, size=16384)
         self._channels: list[SystemDns] = []
+        self._is_capped: bool | None = None
+        self._is_honest = False  # until it has been seen to deny made-up names
+        self.adverts: set[str] = set()  # where it sends names that do not exist
+        self.health = outages.watch(_NEED, self._probe, _REST_S)
         self.lookups = 0
 
     async def addresses(self, name: str) -> Lookup:
-        lookup = await self._answers.get((name, "A"))
-        return await self._answers.get((name, "AAAA")) if lookup.name_exists and not lookup.records else lookup
+        lookup = await self._get(name, "A")
+        if lookup.name_exists and not lookup.records:
+            lookup = await self._get(name, "AAAA")
+        if self.adverts and lookup.records:
+            if not self.adverts.isdisjoint(lookup.records):
+                return Lookup(Outcome.NO_SUCH_NAME)
+            # Next door to an advert's server may be another of them, or a real site.
+            if not set(map(_neighbourhood, self.adverts)).isdisjoint(map(_neighbourhood, lookup.records)):
+                return Lookup(Outcome.DNS_FAILURE)
+        return lookup
 
     async def accepts_mail(self, domain: str) -> bool | None:
         """None when the resolver could not tell. With no MX, mail goes to the address; a lone "." refuses it."""
-        lookup = await self._answers.get((domain, "MX"))
-        if lookup.name_exists and not lookup.records:
-            lookup = await self.addresses(domain)
-        return None if lookup.failed else any(record.strip(".") for record in lookup.records)
+        started_at, lookup = time.monotonic(), await self._get(domain, "MX")
+        if lookup.name_exists and (self.adverts or not lookup.records):
+            host = await self.addresses(domain)
+            lookup = lookup if lookup.records and host.name_exists else host
+        if lookup.failed:
+            return None
+        if any(record.strip(".") for record in lookup.records):
+            return True
+        if await self.health.held_since(started_at):  # a router that has lost its line may deny every name
+            return False
+        note_fault(OUR_FAULTS[Outcome.NETWORK_DOWN])
+        return None
+
+    async def _get(self, name: str, kind: RecordType) -> Lookup:
+        lookup = await self._answers.get((name, kind))
+        if fault := OUR_FAULTS.get(lookup.outcome):
+            note_fault(fault)
+        return lookup
 
     async def _look_up(self, question: tuple[str, RecordType]) -> Lookup:
         if self._settings.offline:
             return Lookup(Outcome.OFFLINE)
         self.lookups += 1
-        async with self._room:
-            if self._doh_url is None:
-                return await self._ask_system(*question)
-            try:
-                if is_operators_own(self._doh_url):
-                    return await self._ask_over_https(self._exits.direct, *question)
-                return await self._exits.through(lambda exit_: self._ask_over_https(exit_, *question))
-            except UnansweredError as error:
-                return Lookup(error.outcome)
+        has_failed = False
+        for _ in range(_MOST_TRIES):
+            if self.health.is_down and not await self._outages.wait_for_any(_NEED, [self.health]):
+                break
+            async with self._room:
+                if self.health.is_down:
+                    continue
+                await self._wait_for_turn()
+                started_at, lookup = time.monotonic(), await self.ask_once(*question)
+            if lookup.outcome in OUR_FAULTS or (self._is_honest and not lookup.failed):
+                return lookup
+            if await self.health.held_since(started_at):
+                if has_failed or not lookup.failed:
+                    return lookup
+                has_failed = True  # a second failure, with the resolver working, is the name's own
+        return Lookup(Outcome.NO_EXIT if not self._exits.usable() and self._settings.proxies else Outcome.NETWORK_DOWN)
 
-    def _system(self) -> SystemDns:
-        if not self._channels or self._channels[-1].asked >= _QUERIES_A_CHANNEL:
-            for idle in [channel for channel in self._channels if not channel.pending]:
-                idle.close()
-                self._channels.remove(idle)
-            self._channels.append(SystemDns(self._settings.dns_servers))
-        return self._channels[-1]
+    async def _wait_for_turn(self) -> None:
+        if self._is_capped is None:
+            servers = [] if self._doh_url else self._system().servers
+            self._is_capped = not (is_operators_own(self._doh_url) if self._doh_url else all(map(_is_own, servers)))
+        if self._is_capped:
+            rate = self._settings.dns_rate * len(self._exits.all)
+            await self._rate_limiter.turn("dns", rate, burst=max(1, rate / 4))
 
-    async def _ask_system(self, name: str, kind: RecordType) -> Lookup:
-        result, error = await self._system().ask(name, kind, _TIMEOUT_S)
+    async def _probe(self) -> bool:
+        """A sane resolver knows the control host, and says something else of names that nobody has asked for before."""
+        made_up = [f"siteproof-{secrets.token_hex(10)}.{suffix}" for suffix in ("fr", "com")]
+        with closing(SystemDns(self._settings.dns_servers)) as uncached:
+            invented = await asyncio.gather(*(self.ask_once(name, "A", uncached) for name in made_up))
+            adverts = {address for lookup in invented for address in lookup.records}
+            for url in () if all(lookup.failed for lookup in invented) else control_urls(self._settings):
+                if (address := await self.address_once(host_of(url), uncached)) and address not in adverts:
+                    self.adverts |= adverts
+                    self._is_honest = not self.adverts
+                    return True
+        self._is_honest = False
+        self._answers.clear()
+        self._renew_channel()
+        return False
+
+    async def address_once(self, host: str, channel: SystemDns | None = None) -> str | None:
+        return host if literal_address(host) else next(iter((await self.ask_once(host, "A", channel)).records), None)
+
+    async def ask_once(self, name: str, kind: RecordType, channel: SystemDns | None = None) -> Lookup:
+        """The resolver's own words, unchecked."""
+        if self._doh_url:
+            return await self._ask_over_https(self._doh_url, name, kind)
+        result, error = await (channel or self._system()).ask(name, kind, _TIMEOUT_S)
         if error in _NO_SUCH_RECORD:
             return _answer([], name_exists=error == errno.ARES_ENODATA)
         if error or result is None:
@@ -87,29 +161,38 @@ class Resolver:
         field = "exchange" if kind == "MX" else "addr"
         return _answer([getattr(r.data, field) for r in result.answer if hasattr(r.data, field)], name_exists=True)
 
-    async def _ask_over_https(self, exit_: Exit, name: str, kind: RecordType) -> Lookup:
+    def _system(self) -> SystemDns:
+        if not self._channels or self._channels[-1].asked >= _QUERIES_A_CHANNEL:
+            self._renew_channel()
+        return self._channels[-1]
+
+    def _renew_channel(self) -> None:
+        for idle in [channel for channel in self._channels if not channel.pending]:
+            idle.close()
+            self._channels.remove(idle)
+        self._channels.append(SystemDns(self._settings.dns_servers))
+
+    async def _ask_over_https(self, url: str, name: str, kind: RecordType) -> Lookup:
         # Imported here: most runs have no exits, and dnspython is slow to load.
         from dns import exception, message, rcode, rdatatype
 
-        headers = {"Content-Type": "application/dns-message", "Accept": "application/dns-message"}
-        tls = tls_context(self._settings.ca_file)
         try:
-            query = message.make_query(name, kind, id=0).to_wire()
+            options = _DOH_OPTIONS | {pycurl.POSTFIELDS: message.make_query(name, kind, id=0).to_wire()}
         except exception.DNSException:
             return _answer([], name_exists=False)
+
+        async def send(exit_: Exit) -> Transfer:
+            return await exit_.send(url, options, max_bytes=65535)
+
         try:
-            async with (
-                asyncio.timeout(_TIMEOUT_S),
-                exit_.session.post(
-                    str(self._doh_url), data=query, headers=headers, allow_redirects=False, ssl=tls
-                ) as reply,
-            ):
-                answer = message.from_wire(await reply.read())
-        except (*NETWORK_ERRORS, exception.DNSException):
-            if exit_.proxy_url:
-                raise ExitDownError from None
+            is_direct = is_operators_own(url) or not self._settings.proxies
+            reply = await (send(self._exits.direct) if is_direct else self._exits.through(send))
+            answer = message.from_wire(b"".join(reply.chunks))
+        except UnansweredError as error:
+            return Lookup(error.outcome)
+        except exception.DNSException:
             return Lookup(Outcome.DNS_FAILURE)
-        if answer.rcode() not in (rcode.NOERROR, rcode.NXDOMAIN):
+        if reply.status != 200 or answer.rcode() not in (rcode.NOERROR, rcode.NXDOMAIN):
             return Lookup(Outcome.DNS_FAILURE)
         records = [r for rrset in answer.answer if rrset.rdtype == rdatatype.from_text(kind) for r in rrset]
         return _answer([r.to_text().split()[-1] for r in records], name_exists=answer.rcode() == rcode.NOERROR)
@@ -117,3 +200,17 @@ class Resolver:
     async def close(self) -> None:
         for channel in self._channels:
             channel.close()
+
+
+def _keep_s(lookup: Lookup) -> float:
+    return 0 if lookup.outcome in OUR_FAULTS else 2 if lookup.failed else 300
+
+
+def _neighbourhood(address: str) -> str:
+    return address.rpartition("." if "." in address else ":")[0]
+
+
+def _is_own(server: str) -> bool:
+    """`server` is as c-ares writes it, with its port."""
+    host = server.rpartition(":")[0].strip("[]")
+    return bool((address := literal_address(host)) and address.is_loopback) and host not in _FORWARDERS

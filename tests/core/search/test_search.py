@@ -7,6 +7,8 @@ from aiohttp.web import Response, json_response
 
 from siteproof.core.search import Query, provider_names, search
 from siteproof.core.search.ddgs import BACKENDS
+from siteproof.core.search.provider import ALWAYS_FOUND
+from siteproof.core.web.faults import Fault, noting_faults
 from siteproof.demo.web import SEARCH_HOST, Host
 from siteproof.schemas.errors import InputError, ServiceError
 from siteproof.schemas.settings import Settings
@@ -14,6 +16,7 @@ from siteproof.schemas.settings import Settings
 SITE = "https://martin.fr/"
 KEYS = {"brave_key": "b-key", "serper_key": "s-key"}
 BRAVE, SERPER = "api.search.brave.com", "google.serper.dev"
+FOUND, NOTHING = (200, {"results": [{"url": SITE}]}), (200, {"results": []})
 CAPTCHA = {"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}
 
 
@@ -25,6 +28,19 @@ def serve(made_up_web, host, *replies):
         received.append((dict(request.query), await request.text(), request.headers))
         status, body = replies[min(len(received), len(replies)) - 1]
         return json_response(body, status=status, headers={"Retry-After": "0"})
+
+    made_up_web.hosts[host] = Host(handler=handler)
+    return received
+
+
+def engine(made_up_web, answer, host=SEARCH_HOST):
+    """`answer(query)` gives (status, JSON). Returns the queries received."""
+    received = []
+
+    async def handler(request):
+        received.append(request.query.get("q") or (await request.json())["q"])
+        status, body = answer(received[-1])
+        return json_response(body, status=status)
 
     made_up_web.hosts[host] = Host(handler=handler)
     return received
@@ -64,20 +80,70 @@ def test_a_name_is_never_a_command_and_results_are_kept(made_up_web, on_web):
     assert [query["q"] for query, _, _ in received] == ["g en Saint-Jo 3"]
 
 
-def test_blocked_is_not_empty_and_is_not_kept(made_up_web, on_web):
-    serve(made_up_web, SEARCH_HOST, (200, CAPTCHA), (200, {"results": []}))
-    blocked, empty = on_web(searches("martin", "martin"))
-    assert "blocked" in blocked
-    assert empty == []
+@pytest.mark.parametrize("silence", [NOTHING, (200, CAPTCHA)])
+def test_a_mute_engine_is_neither_believed_nor_remembered(made_up_web, on_web, silence):
+    async def noted(web):
+        with noting_faults() as faults:
+            return await searches("martin")(web), faults
+
+    engine(made_up_web, lambda _: silence)
+    (failure,), faults = on_web(noted, outage_wait_s=300)  # it never worked, so it is not waited for
+    assert ("blocked" in failure, faults) == (True, {Fault.SERVICE})
+    engine(made_up_web, lambda _: FOUND)
+    assert on_web(searches("martin")) == [[SITE]]
 
 
-def test_a_refused_exit_is_rested_and_the_query_goes_through_another(made_up_web, on_web):
-    serve(made_up_web, SEARCH_HOST, (429, {}), (200, {"results": [{"url": SITE}]}))
+def test_nothing_found_is_believed_and_kept_when_other_queries_get_results(made_up_web, on_web):
+    received = engine(made_up_web, lambda query: FOUND if query == ALWAYS_FOUND.text else NOTHING)
+
+    async def work(web):
+        return await searches("martin", "martin")(web), web.take_traffic()
+
+    found, traffic = on_web(work)
+    assert (found, received) == ([[], []], ["martin", ALWAYS_FOUND.text])
+    assert (traffic["search searxng"], traffic["service SearXNG"]) == ({"searches": 2, "cached": 1}, {"calls": 2})
+
+
+def test_an_engine_that_goes_mute_in_mid_run_is_waited_for(made_up_web, on_web):
+    mute = []
+    engine(made_up_web, lambda _: NOTHING if mute else FOUND)
+
+    async def work(web):
+        await search(Query("first"), web)
+        mute.append(True)
+        waiting = asyncio.create_task(search(Query("second"), web))
+        while not (web.paused or waiting.done()):
+            await asyncio.sleep(0.02)
+        mute.clear()
+        return web.paused, await waiting
+
+    assert on_web(work, outage_wait_s=60) == ("Paused: waiting for search.", [SITE])
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_an_engine_that_is_busy_at_the_start_is_waited_for(made_up_web, on_web, status):
+    received = engine(made_up_web, lambda _: (status, {}) if len(received) <= 4 else FOUND)
+    assert on_web(searches("martin"), outage_wait_s=60) == [[SITE]]
+
+
+def test_a_block_on_one_connection_of_a_rotating_gateway_costs_no_row(made_up_web, on_web):
+    connections = []
+
+    async def every_other_connection(request):
+        connections.append(request.transport)
+        return json_response(CAPTCHA if len(set(connections)) % 3 == 1 else FOUND[1])
+
+    made_up_web.hosts[SEARCH_HOST] = Host(handler=every_other_connection)
+    assert on_web(searches("a", "b", "c")) == [[SITE]] * 3
+
+
+def test_a_blocked_exit_is_rested_and_the_query_goes_through_another(made_up_web, on_web):
+    received = engine(made_up_web, lambda _: (429, {}) if len(received) <= 4 else FOUND)
 
     async def work(web):
         return await searches("a", "b", "c")(web), [exit_.counts["requests"] for exit_ in web.exits.all]
 
-    assert on_web(work, proxies=two_exits(made_up_web)) == ([[SITE]] * 3, [1, 3])
+    assert on_web(work, proxies=two_exits(made_up_web)) == ([[SITE]] * 3, [4, 3])
 
 
 def test_waiting_rows_give_up_together(made_up_web, on_web):
@@ -111,7 +177,8 @@ def test_spent_credit_falls_through_in_order_and_never_to_another_exit(made_up_w
     ],
 )
 def test_replies(made_up_web, on_web, provider, host, reply, expected):
-    serve(made_up_web, host, reply)
+    control = {"type": "search", "web": {"results": [{"url": SITE}]}, "organic": [{"link": SITE}]}
+    engine(made_up_web, lambda query: (200, control) if query == ALWAYS_FOUND.text and expected == [] else reply, host)
     (result,) = on_web(searches("martin"), search=provider, **KEYS)
     assert expected in result if isinstance(expected, str) else result == expected
 
@@ -136,11 +203,26 @@ def test_ddgs_tells_empty_from_blocked_with_a_control_query(made_up_web, on_web,
     async def work(web):
         before = await searches("martin", "nobody")(web)
         known.clear()
-        return before, await searches("durand")(web), web.exits.all[0].counts["requests"]
+        return before, await searches("durand")(web)
 
-    before, (blocked,), requests = on_web(work, search="ddgs")
-    assert (before, requests) == ([[SITE], []], 5)
+    before, (blocked,) = on_web(work, search="ddgs")
+    assert before == [[SITE], []]
     assert "blocked" in blocked
+
+
+def test_ddgs_asks_two_indexes_in_the_companys_region_even_when_the_first_is_enough(made_up_web, on_web):
+    regions = {}
+
+    async def handler(request):
+        form = {**request.query, **await request.post()}
+        regions[request.host] = form.get("l") or form.get("qsr")
+        hits = (f'<div class="body"><h2>Martin</h2><a href="{SITE}{n}">Martin</a></div>' for n in range(10))
+        return Response(text="".join(hits), content_type="text/html")
+
+    for name in ("html.duckduckgo.com", "search.yahoo.com", "www.startpage.com"):
+        made_up_web.hosts[name] = Host(handler=handler)
+    assert on_web(lambda web: search(Query("martin"), web), search="ddgs")
+    assert regions == {"html.duckduckgo.com": "fr-fr", "www.startpage.com": "fr_FR"}
 
 
 def test_ddgs_leaves_name_look_ups_to_a_socks_exit(on_web):

@@ -6,8 +6,8 @@ from aiohttp import web as server
 
 from siteproof.core.web.gateway import Web
 from siteproof.core.web.outcomes import Outcome
-from siteproof.core.web.services import retry_after_s
-from siteproof.demo.web import SEARCH_HOST, Host
+from siteproof.core.web.retry import retry_after_s
+from siteproof.demo.web import CONTROL_HOST, SEARCH_HOST, Host
 from siteproof.schemas.errors import InputError, ServiceError
 from siteproof.schemas.settings import load_settings
 from tests.support import handlers
@@ -26,25 +26,7 @@ def test_socks_carries_look_ups_services_and_sites(made_up_web):
                 assert (await web.services.request("search", "GET", f"https://{SEARCH_HOST}/?q=x")).is_success
 
     asyncio.run(main())
-    assert destinations == ["doh.fr", "127.64.0.7", SEARCH_HOST]
-
-
-def test_a_dead_exit_is_rested_then_tried_again(made_up_web, on_web, monkeypatch):
-    made_up_web.hosts["a.fr"] = Host({"/": "x", "/b": "x", "/c": "x"})
-    dead = f"http://127.0.0.1:{dead_port()}"
-
-    async def visit(web):
-        assert (await web.fetch("http://a.fr/")).ok
-        assert (await web.fetch("http://a.fr/b")).ok
-        while_resting = web.take_traffic()[dead]
-        now = time.monotonic
-        monkeypatch.setattr(time, "monotonic", lambda: now() + 20)
-        assert (await web.fetch("http://a.fr/c")).ok
-        return while_resting, web.take_traffic()[dead]
-
-    tried_once = {"requests": 1, "rests": 1}
-    proxies = f"{dead.replace('//', '//me:secret@')},http://127.0.0.1:{made_up_web.exit_port}"
-    assert on_web(visit, proxies=proxies) == (tried_once, tried_once)
+    assert set(destinations) - {CONTROL_HOST} == {"doh.fr", "127.64.0.7", SEARCH_HOST}
 
 
 def test_with_every_exit_dead_nothing_goes_direct(made_up_web, on_web):

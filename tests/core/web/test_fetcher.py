@@ -6,11 +6,11 @@ import tracemalloc
 import pytest
 from aiohttp import web as server
 
-from siteproof.core.web.fetcher import IN_FLIGHT_PER_ADDRESS
 from siteproof.core.web.gateway import Web
 from siteproof.core.web.outcomes import Outcome
 from siteproof.core.web.page import Page
 from siteproof.core.web.site import open_site
+from siteproof.core.web.site_client import IN_FLIGHT_PER_ADDRESS
 from siteproof.demo.web import Host
 from tests.support import handlers
 from tests.support.wires import udp_resolver

@@ -1,0 +1,58 @@
+"""From a finished transfer to a page, or to the reason why there is none."""
+
+from string import punctuation
+from urllib.parse import quote_from_bytes
+
+import pycurl
+
+from .outcomes import Outcome
+from .page import Page
+from .transfer import Transfer
+
+KEPT_HEADERS = frozenset({
+    "content-type", "location", "refresh", "retry-after", "server", "cf-mitigated", "x-robots-tag", "x-powered-by",
+    "x-generator", "powered-by", "composed-by", "x-wix-request-id", "x-shopid", "x-drupal-cache", "x-spip-cache",
+    "x-redirect-by",
+})  # fmt: skip
+_FAILURES = {
+    pycurl.E_OPERATION_TIMEDOUT: Outcome.TIMEOUT,
+    pycurl.E_SSL_CONNECT_ERROR: Outcome.TLS_ERROR,
+    pycurl.E_PEER_FAILED_VERIFICATION: Outcome.TLS_ERROR,
+    pycurl.E_URL_MALFORMAT: Outcome.BAD_URL,
+}
+_TAIL_BYTES = 4096  # caches and statistics write their comments after the document
+_MISCOUNTED_BYTES = 4  # a byte-order mark or a line end, counted and not sent
+
+
+def failure_of(transfer: Transfer) -> Outcome | None:
+    if transfer.proxy_status:
+        return Outcome.CONNECTION_FAILED
+    if not transfer.error or (transfer.status and _arrived_whole(transfer)):
+        return None
+    return _FAILURES.get(transfer.error, Outcome.CONNECTION_FAILED)
+
+
+def _arrived_whole(transfer: Transfer) -> bool:
+    """Whether all that matters came before the transfer went wrong."""
+    if not any(line in (b"\r\n", b"\n") for line in transfer.head[-1:]) and not transfer.chunks:
+        return False
+    body, declared = b"".join(transfer.chunks), transfer.headers.get("content-length", b"")
+    is_counted = declared.isdigit() and len(declared) < 16 and "content-encoding" not in transfer.headers
+    return (
+        transfer.status >= 300
+        or b"</html>" in body[-_TAIL_BYTES:].lower()
+        or (is_counted and 0 <= int(declared) - len(body) <= _MISCOUNTED_BYTES)
+    )
+
+
+def page_of(transfer: Transfer) -> Page:
+    sent = transfer.headers
+    headers = {name: sent[name].decode(errors="replace") for name in KEPT_HEADERS.intersection(sent)}
+    if "location" in sent:  # browsers send its bytes back as they came, whatever their encoding
+        headers["location"] = quote_from_bytes(sent["location"], punctuation)
+    if transfer.status >= 300 and (
+        "tiger-protect-security" in sent
+        or any(name == b"set-cookie" and value.startswith(b"o2s-chl=") for name, value in transfer.header_lines)
+    ):
+        headers["challenge"] = "o2switch"
+    return Page(transfer.url, b"".join(transfer.chunks), transfer.status, headers, truncated=transfer.truncated)
