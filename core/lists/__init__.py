@@ -3,7 +3,6 @@
 from .column_choice import choose_columns, with_chosen_columns
 from .company_list import CompanyList, load_list, save_list
 from .mapping import NoUsableColumnError, parse_mapping
-from .merging import merge
 from .reading import read_list
 from .writing import check_output_path, write_list
 
@@ -13,7 +12,6 @@ __all__ = [
     "check_output_path",
     "choose_columns",
     "load_list",
-    "merge",
     "parse_mapping",
     "read_list",
     "save_list",

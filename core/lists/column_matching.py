@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from ...schemas.columns import INPUT_COLUMNS, STAGE_COLUMNS, match_column
-from ..values.text import words
 from .cell_kinds import Sample
 from .header_words import (
     COMPANY,
@@ -89,7 +88,8 @@ class _Matcher:
             self.free = [header for header in self.free if header not in candidates]
 
     def _take_stage_column(self, column: str) -> None:
-        exact = [header for header in self.free if unmarked(header) == column]
+        # `EMAIL_SOURCE` can only be ours, where `Etat` could be anyone's.
+        exact = [name for name in self.free if unmarked(name.lower() if "_" in column else name) == column]
         if form := _STAGE_FORMS.get(column):
             samples = self.samples
             ours = [name for name in exact if not samples[name].cells or samples[name].share(form.fullmatch) >= 0.9]
@@ -191,8 +191,5 @@ def _names_a_column(header: str) -> bool:
 
 
 def _spells(header: str, column: str) -> bool:
-    """Whether the header is a stage's column but for case, accents and small words."""
-    if column == "email_type":  # other tools have one too
-        return False
-    spellings = (column, *VOCABULARY["stage_aliases"].get(column, ()))
-    return header_words(header) in map(header_words, spellings) or "".join(words(header)) == column.replace("_", "")
+    """Whether the header is another spelling of a stage's column that can mean nothing else."""
+    return header_words(header) in map(header_words, VOCABULARY["stage_spellings"].get(column, ()))

@@ -38,8 +38,12 @@ def load_list(folder: Path) -> CompanyList:
     if details.pop("format") > STORED_FORMAT:
         raise SiteproofError(f"The list kept in {folder} was saved by a newer siteproof. Upgrade to read it.")
     table, companies = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in ("table", "companies"))
+    return CompanyList(table, companies, lines=scan_companies(folder).select("line").collect()["line"], **details)
+
+
+def scan_companies(folder: Path) -> pl.LazyFrame:
+    """A kept list's `companies` and each one's `line`, for a reader that wants a few rows."""
+    companies = pl.scan_parquet(folder / "companies.parquet", glob=False, hive_partitioning=False)
     if (path := folder / "lines.parquet").exists():
-        lines = pl.read_parquet(path, glob=False)["line"]
-    else:  # version 0.1 kept none: most lists have their header on line 1
-        lines = pl.int_range(2, table.height + 2, eager=True).alias("line")
-    return CompanyList(table, companies, lines=lines, **details)
+        return companies.with_columns(pl.read_parquet(path, glob=False)["line"])
+    return companies.with_columns(line=pl.int_range(2, pl.len() + 2))  # version 0.1 kept none: most headers are line 1

@@ -1,4 +1,4 @@
-"""Time reading, merging and writing a large list: python tests/benchmarks/lists.py [ROWS] [FORMAT...]"""
+"""Time reading and writing a large list: python tests/benchmarks/lists.py [ROWS] [FORMAT...]"""
 
 import os
 import resource
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from siteproof.core.lists import merge, read_list, write_list
+from siteproof.core.lists import read_list, write_list
 from siteproof.schemas.columns import output_columns
 
 STAGES = ("sirene", "site_finder", "emails")
@@ -45,7 +45,7 @@ def main(rows="1000000", *formats):
             with timed(f"read {extension}"):
                 listing = read_list(path)
             with timed(f"write {extension}"):
-                write_list(merge(listing, found, STAGES), path)
+                write_list(listing.table.hstack(found.drop(listing.table.columns, strict=False)), path)
     print(f"peak memory      {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
 
 

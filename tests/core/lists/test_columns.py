@@ -127,6 +127,8 @@ def test_postcode_and_town_under_one_header_are_read_and_never_written():
         ("État", None, False),
         ("etat", "Devis envoyé", False),
         ("Date de création", "2026-01-05", False),
+        ("Date de fermeture", None, False),
+        ("Motif", "Relance", False),
         ("Présence", "oui", False),
         ("Email Source", "Apollo", False),
         ("etat", "fermé", True),
