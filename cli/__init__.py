@@ -19,6 +19,7 @@ COMMANDS = {
     "prospects": "Rank the companies worth calling, each with its reason.",
     "audit": "Write a factual brief on a site.",
     "why": "Show the evidence behind a verdict.",
+    "correct": "Correct or reject a company's site, e-mail, phone or SIREN, for good.",
     "runs": "List the runs, or show one's manifest.",
     "sql": "Run a read-only query on the results.",
     "export": "Write a run's rows, finished or not.",

@@ -34,15 +34,15 @@ class Explanation:
     corrections: list[tuple[str, str, bool, datetime]] = field(default_factory=list)  # field, value, rejects, when
 
 
-def matching_companies(database: DuckDBPyConnection, query: str) -> list[str]:
+def matching_companies(database: DuckDBPyConnection, query: str, *, holders_only: bool = False) -> list[str]:
     """Their IDs, best first. A value that no company holds is looked for among the rejected candidates."""
     if identifier := identifier_in(query):
         pattern = quoted(_pattern(*identifier))
         holds = " OR ".join(f"regexp_matches({name}, {pattern})" for name in _SEARCHED[identifier.kind])
         cited = f"(SELECT finding FROM store.facts WHERE regexp_matches(coalesce(value, url), {pattern}))"
-        found = _companies(database, holds) or _companies(
-            database, " OR ".join(f"finding_{group} IN {cited}" for group in GROUPS)
-        )
+        found = _companies(database, holds)
+        if not found and not holders_only:
+            found = _companies(database, " OR ".join(f"finding_{group} IN {cited}" for group in GROUPS))
         if found or identifier.kind != "domain":  # "S.A.Martin" is a name
             return found
     if not (parts := words(query)):
@@ -80,7 +80,8 @@ def explanation_of(database: DuckDBPyConnection, company_id: str) -> Explanation
     rows = [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
     explanation = Explanation(", ".join(filter(None, (rows[0][name] for name in ("company", "code_postal", "ville")))))
     explanation.corrections = database.execute(f"""
-        SELECT field, value, rejects, corrected_at FROM corrections WHERE company_id = {quoted(company_id)}
+        SELECT field, value, rejects, corrected_at FROM corrections 
+        WHERE company_id = {quoted(company_id)} OR field = 'siren' AND value = {quoted(rows[0]["siren"])}
         ORDER BY corrected_at""").fetchall()
     latest = {}
     for stage in STAGE_COLUMNS:

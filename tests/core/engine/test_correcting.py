@@ -1,0 +1,105 @@
+import polars as pl
+import pytest
+
+from siteproof.cli import main
+from siteproof.core.engine.correcting import correct
+from siteproof.core.store.journal import Journal
+from siteproof.core.store.rows import RunRows
+from siteproof.demo.web import Host
+from siteproof.schemas import reasons
+from siteproof.schemas.errors import InputError
+from tests.core.store.made_up_runs import ask, record_run
+from tests.support.shops import publish_shops, run_list
+
+STAGES = "site_finder,emails,presence"
+LISTED = {"nom": ["Boulangerie Zéphyrin"], "ville": ["Dax"], "code_postal": ["40100"]}
+
+
+def bakery(domain):
+    page = (
+        "<title>Boulangerie Zéphyrin</title><h1>Boulangerie Zéphyrin</h1><p>Pains au levain et viennoiseries.</p>"
+        f"<footer>Boulangerie Zéphyrin, 3 rue du Four, 40100 Dax · bonjour@{domain}</footer>"
+    )
+    return Host({"/": page})
+
+
+@pytest.fixture
+def settings(made_up_web):
+    made_up_web.hosts |= {domain: bakery(domain) for domain in ("boulangerie-zephyrin.fr", "le-fournil.fr")}
+    return made_up_web.settings(search="none")
+
+
+def exported(settings, run):
+    with Journal(settings.home) as journal:
+        return RunRows(journal, run.manifest).output()
+
+
+def test_a_corrected_site_follows_the_company_into_another_list_and_a_fresh_run(settings):
+    first = run_list(settings, pl.DataFrame(LISTED), STAGES)
+    assert first.output["email"][0] == "bonjour@boulangerie-zephyrin.fr"
+    correct(settings, "zephyrin dax", site="le-fournil.fr")
+    cells = ("site_web", "site_finder_match", "email", "emails_match", "presence")
+    at_once = ("https://le-fournil.fr/", reasons.CORRECTED, None, reasons.WITHDRAWN, "unknown")
+    assert exported(settings, first).select(cells).row(0) == at_once
+    assert ask(settings.home, "SELECT site_web, site_web_origin, email FROM companies") == [(at_once[0], "corrected", None)]
+
+    other_list = pl.DataFrame({"Société": ["BOULANGERIE ZEPHYRIN"], "Ville": ["DAX"]})
+    again = run_list(settings, other_list, STAGES, fresh=True).output
+    assert again.select("site_web", "email").row(0) == ("https://le-fournil.fr/", "bonjour@le-fournil.fr")
+
+
+def test_a_rejected_site_takes_its_contacts_with_it_until_that_is_undone(settings, capsys):
+    first = run_list(settings, pl.DataFrame(LISTED), STAGES)
+    assert main(["correct", "Zéphyrin", "--reject", "www.boulangerie-zephyrin.fr"]) == 0
+    assert exported(settings, first).select("site_web", "email").row(0) == (None, None)
+    assert ask(settings.home, "SELECT company, field, rejects FROM corrections") == [(LISTED["nom"][0], "site_web", True)]
+    assert run_list(settings, pl.DataFrame(LISTED), STAGES).output.select("site_web", "email").row(0) == (None, None)
+    main(["why", "Zéphyrin"])
+    assert "Rejected by a person" in capsys.readouterr().out
+
+    assert main(["correct", "Zéphyrin", "--undo"]) == 0
+    assert run_list(settings, pl.DataFrame(LISTED), STAGES).output.equals(first.output)
+
+
+def test_a_given_cell_keeps_its_text_and_the_correction_goes_beside_it(settings):
+    given = pl.DataFrame(LISTED | {"email": ["ancien@orange.fr"]})
+    run = run_list(settings, given, "emails")
+    correct(settings, (run.manifest.run_id, 0), email="Neuf@Orange.fr")
+    for output in (exported(settings, run), run_list(settings, given, "emails").output):
+        assert output.select("email", "email_new").row(0) == ("ancien@orange.fr", "neuf@orange.fr")
+
+
+def test_a_corrected_siren_withdraws_the_strangers_entry_and_all_that_followed(settings):
+    record_run(settings.home)
+    correct(settings, "Zéphyrin", siren="552 032 534")
+    known = "SELECT siren, siret, etat, site_web, email, ville FROM companies ORDER BY company"
+    assert ask(settings.home, known) == [
+        ("552032534", None, None, None, None, "Dax"),
+        ("741963852", "74196385200012", "actif", "https://okapi-auto.fr/", "atelier@okapi-auto.fr", "Pau"),
+    ]
+
+
+def test_an_edited_output_gives_only_its_edits(made_up_web, tmp_path):
+    settings = made_up_web.settings()
+    output = run_list(settings, publish_shops(made_up_web, 3)).output
+    output.with_columns(pl.col("email").replace("contact@maison-1.fr", "chef@maison-1.fr")).write_csv(tmp_path / "e.csv")
+    assert main(["correct", "--from", "e.csv"]) == 0
+    assert ask(settings.home, "SELECT company, value FROM corrections") == [("Maison 1", "chef@maison-1.fr")]
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "message"),
+    [
+        ("Maison", {"email": "a@b.fr"}, "Several companies"),
+        ("Inconnue", {"email": "a@b.fr"}, "No company"),
+        ("Maison 1", {"telephone": "12"}, "not a phone number"),
+        ("Maison 1", {"site": "à trouver"}, "not a web address"),
+        ("Maison 1", {"undo": True}, "no such correction"),
+    ],
+)
+def test_what_is_in_doubt_is_refused(made_up_web, query, options, message):
+    settings = made_up_web.settings(offline=True)
+    run_list(settings, publish_shops(made_up_web, 2))
+    with pytest.raises(InputError, match=message):
+        correct(settings, query, **options)
+    assert ask(settings.home, "FROM corrections") == []
