@@ -3,6 +3,7 @@
 from ..core.store import erasure
 from ..schemas.settings import load_settings
 
+_KINDS = {"email": "an e-mail address", "phone": "a phone number", "domain": "a domain", "siren": "a SIREN"}
 _NOT_TOUCHED = (
     "Not touched: your own lists and output files, tables that you added to the database, "
     "and the synced public data sets."
@@ -16,9 +17,8 @@ def forget(*value: str) -> None:
         value: An e-mail address, a phone number, a domain (with what was read from it), or a SIREN or SIRET (the
             whole company).
     """
-    text = " ".join(value)
-    erased = erasure.forget(load_settings(), text)
-    print(f"This {erasure.forgettable(text).kind} is on the opposition list.")
+    erased = erasure.forget(load_settings(), " ".join(value))
+    print(f"It is on the opposition list, as {' and as '.join(_KINDS[kind] for kind in erased.taken_as)}.")
     print_erased(erased)
 
 

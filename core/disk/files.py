@@ -1,6 +1,5 @@
 """Writing a file whole or not at all."""
 
-import fcntl
 import os
 import shutil
 import time
@@ -8,7 +7,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
 
 from filelock import lock_descriptor
 
@@ -44,15 +42,6 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def try_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
-    """Held until the file is closed or the process dies."""
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def check_writable(path: Path) -> None:

@@ -52,6 +52,10 @@ def publish(home: Path) -> str | None:
 def bring_up_to_date(journal: Journal) -> None:
     """The caller holds `write_lock`."""
     home = journal.home
+    if _has_later_runs(journal):
+        from .recovery import recover  # slow to load, and needed only after a loss
+
+        recover(journal)
     if (is_stale := _stale_mark(home).exists()) or _is_behind(journal):
         with _writing(home, afresh=is_stale) as database:
             layout.migrate(database)
@@ -157,6 +161,16 @@ def _writing(home: Path, *, afresh: bool) -> Iterator[DuckDBPyConnection]:
             shutil.copymode(path, draft)
         _log_of(path).unlink(missing_ok=True)
         draft.replace(path)
+
+
+def _has_later_runs(journal: Journal) -> bool:
+    """Then it is their only copy, and must not be rebuilt without them."""
+    if not database_path(journal.home).exists():
+        return False
+    with attached(journal.home) as database, journal.transaction(write=False) as sql:
+        (last,) = sql.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'runs'").fetchone()
+        later = f"FROM store.attempts WHERE run_number > {last} LIMIT 1"
+        return bool(layout.check_version(database) and database.execute(later).fetchall())
 
 
 def _is_behind(journal: Journal) -> bool:

@@ -10,20 +10,20 @@ from msgspec.structs import replace
 from ...schemas import reasons
 from ...schemas.columns import STAGE_COLUMNS, match_column
 from ...schemas.records import Evidence, Verdict
-from ..values.opposition import Opposition
+from ..values.opposition import Kind, Opposition
 from .mentions import mentions, scrubbed, scrubbed_quote
 
 if TYPE_CHECKING:
     import polars as pl
 
-_SIRENS = ("siren", "siret", "siren_site")
+_SIRENS = ("siren", "siret", "siren_site", "siren_new", "siret_new")
 _JOINED_BY = {"emails": ";", "site_hints": " ", "other_names": "|"}
 # The columns that can hold each kind of value in its own right.
 _HOLDING = {
     "siren": _SIRENS,
-    "phone": ("telephone",),
-    "email": ("email", "emails"),
-    "domain": ("site_web", "email", "emails", "email_source"),
+    "phone": ("telephone", "telephone_new"),
+    "email": ("email", "emails", "email_new"),
+    "domain": ("site_web", "email", "emails", "email_source", "site_web_new", "email_new"),
 }
 
 
@@ -76,7 +76,7 @@ def redacted_verdict(opposition: Opposition, verdict: Verdict) -> Verdict:
     evidence = redacted_evidence(opposition, verdict.evidence)
     values = {name: value for name, value in redacted_cells(opposition, verdict.values, evidence).items() if value}
     reason = reasons.OPPOSED if any(verdict.values.values()) and not values else verdict.reason
-    return Verdict(reason, values, evidence, verdict.conclusive)
+    return replace(verdict, reason=reason, values=values, evidence=evidence)
 
 
 def _holding(opposition: Opposition, rows: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
@@ -90,12 +90,21 @@ def _holding(opposition: Opposition, rows: pl.DataFrame, columns: Sequence[str])
 
 def opposed_rows(opposition: Opposition, rows: pl.DataFrame) -> pl.Series:
     """True for each company that must not be looked up."""
-    flags = _holding(opposition, rows, ("siren", "site_web"))
+    flags = _holding(opposition, rows, ("siren", "siret", "site_web"))
     if match_column("sirene") in rows:  # its name led to an opposed SIREN
         flags |= rows[match_column("sirene")].eq_missing(reasons.OPPOSED)
-    if "company" in opposition.kinds and "company_id" in rows:
-        flags |= rows["company_id"].is_in([id_ for id_ in rows["company_id"] if opposition.bars("company", id_)])
+    if "row" in opposition.kinds:  # a row with a SIREN of its own is judged by that
+        by_id = _barred(opposition, "row", rows["listed_id"]) | _barred(opposition, "row", rows["company_id"])
+        flags |= by_id & rows["siren"].is_null()
+    if "company" in opposition.kinds:
+        from ..cells.batch import version_1_ids  # loads Polars, which workers do without
+
+        flags |= _barred(opposition, "company", version_1_ids(rows))
     return flags
+
+
+def _barred(opposition: Opposition, kind: Kind, ids: pl.Series) -> pl.Series:
+    return ids.is_in([id_ for id_ in ids.drop_nulls().unique() if opposition.bars(kind, id_)]).fill_null(False)
 
 
 def redacted_rows(opposition: Opposition, found: pl.DataFrame) -> pl.DataFrame:

@@ -36,9 +36,10 @@ class Opposition:
     def __bool__(self) -> bool:
         return bool(self.entries)
 
-    def add(self, kind: Kind, value: str) -> None:
-        self.add_entries([_entry(kind, _compared(kind, value))])
-        self.bars(kind, value)
+    def add(self, kind: Kind, *values: str) -> None:
+        self.add_entries(_entry(kind, _compared(kind, value)) for value in values)
+        for value in values:
+            self.bars(kind, value)  # which recognises it
 
     def add_entries(self, entries: Iterable[str]) -> None:
         """Lines of another list."""

@@ -3,9 +3,10 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -15,17 +16,20 @@ from ....schemas.errors import InputError, SiteproofError
 from ....schemas.manifest import Manifest
 from ....schemas.settings import Settings
 from ...values.hosts import is_webmail, listing_kind, site_key
-from ...values.opposition import Opposition
+from ...values.opposition import NATIONAL_DIGITS, Kind, Opposition
 from ...values.urls import has_known_suffix, site_url
 from .. import database
-from ..identifiers import Identifier, identifier_in
+from ..identifiers import Identifier, identifier_in, may_be_phone
 from ..journal import Journal
-from ..redaction import bars_cell
-from . import findings, pages, runs
-from .plan import Plan, bare_host, loose_pattern
+from ..recovery import recover
+from ..run_files import RunFiles
+from . import findings, pages, runs, selection
+from .plan import Plan, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
-_IS_A_COMPANY = pl.any_horizontal(pl.col("nom", "enseigne", "siren", "siret", "site_web").is_not_null())
+# A new store joins `forget` and `purge` here. It drops the sites in `plan.hosts`, what it got before `plan.before`,
+# and whatever `mentions(plan.opposition, text)`; then `findings.compact` rids a SQLite file of deleted text.
+OTHER_STORES: tuple[Callable[[Plan, Path], object], ...] = (pages.erase_from_logs, findings.erase_from_prefect)
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,17 @@ class Erased:
     findings: int = 0
     pages: int = 0
     audit_files: int = 0
+    taken_as: tuple[Kind, ...] = ()  # what `forget` put the value on the opposition list as
 
 
 def forget(settings: Settings, value: str) -> Erased:
     """The value joins the opposition list first, so it is there even if the erasing is refused or cut short."""
-    identifier, opposition = forgettable(value), Opposition(settings.home)
-    opposition.add(*identifier)
-    plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifier))
+    identifiers, opposition = _meanings(value, settings.home), Opposition(settings.home)
+    for identifier in identifiers:
+        opposition.add(*identifier)
+    plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifiers[0]))
     with _without_runs(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
-        return _erase_opposed(plan, journal, manifests)
+        return replace(_erase_opposed(plan, journal, manifests), taken_as=tuple(kind for kind, _ in identifiers))
 
 
 def erase_all_opposed(settings: Settings) -> Erased:
@@ -52,34 +58,40 @@ def erase_all_opposed(settings: Settings) -> Erased:
         return _erase_opposed(Plan(Opposition(settings.home), reasons.OPPOSED, re.compile(".")), journal, manifests)
 
 
-def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
-    candidates = findings.matching_findings(plan, journal)
-    for _, company, cells, _ in candidates:
-        _note_company(plan, company, cells)
-    for batch in _batches(journal, manifests):
-        for row in batch.filter(runs.matching_rows(plan, batch)).iter_rows(named=True):
-            _note_company(plan, row["company_id"], row)
-    for company in plan.companies:
-        plan.opposition.add("company", company)
-    return _apply(plan, journal, manifests, candidates)
-
-
 def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
     """Erase each company first collected more than `retention_days` ago, from later runs too."""
     plan = Plan(Opposition(settings.home), EXPIRED, before=time.time() - settings.retention_days * 86400)
-    with _without_runs(settings) as (journal, manifests):
-        plan.companies = findings.companies_decided_before(journal, plan.before)
-        old_sirets: set[str] = set()
-        for batch in _batches(journal, [manifest for manifest in manifests if manifest.started_at < plan.before]):
-            plan.companies.update(batch.filter(_IS_A_COMPANY)["company_id"])
-            old_sirets.update(batch["siret"].drop_nulls())
-        # Another list may describe the same establishment in other words, and so give it another ID.
-        for batch in _batches(journal, manifests if old_sirets else []):
-            plan.companies.update(batch.filter(pl.col("siret").is_in(old_sirets))["company_id"])
-        return Erased(len(plan.companies)) if dry_run else _apply(plan, journal, manifests, [])
+    with _only_reading(settings) if dry_run else _without_runs(settings) as (journal, manifests):
+        old_runs = [manifest for manifest in manifests if manifest.started_at < plan.before]
+        plan.companies = (decided := findings.companies_decided_before(journal, plan.before)).copy()
+        plan.hosts.update(run.name for run in old_runs if run.kind == "audit" and _has_folder(journal, run))
+        for batch in selection.all_batches(journal, old_runs):
+            selection.note_companies(plan, batch.who)
+        outcome = selection.complete(plan, journal, manifests)
+        if dry_run:
+            return Erased(len(outcome.going or decided))
+        return _apply(plan, journal, manifests, [], outcome)
 
 
-def forgettable(value: str) -> Identifier:
+def delete_run(settings: Settings, run_id: str) -> None:
+    """Its manifests, list and rows. What it found stays remembered, since other runs may rest on that."""
+    with database.write_lock(settings.home), Journal(settings.home) as journal:
+        attempts = journal.attempts(journal.manifest(run_id).run_id)
+        if any(attempt.status == "running" for attempt in attempts):
+            raise InputError(f"Run {run_id} is going. Cancel it first.")
+        database.mark_for_rebuilding(settings.home)
+        for attempt in attempts:
+            runs.remove_run_folder(RunFiles(settings.home, attempt.number))
+        with journal.transaction() as sql:
+            sql.execute("DELETE FROM runs WHERE run_id = ?", (attempts[0].run_id,))
+    database.publish(settings.home)
+
+
+def _has_folder(journal: Journal, run: Manifest) -> bool:
+    return RunFiles(journal.home, run.number).folder.exists()
+
+
+def _meanings(value: str, home: Path) -> list[Identifier]:
     identifier = identifier_in(value)
     if identifier is None:
         raise InputError(f"{value!r} is not an e-mail address, a phone number, a domain, a SIREN or a SIRET.")
@@ -88,37 +100,57 @@ def forgettable(value: str) -> Identifier:
         is_shared = is_webmail(host) or listing_kind(host) or "/" in site_key(site_url(value) or f"https://{host}/")
         if is_shared or not has_known_suffix(host):
             raise InputError(f"{host} is not one company's domain. Give its e-mail address, phone number or SIREN.")
-    return identifier
+    digits = "".join(value.split())
+    if len(digits) != NATIONAL_DIGITS or not digits.isdigit() or not may_be_phone(digits):
+        return [identifier]
+    # A SIREN, or a phone that a spreadsheet took the zero from. If the record cannot tell, neither is collected.
+    with Journal(home) as journal:
+        kinds = selection.held_as(digits, journal, journal.manifests())
+    if len(kinds) > 1:
+        raise InputError(f"{digits} is on record as a SIREN and as a phone. Write `siren {digits}` or 0{digits}.")
+    return [Identifier(kind, digits) for kind in kinds or dict.fromkeys((identifier.kind, "phone"))]
 
 
-def _note_company(plan: Plan, company: str, cells: dict[str, str | None]) -> None:
-    if bars_cell(plan.opposition, "siren", cells.get("siren") or cells.get("siren_site")):
-        plan.companies.add(company)
-    elif plan.opposition.bars_host(bare_host(cells.get("site_web")) or ""):
-        plan.companies_losing_site.add(company)
+def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
+    pages.note_cached_sites(plan, journal.home)
+    candidates = findings.matching_findings(plan, journal)
+    named = findings.note_opposed_findings(plan, candidates)
+    for batch in selection.all_batches(journal, manifests):
+        selection.note_opposed_rows(plan, batch)
+    outcome = selection.complete(plan, journal, manifests)
+    plan.opposition.add("row", *plan.companies)
+    return _apply(plan, journal, manifests, candidates, outcome, named)
 
 
-def _batches(journal: Journal, manifests: list[Manifest]) -> Iterator[pl.DataFrame]:
-    return (batch for manifest in manifests for batch in runs.batches_of(journal, manifest))
-
-
-def _apply(plan: Plan, journal: Journal, manifests: list[Manifest], candidates: list[findings.Candidate]) -> Erased:
+def _apply(
+    plan: Plan,
+    journal: Journal,
+    manifests: list[Manifest],
+    candidates: list[findings.Candidate],
+    outcome: selection.Outcome,
+    named: set[str] | frozenset[str] = frozenset(),
+) -> Erased:
     """Old runs go last: they say what has expired, and are needed if this is cut short and run again."""
     home = journal.home
-    for batch in _batches(journal, manifests if plan.companies else []):
-        for url in batch.filter(pl.col("company_id").is_in(plan.companies))["site_web"]:
-            plan.add_site(url)
-    old_sites = {run.name for run in manifests if run.kind == "audit" and run.started_at < plan.before}
-    page_count, audit_count = pages.erase_from_cache(plan, home), pages.erase_from_audits(plan, home, old_sites)
-    pages.erase_from_logs(plan, home)
-    has_changes = bool(plan.pattern or plan.companies)
-    if has_changes:
+    page_count, audit_count = pages.erase_from_cache(plan, home), pages.erase_from_audits(plan, home)
+    for erase_from in OTHER_STORES:
+        erase_from(plan, home)
+    if plan.takes_rows:
         database.mark_for_rebuilding(home)
-    rows = runs.erase_from_jobs(plan, home) + sum(runs.erase_from_run(plan, journal, run) for run in manifests)
-    finding_count = findings.erase_from_journal(plan, journal, candidates) if has_changes else 0
-    findings.erase_from_prefect(plan, home)
+    recent = [run for run in manifests if run.started_at >= plan.before]
+    rows = runs.erase_from_jobs(plan, home) + sum(runs.erase_from_run(plan, journal, run) for run in recent)
+    companies = (plan.companies | outcome.going | named) - outcome.staying
+    finding_count = findings.erase_from_journal(plan, journal, candidates, companies) if plan.takes_rows else 0
+    rows += sum(runs.erase_from_run(plan, journal, run) for run in manifests if run.started_at < plan.before)
+    runs.remove_drafts(home)
     database.bring_up_to_date(journal)
-    return Erased(len(plan.companies), rows, finding_count, page_count, audit_count)
+    return Erased(len(outcome.going or companies), rows, finding_count, page_count, audit_count)
+
+
+@contextmanager
+def _only_reading(settings: Settings) -> Iterator[tuple[Journal, list[Manifest]]]:
+    with Journal(settings.home) as journal:
+        yield journal, journal.manifests()
 
 
 @contextmanager
@@ -127,6 +159,8 @@ def _without_runs(settings: Settings, state: str = "") -> Iterator[tuple[Journal
     again = "Run this command again"
     try:
         with database.write_lock(settings.home), Journal(settings.home) as journal:
+            with suppress(database.DatabaseBusyError):  # said at the end, once the rest is erased
+                recover(journal)
             manifests = journal.manifests()
             if going := next((run for run in manifests if run.status == "running"), None):
                 raise InputError(f"{state}Run {going.run_id} is going. {again} when it has ended, or cancel it.")

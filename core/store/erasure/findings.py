@@ -9,15 +9,16 @@ import msgspec
 from ....schemas.errors import InputError
 from ....schemas.records import Evidence
 from ...disk import sqlite
+from ..identities import Traits
 from ..journal import Journal
-from ..mentions import cut_mentions, scrubbed, scrubbed_json
-from ..redaction import redacted_cells, redacted_evidence
-from .plan import Plan
+from ..mentions import cut_mentions, mentions, scrubbed, scrubbed_json
+from ..redaction import bars_cell, redacted_cells, redacted_evidence
+from .plan import Plan, bare_host
+from .selection import SITE_STAGES
 
 _Evidence = dict[str, list[Evidence]]
 Candidate = tuple[int, str, dict[str, str | None], _Evidence]
-_READ_FROM_A_SITE = "json_extract(cells, '$.sirene_match') IS NULL AND json_extract(cells, '$.opendata_match') IS NULL"
-_AMONG = "company_id IN (SELECT value FROM json_each(?))"
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def _json(data: object) -> str:
@@ -44,22 +45,68 @@ def companies_decided_before(journal: Journal, moment: float) -> set[str]:
         return {id_ for (id_,) in sql.execute("SELECT company_id FROM findings WHERE decided_at < ?", (moment,))}
 
 
-def erase_from_journal(plan: Plan, journal: Journal, candidates: list[Candidate]) -> int:
-    """Returns how many findings were deleted or rewritten."""
+def note_opposed_findings(plan: Plan, candidates: list[Candidate]) -> set[str]:
+    """Adds those that name an opposed SIREN, and the sites that gave it as theirs. Returns their company IDs."""
+    companies = set()
+    for id_, company, cells, evidence in candidates:
+        if any(bars_cell(plan.opposition, name, cells.get(name)) for name in ("siren", "siren_site")):
+            plan.findings.add(id_)
+            companies.add(company)
+        for fact in (fact for spec in SITE_STAGES for fact in evidence.get(spec.name, ())):
+            if fact.accepted and fact.value and plan.opposition.bars("siren", fact.value):
+                plan.findings.add(id_)
+                plan.add_opposed_site(fact.url)
+        if plan.opposition.bars_host(bare_host(cells.get("site_web")) or "") and "site_finder_match" in cells:
+            plan.findings.add(id_)
+    return companies
+
+
+def erase_from_journal(plan: Plan, journal: Journal, candidates: list[Candidate], companies: set[str]) -> int:
+    """`companies` are the IDs of which nothing is to be left. Returns how many findings went or were rewritten."""
     with journal.transaction() as sql:
+        companies = companies | _erase_from_traits(plan, sql)
         changed = sql.execute(
-            f"DELETE FROM findings WHERE {_AMONG} OR ({_AMONG} AND {_READ_FROM_A_SITE})",
-            (_json(plan.companies), _json(plan.companies_losing_site)),
+            f"DELETE FROM findings WHERE company_id {_AMONG} OR id {_AMONG} OR decided_at < ?",
+            (_json(companies), _json(plan.findings), plan.before),
         ).rowcount
         for id_, _, cells, evidence in candidates:
             kept_evidence = {stage: redacted_evidence(plan.opposition, facts) for stage, facts in evidence.items()}
             kept_cells = redacted_cells(plan.opposition, cells, kept_evidence.get("emails", ()))
             if (kept_cells, kept_evidence) != (cells, evidence):
-                row = (_json({name: value for name, value in kept_cells.items() if value}), _json(kept_evidence), id_)
+                left = {name: value for name, value in kept_cells.items() if value or not cells.get(name, True)}
+                row = (_json(left), _json(kept_evidence), id_)
                 changed += sql.execute("UPDATE findings SET cells = ?, evidence = ? WHERE id = ?", row).rowcount
+        _erase_companies(plan, sql, companies)
         _scrub_column(plan, sql, "runs", "manifest")
     compact(journal.home / "journal.sqlite")
     return changed
+
+
+def _erase_from_traits(plan: Plan, sql: sqlite3.Connection) -> set[str]:
+    """Returns the IDs of the companies that go, which no run need still hold."""
+    companies = set()
+    for company, text in sql.execute("SELECT company_id, traits FROM traits").fetchall():
+        traits = msgspec.json.decode(text, type=Traits)
+        if traits.siret in plan.sirets or (plan.pattern and bars_cell(plan.opposition, "siren", traits.siren)):
+            companies.add(company)
+        elif plan.matches(text):
+            kept = [None if mentions(plan.opposition, trait) else trait for trait in traits]
+            sql.execute("UPDATE traits SET traits = ? WHERE company_id = ?", (_json(kept), company))
+    return companies
+
+
+def _erase_companies(plan: Plan, sql: sqlite3.Connection, companies: set[str]) -> None:
+    """Their identities and corrections, and any correction that holds an opposed value."""
+    aliases = sql.execute(f"SELECT company_id FROM traits WHERE same_as {_AMONG}", (_json(companies),))
+    ids = _json(companies.union(alias for (alias,) in aliases))
+    for table in ("identities", "traits"):
+        sql.execute(f"DELETE FROM {table} WHERE company_id {_AMONG}", (ids,))
+    corrections = sql.execute("SELECT id, value FROM corrections").fetchall()
+    opposed = _json([id_ for id_, value in corrections if mentions(plan.opposition, value)])
+    sql.execute(
+        f"DELETE FROM corrections WHERE coalesce(listed_as, company_id) {_AMONG} OR id {_AMONG}", (ids, opposed)
+    )
+    _scrub_column(plan, sql, "corrections", "company")
 
 
 def erase_from_prefect(plan: Plan, home: Path) -> None:

@@ -8,6 +8,8 @@ import msgspec
 import zstandard
 
 from ...disk import sqlite
+from ...extract.identifiers import sirens
+from ...extract.parties import Speaker
 from ...web.cache import cache_path
 from ...web.page import Page
 from ..mentions import mentions
@@ -18,28 +20,46 @@ from .plan import Plan, bare_host
 _MOST_SEARCHED_BYTES = 200_000_000  # reading more would take many minutes, so such a cache is emptied
 
 
+def note_cached_sites(plan: Plan, home: Path) -> None:
+    """Adds the sites that show an opposed value, and those that give an opposed SIREN as their own."""
+    if not (path := _sound_cache(home)) or path.stat().st_size > _MOST_SEARCHED_BYTES:
+        return
+    with closing(opened(path)) as sql:
+        for url, headers, body in sql.execute("SELECT url, headers, body FROM pages"):
+            try:
+                page = Page(url, zstandard.decompress(body), headers=msgspec.json.decode(headers))
+            except (zstandard.ZstdError, msgspec.DecodeError):
+                plan.hosts.add(_site_of(url) or url)
+                continue
+            if shows_opposed(plan.opposition, page):
+                plan.hosts.add(_site_of(url) or url)
+                own = {mention.value for mention in sirens(page) if mention.speaker is Speaker.OWNER}
+                if len(own) == 1 and plan.opposition.bars("siren", own.pop()) and not _is_search(url):
+                    plan.add_opposed_site(url)
+
+
 def erase_from_cache(plan: Plan, home: Path) -> int:
     """Returns how many pages went."""
-    if not (path := cache_path(home)).exists():
-        return 0
-    if sqlite.is_damaged(path):
-        sqlite.delete(path)
+    if not (path := _sound_cache(home)):
         return 0
     with closing(opened(path)) as sql:
         is_too_big = plan.pattern is not None and path.stat().st_size > _MOST_SEARCHED_BYTES
-        searched = sql.execute("SELECT url, headers, body FROM pages") if plan.pattern and not is_too_big else ()
-        showing = {url for url, headers, body in searched if _shows(plan, url, headers, body)}
-        hosts = plan.hosts | {_site_of(url) for url in showing}
-        # A search is kept under its query, which is a company's name.
-        drops_searches = bool(plan.companies)
+        drops_searches = bool(plan.companies)  # a search is kept under its query, which is a company's name
         deleted = [
             rowid
-            for rowid, url, fetched_at in sql.execute("SELECT rowid, url, fetched_at FROM pages")
-            if is_too_big or fetched_at < plan.before or _site_of(url) in hosts or (drops_searches and _is_search(url))
+            for rowid, url, at in sql.execute("SELECT rowid, url, fetched_at FROM pages")
+            if is_too_big or at < plan.before or _site_of(url) in plan.hosts or (drops_searches and _is_search(url))
         ]
         sql.execute("DELETE FROM pages WHERE rowid IN (SELECT value FROM json_each(?))", (str(deleted),))
-    compact(path)
+    if deleted or plan.pattern:  # a page that was evicted may still be in the file's free space
+        compact(path)
     return len(deleted)
+
+
+def _sound_cache(home: Path) -> Path | None:
+    if (path := cache_path(home)).exists() and sqlite.is_damaged(path):
+        sqlite.delete(path)
+    return path if path.exists() else None
 
 
 def _is_search(key: str) -> bool:
@@ -50,16 +70,8 @@ def _site_of(key: str) -> str | None:
     return key if _is_search(key) else bare_host(key)
 
 
-def _shows(plan: Plan, url: str, headers: bytes, body: bytes) -> bool:
-    try:
-        page = Page(url, zstandard.decompress(body), headers=msgspec.json.decode(headers))
-    except (zstandard.ZstdError, msgspec.DecodeError):
-        return True
-    return shows_opposed(plan.opposition, page)
-
-
-def erase_from_audits(plan: Plan, home: Path, old_sites: set[str]) -> int:
-    """Returns how many dumps and briefs went. `old_sites` were first audited before the retention limit."""
+def erase_from_audits(plan: Plan, home: Path) -> int:
+    """Returns how many dumps and briefs went."""
     by_site = defaultdict(list)
     for path in filter(Path.is_file, (home / "audits").rglob("*")):
         stem = path.name.removesuffix(".manifest.json").removesuffix(".md").removesuffix(".json")
@@ -67,7 +79,7 @@ def erase_from_audits(plan: Plan, home: Path, old_sites: set[str]) -> int:
     deleted = [
         path
         for site, paths in by_site.items()
-        if site in plan.hosts or site in old_sites or any(_is_due(plan, path) for path in paths)
+        if site in plan.hosts or any(_is_due(plan, path) for path in paths)
         for path in paths
     ]
     for path in deleted:

@@ -4,12 +4,13 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from ...values.hosts import site_key
 from ...values.opposition import NATIONAL_DIGITS, Opposition
 from ...values.urls import host_of, site_url
 from ..identifiers import Identifier
 from ..mentions import AT_WORDS, DOT_WORDS
 
-_GAP = "(?:[^a-z0-9]|%20|%40){0,8}"
+_GAP = r"(?:[^a-z0-9]|%20|%40|u0040){0,8}"
 _SPELLED = {"@": AT_WORDS, ".": DOT_WORDS}
 
 
@@ -20,9 +21,16 @@ class Plan:
     # Matches every lower-case text that may mention the value, and a few that do not. Python and Polars both read it.
     pattern: re.Pattern[str] | None = None
     before: float = 0  # what was collected earlier goes
-    companies: set[str] = field(default_factory=set)  # IDs whose rows go whole
-    companies_losing_site: set[str] = field(default_factory=set)
+    companies: set[str] = field(default_factory=set)  # IDs, as listed or as resolved, whose rows go whole
+    sirets: set[str] = field(default_factory=set)  # establishments whose rows go whole
+    opposed_sites: set[str] = field(default_factory=set)  # those that give an opposed SIREN as their own
+    company_sites: set[str] = field(default_factory=set)  # those of the companies that go
+    findings: set[int] = field(default_factory=set)
     hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go
+
+    @property
+    def takes_rows(self) -> bool:
+        return bool(self.pattern or self.companies)
 
     def matches(self, text: str) -> bool:
         return self.pattern is not None and self.pattern.search(text.lower()) is not None
@@ -31,18 +39,28 @@ class Plan:
         if host := bare_host(url):
             self.hosts.add(host)
 
+    def add_opposed_site(self, url: str | None) -> None:
+        self.add_site(url)
+        if key := key_of_site(url):
+            self.opposed_sites.add(key)
+
 
 def bare_host(url: str | None) -> str | None:
     normal = url and site_url(url)
     return host_of(normal).removeprefix("www.") if normal else None
 
 
+def key_of_site(url: str | None) -> str | None:
+    normal = url and site_url(url)
+    return site_key(normal) if normal else None
+
+
 def loose_pattern(identifier: Identifier) -> re.Pattern[str]:
     kind, value = identifier
     spellings = {value[-NATIONAL_DIGITS:] if kind == "phone" else value}
-    if kind == "domain":
-        with suppress(UnicodeError):  # then it has no accented form
-            spellings.add(value.encode().decode("idna"))
+    mailbox, at, host = value.rpartition("@")
+    with suppress(UnicodeError):  # then it has no accented form
+        spellings.add(mailbox + at + host.encode().decode("idna"))
     return re.compile("|".join(map(_loosely, spellings)))
 
 

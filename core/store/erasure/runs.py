@@ -2,85 +2,79 @@
 
 import os
 import shutil
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from ....schemas.columns import STAGE_COLUMNS, match_column, output_columns
+from ....schemas.columns import output_columns, verification_columns
 from ....schemas.manifest import Manifest
+from ....schemas.stages import STAGES
 from ...disk.files import replacing
-from ...engine import frames
 from ...lists import CompanyList, load_list, save_list
 from ...lists.cells import as_text
-from .. import rows
+from .. import version_1
 from ..journal import Journal
-from ..layout.terms import LEG_OF
 from ..mentions import ERASED, scrubbed, scrubbed_json
 from ..redaction import redacted_cells, with_rows
+from ..rows import RunRows
 from ..run_files import RunFiles
 from .plan import Plan
+from .selection import SITE_STAGES, Batch, batch_of_list, batches_of, goes_whole, loses_site, matching_rows
 
-_SITE_COLUMNS = output_columns(tuple(stage for stage, leg in LEG_OF.items() if leg == "sites"))
-_REASONS = {match_column(stage) for stage in STAGE_COLUMNS}
-
-
-def batches_of(journal: Journal, manifest: Manifest) -> Iterator[pl.DataFrame]:
-    """Finished or not. An audit has none."""
-    if RunFiles(journal.home, manifest.number).input.exists():
-        listing = rows.run_input(journal, manifest)
-        yield from (rows.run_batch(journal, manifest, listing, number) for number in range(rows.batch_count(manifest)))
-
-
-def matching_rows(plan: Plan, frame: pl.DataFrame) -> pl.Series:
-    flags = pl.repeat(False, frame.height, eager=True)
-    if plan.pattern:
-        for column in frame:
-            flags |= as_text(column).str.to_lowercase().str.contains(plan.pattern.pattern).fill_null(False)
-    return flags
+_SITE_NAMES = tuple(spec.name for spec in SITE_STAGES)
+_SITE_COLUMNS = {
+    *output_columns(_SITE_NAMES), *verification_columns(_SITE_NAMES), *(spec.finding for spec in SITE_STAGES)
+}  # fmt: skip
+_REASONS = {spec.match for spec in STAGES.values()}
 
 
 def erase_from_run(plan: Plan, journal: Journal, manifest: Manifest) -> int:
     """Returns how many rows changed. They keep their place, so that the run can still be exported."""
-    files, changed, blanked = RunFiles(journal.home, manifest.number), 0, []
+    rows, changed, blanked = RunRows(journal, manifest), 0, []
+    files = rows.files
     if manifest.started_at < plan.before:
-        if files.input.exists():
-            changed = manifest.rows
-            files.input.rename(files.input.with_suffix(".draft"))  # a half-deleted input would not load
-        _remove(files.folder)
+        changed = manifest.rows if rows.exist() else 0
+        remove_run_folder(files)
         return changed
-    for number, batch in enumerate(batches_of(journal, manifest)):
-        blanked += _positions_to_blank(plan, batch)
+    for number, batch in enumerate(batches_of(rows) if plan.takes_rows else ()):
+        blanked += batch.who.filter(goes_whole(plan, batch))["row"].to_list()
         erased = _erased_batch(plan, batch)
-        if differing := erased.hash_rows().ne(batch.hash_rows()).sum():
+        if differing := erased.hash_rows().ne(batch.cells.hash_rows()).sum():
             changed += int(differing)
-            with replacing(files.batch(number)) as draft:
-                erased.write_parquet(draft)
+            with replacing(files.batch(number)) as draft:  # in the format of the run's other batches
+                erased.drop(() if manifest.columns else version_1.STOOD_FOR, strict=False).write_parquet(draft)
         if files.batch(number).exists():
             files.waiting_batch(number).unlink(missing_ok=True)
-    if files.input.exists():
+    if rows.exist() and plan.takes_rows:
         changed = max(changed, erase_from_list(plan, files.input, blanked))
-    for leftover in list(files.folder.rglob("*.draft")):
-        _remove(leftover)
     return changed
 
 
-def _erased_batch(plan: Plan, batch: pl.DataFrame) -> pl.DataFrame:
-    about = [name for name in batch.columns if name not in ("row", "company_id")]
-    batch = _blanked(plan, batch, plan.companies, about)
-    if "finding_sites" in batch:
-        batch = _blanked(
-            plan, batch, plan.companies_losing_site, [n for n in about if n in (*_SITE_COLUMNS, "finding_sites")]
-        )
-    cells = batch.select(name for name in about if batch[name].dtype == pl.String)
+def remove_run_folder(files: RunFiles) -> None:
+    if files.input.exists():
+        files.input.rename(files.input.with_suffix(".draft"))  # a half-deleted input would not load
+    _remove(files.folder)
+
+
+def remove_drafts(home: Path) -> None:
+    """Those that killed runs left."""
+    for leftover in list((home / "runs").rglob("*.draft")):
+        _remove(leftover)
+
+
+def _erased_batch(plan: Plan, batch: Batch) -> pl.DataFrame:
+    about = [name for name in batch.cells.columns if name not in ("row", "company_id", "listed_id")]
+    rows = _blanked(plan, batch.cells, goes_whole(plan, batch), about)
+    rows = _blanked(plan, rows, loses_site(plan, batch), [name for name in about if name in _SITE_COLUMNS])
+    cells = rows.select(name for name in about if rows[name].dtype == pl.String)
     positions = matching_rows(plan, cells).arg_true()
-    return with_rows(batch, positions, [redacted_cells(plan.opposition, row) for row in cells[positions].to_dicts()])
+    return with_rows(rows, positions, [redacted_cells(plan.opposition, row) for row in cells[positions].to_dicts()])
 
 
-def _blanked(plan: Plan, batch: pl.DataFrame, companies: set[str], columns: list[str]) -> pl.DataFrame:
-    stays = ~pl.col("company_id").is_in(companies)
-    return batch.with_columns(
+def _blanked(plan: Plan, rows: pl.DataFrame, goes: pl.Series, columns: list[str]) -> pl.DataFrame:
+    stays = ~pl.lit(goes)
+    return rows.with_columns(
         pl.when(stays | pl.col(name).is_null()).then(name).otherwise(pl.lit(plan.reason if name in _REASONS else None))
         for name in columns
     )
@@ -145,12 +139,8 @@ def erase_from_jobs(plan: Plan, home: Path) -> int:
     for folder in [details.parent for details in home.glob("jobs/*/list.json")]:
         if (posted_at := folder.stat().st_mtime) < plan.before:
             _remove(folder)
-            continue
-        companies = frames.first_frame(load_list(folder).companies, [], 0)
-        changed += erase_from_list(plan, folder, _positions_to_blank(plan, companies))
-        os.utime(folder, (posted_at, posted_at))  # retention counts from then
+        elif plan.takes_rows:
+            batch = batch_of_list(load_list(folder).companies)
+            changed += erase_from_list(plan, folder, batch.who.filter(goes_whole(plan, batch))["row"].to_list())
+            os.utime(folder, (posted_at, posted_at))  # retention counts from then
     return changed
-
-
-def _positions_to_blank(plan: Plan, batch: pl.DataFrame) -> list[int]:
-    return batch.filter(pl.col("company_id").is_in(plan.companies))["row"].to_list()

@@ -8,16 +8,19 @@ import duckdb
 import polars as pl
 import pytest
 
-from siteproof.core.engine.exporting import export_run
 from siteproof.core.lists import read_list, save_list
+from siteproof.core.store.corrections import add_correction, corrections_in
 from siteproof.core.store.database import database_path, publish
-from siteproof.core.store.erasure import EXPIRED, forget, purge
+from siteproof.core.store.erasure import EXPIRED, delete_run, forget, purge
+from siteproof.core.store.journal import Journal
 from siteproof.core.store.redaction import redacted_rows
+from siteproof.core.store.rows import RunRows
 from siteproof.core.values.opposition import Opposition
 from siteproof.core.web.cache import PageCache
 from siteproof.core.web.page import Page
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.reasons import OPPOSED
+from siteproof.schemas.records import Correction, Evidence, Verdict
 from siteproof.schemas.settings import Settings
 from tests.core.store.made_up_runs import LIST, ask, interrupt, record_run
 
@@ -54,8 +57,8 @@ def everything_in(home):
 
 
 def exported(home, manifest):
-    export_run(Settings(home=home), manifest.run_id, home.parent / "out.parquet")
-    return pl.read_parquet(home.parent / "out.parquet").to_dicts()
+    with Journal(home) as journal:
+        return RunRows(journal, journal.manifest(manifest.run_id)).output().to_dicts()
 
 
 @pytest.mark.parametrize(
@@ -161,3 +164,51 @@ def test_purge_counts_from_first_collection(home):
     assert [row["emails_match"] for row in exported(home, recent)] == [EXPIRED, "trouvé"]
     assert ask(home, "SELECT company, (SELECT count(*) FROM runs) FROM companies") == [("Garage Okapi", 3)]
     assert purge(settings).companies == 0
+
+
+def test_a_quote_that_ends_inside_the_address_loses_that_piece(home):
+    quote = "Tél. 05 58 74 19 63, du mardi au samedi, ou par écrit -odile.marchal@ora"
+    phones = Verdict("trouvé", {"telephone": "+33558741963"}, [Evidence("telephone", matched_text=quote)])
+    record_run(home, {"phones": phones})
+    forget(Settings(home=home), "odile.marchal@orange.fr")
+    assert "marchal" not in everything_in(home) and "par écrit -[effacé]" in everything_in(home)
+
+
+@pytest.mark.parametrize(
+    ("typed", "kinds", "phone", "siren"),
+    [
+        ("558741963", ("phone",), None, "741963852"),
+        ("741963852", ("siren",), "+33558741963", None),
+        ("552100554", ("siren", "phone"), "+33558741963", "741963852"),
+    ],
+)
+def test_nine_digits_are_what_the_record_holds_them_as(home, typed, kinds, phone, siren):
+    run = record_run(home)
+    assert forget(Settings(home=home), typed).taken_as == kinds
+    bakery, garage = exported(home, run)
+    assert (bakery["telephone"], garage["siren"]) == (phone, siren)
+
+
+def test_corrections_go_with_their_value_or_their_company(home):
+    record_run(home)
+    ids = dict(ask(home, "SELECT company, company_id FROM companies"))
+    with Journal(home) as journal:
+        for name, field, value in (
+            ("Boulangerie Zéphyrin", "telephone", "+33611223344"),
+            ("Garage Okapi", "email", "patron@okapi-auto.fr"),
+            ("Garage Okapi", "telephone", "+33655667788"),
+        ):
+            add_correction(journal, Correction(ids[name], None, name, field, value, False, 0.0))
+    forget(Settings(home=home), "siren 852147963")
+    forget(Settings(home=home), "patron@okapi-auto.fr")
+    with Journal(home) as journal:
+        assert [correction.value for correction in corrections_in(journal)] == ["+33655667788"]
+
+
+def test_a_deleted_run_leaves_the_others_their_evidence_and_does_not_come_back(home):
+    first, second = record_run(home), record_run(home, reuse=True)
+    evidence = ask(home, f"SELECT count(*) FROM evidence WHERE run_id = '{second.run_id}'")
+    delete_run(Settings(home=home), first.run_id)
+    assert ask(home, "SELECT count(*) FROM evidence") == evidence != [(0,)]
+    delete_run(Settings(home=home), second.run_id)
+    assert (publish(home), ask(home, "FROM runs"), list((home / "runs").iterdir())) == (None, [], [])

@@ -1,0 +1,157 @@
+"""Which rows an erasure takes: whole companies, and what others read from a site that is not to be read."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from ....schemas.manifest import Manifest
+from ....schemas.stages import STAGES
+from ...cells.batch import IS_COMPANY, first_frame
+from ...lists.cells import as_text
+from ...values.opposition import Kind
+from ..journal import Journal
+from ..rows import RunRows
+from .plan import Plan, bare_host, key_of_site
+
+# From the search for a site onwards, stages answer from its pages.
+SITE_STAGES = list(STAGES.values())[list(STAGES).index("site_finder") :]
+_IDS = ("listed_id", "resolved_id")
+_SIREN = pl.coalesce("siren", pl.col("siret").str.head(9))
+_HAS_NO_NAME = pl.col("nom").is_null() & pl.col("enseigne").is_null()
+
+
+@dataclass(frozen=True)
+class Batch:
+    cells: pl.DataFrame  # as stored
+    who: pl.DataFrame  # for the same rows, what tells whose they are
+
+
+def batches_of(rows: RunRows) -> Iterator[Batch]:
+    """Finished or not. An audit has none."""
+    for number in rows.batch_numbers if rows.exist() else ():
+        # In format 1, namesakes could share a company_id, so only the ID as listed tells them apart.
+        yield _batch(rows.batch(number), rows.input_batch(number), has_own_ids=bool(rows.manifest.columns))
+
+
+def all_batches(journal: Journal, manifests: list[Manifest]) -> Iterator[Batch]:
+    return (batch for manifest in manifests for batch in batches_of(RunRows(journal, manifest)))
+
+
+def batch_of_list(companies: pl.DataFrame) -> Batch:
+    given = first_frame(companies)
+    return _batch(given, given, has_own_ids=False)
+
+
+def _batch(cells: pl.DataFrame, given: pl.DataFrame, *, has_own_ids: bool) -> Batch:
+    is_company = pl.lit(given.select(IS_COMPANY).to_series()) | IS_COMPANY
+    who = cells.select(
+        "row", "company_id", "siret", "site_web", pl.col("^finding_.*$"),
+        siren=_SIREN,
+        siren_site="siren_site" if "siren_site" in cells else pl.lit(None, pl.String),
+        has_no_name=_HAS_NO_NAME,
+        listed_id=pl.when(is_company).then(pl.lit(given["listed_id"])),
+        resolved_id=pl.when(is_company & has_own_ids).then("company_id"),
+    )  # fmt: skip
+    return Batch(cells, who)
+
+
+def matching_rows(plan: Plan, frame: pl.DataFrame) -> pl.Series:
+    flags = pl.repeat(False, frame.height, eager=True)
+    if plan.pattern:
+        for column in frame:
+            flags |= as_text(column).str.to_lowercase().str.contains(plan.pattern.pattern).fill_null(False)
+    return flags
+
+
+def _where(batch: Batch, column: str, test: Callable[[str], bool]) -> pl.Expr:
+    return pl.col(column).is_in(list(filter(test, batch.who[column].drop_nulls().unique()))).fill_null(False)
+
+
+def _has_opposed(plan: Plan, batch: Batch, column: str) -> pl.Expr:
+    if not plan.pattern or "siren" not in plan.opposition.kinds:
+        return pl.lit(False)
+    return _where(batch, column, lambda siren: plan.opposition.bars("siren", siren))
+
+
+def _at_opposed_site(plan: Plan, batch: Batch) -> pl.Expr:
+    if not plan.opposed_sites:
+        return pl.lit(False)
+    return _where(batch, "site_web", lambda url: key_of_site(url) in plan.opposed_sites)
+
+
+def note_opposed_rows(plan: Plan, batch: Batch) -> None:
+    """Those that show an opposed SIREN, or that an erasure cut short had already picked out."""
+    is_its_own = _has_opposed(plan, batch, "siren_site")
+    was_picked = _where(batch, "listed_id", lambda id_: plan.opposition.bars("row", id_))
+    opposed = batch.who.filter(
+        _has_opposed(plan, batch, "siren") | (pl.col("siren").is_null() & (is_its_own | was_picked))
+    )
+    note_companies(plan, opposed)
+    for url in batch.who.filter(is_its_own)["site_web"]:
+        plan.add_opposed_site(url)
+    plan.company_sites.update(filter(None, map(key_of_site, opposed["site_web"].unique())))
+
+
+def note_companies(plan: Plan, who: pl.DataFrame) -> None:
+    plan.companies.update(id_ for column in _IDS for id_ in who[column].drop_nulls())
+    plan.sirets.update(who["siret"].drop_nulls())
+
+
+def goes_whole(plan: Plan, batch: Batch) -> pl.Series:
+    is_named = pl.any_horizontal(_where(batch, column, plan.companies.__contains__) for column in _IDS)
+    if plan.pattern:  # a row with another SIREN is another company, however alike
+        is_only_its_site = pl.col("has_no_name") & _at_opposed_site(plan, batch)
+        is_named = _has_opposed(plan, batch, "siren") | (pl.col("siren").is_null() & (is_named | is_only_its_site))
+    return _flags(batch, is_named | _where(batch, "siret", plan.sirets.__contains__))
+
+
+def loses_site(plan: Plan, batch: Batch) -> pl.Series:
+    """The site of an erased company is taken from a row that has no SIREN to say that it is another's."""
+    if not plan.pattern:
+        return _flags(batch, pl.lit(False))
+    is_barred = _where(batch, "site_web", lambda url: plan.opposition.bars_host(bare_host(url) or ""))
+    is_shared = pl.col("siren").is_null() & _where(
+        batch, "site_web", lambda url: key_of_site(url) in plan.company_sites
+    )
+    return _flags(batch, is_barred | is_shared | _at_opposed_site(plan, batch))
+
+
+def _flags(batch: Batch, condition: pl.Expr) -> pl.Series:
+    return batch.who.with_columns(flag=condition)["flag"]
+
+
+@dataclass
+class Outcome:
+    going: set[str]  # stored company IDs
+    staying: set[str]
+
+
+def complete(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Outcome:
+    """Adds the other IDs, the findings and the sites of the rows picked, until those lead to no further row."""
+    while True:
+        outcome, known = Outcome(set(), set()), len(plan.companies) + len(plan.sirets)
+        for batch in all_batches(journal, manifests if plan.takes_rows else []):
+            whole = goes_whole(plan, batch)
+            gone, stripped = batch.who.filter(whole), batch.who.filter(loses_site(plan, batch))
+            outcome.going.update(gone["company_id"])
+            outcome.staying.update(batch.who.filter(~whole & pl.col("listed_id").is_not_null())["company_id"])
+            note_companies(plan, gone)
+            for url in gone["site_web"].unique():
+                plan.add_site(url)
+            for spec in (spec for spec in STAGES.values() if spec.finding in batch.who):
+                plan.findings.update(gone[spec.finding].drop_nulls())
+                plan.findings.update(stripped[spec.finding].drop_nulls() if spec in SITE_STAGES else ())
+        if known == len(plan.companies) + len(plan.sirets):
+            return outcome
+
+
+def held_as(nine_digits: str, journal: Journal, manifests: list[Manifest]) -> set[Kind]:
+    """Whether the rows on record hold them as a SIREN, as a phone number, or both."""
+    kinds: set[Kind] = set()
+    for batch in all_batches(journal, manifests):
+        if nine_digits in batch.who["siren"] or nine_digits in batch.who["siren_site"]:
+            kinds.add("siren")
+        if batch.cells["telephone"].str.replace_all(r"\D", "").str.ends_with(nine_digits).any():
+            kinds.add("phone")
+    return kinds
