@@ -11,7 +11,6 @@ from ..sources.progress import report
 from ..sources.tables import columns_of, scan_table
 from .records import SOLE_TRADER, UNKNOWN_DATE
 
-_SLICE_ROWS = 500_000
 _SIGNS = [*(f"enseigne{number}Etablissement" for number in "123"), "denominationUsuelleEtablissement"]
 _STREET = [
     f"{part}Etablissement"
@@ -130,7 +129,7 @@ def _check_same_extent(tables: dict[str, pl.LazyFrame]) -> None:
             raise BadDataError(f"{kind} looks truncated: it stops at SIREN {last}, {beyond:,} rows before {other}")
 
 
-def slices(files: Sequence[Path], scratch: Path) -> Iterator[pl.DataFrame]:
+def slices(files: Sequence[Path], scratch: Path, slice_rows: int = 500_000) -> Iterator[pl.DataFrame]:
     """Every establishment with its company, in SIRET order."""
     tables = dict(_open(path, scratch) for path in files)
     if missing := _COLUMNS.keys() - tables.keys():
@@ -140,7 +139,7 @@ def slices(files: Sequence[Path], scratch: Path) -> Iterator[pl.DataFrame]:
     _check_same_extent(tables)
     establishments, units = tables["StockEtablissement"], tables["StockUniteLegale"]
     heads = establishments.group_by(pl.col("siren").str.head(5)).len().drop_nulls().collect(engine="streaming")
-    heads = heads.sort("siren").filter((pl.col("len").cum_sum() // _SLICE_ROWS).is_first_distinct())
+    heads = heads.sort("siren").filter((pl.col("len").cum_sum() // slice_rows).is_first_distinct())
     starts = heads["siren"].to_list()
     for done, (start, end) in enumerate(zip(starts, [*starts[1:], "~"], strict=True)):
         report("sirene: establishments", done, len(starts))

@@ -1,4 +1,5 @@
 import gzip
+from functools import partial
 import zipfile
 from io import BytesIO
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from siteproof.core.matching.names.forms import FORMS
 from siteproof.core.matching.names.keys import keys_of
-from siteproof.core.register import stock
+from siteproof.core.register import build, stock
 from siteproof.core.register.build import with_keys
 from siteproof.core.register.sorted_index import SortedIndex, write_sorted_index
 from siteproof.core.sources.sync import refresh
@@ -55,7 +56,7 @@ def test_the_published_files_are_downloaded(made_up_web, tmp_path):
 
 
 def test_unsorted_files_are_whole_across_slices(tmp_path, monkeypatch):
-    monkeypatch.setattr(stock, "_SLICE_ROWS", 1)
+    monkeypatch.setattr(build, "slices", partial(stock.slices, slice_rows=1))
     far = Firm("LOINTAINE")
     far.siren, far.sites[0]["siret"] = "912345678", "91234567800015"
     assert refresh(Settings(), "sirene", write_stock(tmp_path, [far, *FIRMS[::-1]])).rows == 4
