@@ -11,7 +11,8 @@ from .job import Job
 from .jobs import Jobs
 from .openapi import SUBMISSION_BODY, documented
 from .plan import Plan, plan_of
-from .submissions import Submitted
+from .selection import Selection
+from .submissions import Submitted, submitted_list
 
 router = APIRouter(prefix="/api", tags=["jobs"])
 
@@ -43,20 +44,28 @@ JobId = Annotated[UUID, Depends(_job_id)]
 
 
 @router.post("/jobs/{kind}", **documented("/api/jobs/enrich -F file=@companies.csv", 404, 503, body=SUBMISSION_BODY))
-def start_a_job(kind: Annotated[str, Depends(_kind)], submission: Submitted, jobs: JobsDependency) -> Job:
-    """Run one stage, or with `enrich` the whole pipeline, on `items`, an uploaded `file` or another job's rows."""
-    fields = submission.fields
+def start_a_job(
+    kind: Annotated[str, Depends(_kind)],
+    body: Submitted,
+    jobs: JobsDependency,
+    selection: Annotated[Selection, Depends()],
+) -> Job:
+    """Run one stage, or with `enrich` the whole pipeline, on `items`, an uploaded `file` or another job's rows.
+
+    The filters in the address choose among the rows of `source_job_id`.
+    """
+    fields = body.fields
     if kind != "enrich" and fields.stages is not None:
         raise InputError("`stages` goes with /api/jobs/enrich only.")
-    stages = stage_names(fields.stages if kind == "enrich" else kind)
-    name, listing = submission.listing(jobs)
+    stages = fields.chosen_stages if kind == "enrich" else stage_names(kind)
+    name, listing = submitted_list(body, jobs, selection)
     return jobs.submit(listing, name, stages, fresh=fields.fresh, verify=fields.verify)
 
 
 @router.post("/plan", **documented("/api/plan -F file=@companies.csv -F map=nom=Société", body=SUBMISSION_BODY))
-def preview_a_job(submission: Submitted, jobs: JobsDependency) -> Plan:
+def preview_a_job(body: Submitted, jobs: JobsDependency) -> Plan:
     """What would be understood of a list, and how long it would take. Nothing is started, sent or kept."""
-    return plan_of(submission, jobs)
+    return plan_of(body, jobs)
 
 
 @router.get("/jobs", **documented("'/api/jobs?name=clients'", 400))

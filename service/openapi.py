@@ -28,6 +28,7 @@ _EXAMPLES: dict[str, Any] = {
         "created_at": "2027-01-04T08:30:00Z", "started_at": "2027-01-04T08:30:04Z",
         "finished_at": "2027-01-04T08:32:10Z", "duration_s": 126.0, "notices": [], "credits": [],
     },
+    "Correction": {"field": "site_web", "value": "https://ancien-fournil.fr/", "rejects": True},
     "Plan": {
         "rows": 120, "headers": ["Société", "Ville", "Notes"], "columns": {"nom": "Société", "ville": "Ville"},
         "unread_headers": ["Notes"], "first_rows": [{"nom": "Boulangerie Quillevent", "ville": "Saint-Malo"}],

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from ..schemas.columns import INPUT_COLUMNS
 from .jobs import Jobs
-from .submissions import Fields, Submission
+from .submissions import Submitted, submitted_list
 
 _ROWS_SHOWN = 4
 
@@ -19,8 +19,8 @@ class Plan(BaseModel):
     notices: list[str] = Field(description="What was noticed about the list.")
 
 
-def plan_of(submission: Submission[Fields], jobs: Jobs) -> Plan:
-    _, listing = submission.listing(jobs)
+def plan_of(body: Submitted, jobs: Jobs) -> Plan:
+    _, listing = submitted_list(body, jobs)
     companies = listing.companies
     read = [name for name in INPUT_COLUMNS if name in listing.headers or (name != "pays" and companies[name].count())]
     named = companies.select(read).filter(pl.any_horizontal(pl.exclude("pays").is_not_null()))

@@ -18,7 +18,7 @@ from .downloads import Format, file_reply
 from .job import Job
 from .jobs import Jobs
 from .openapi import documented, json_or_form
-from .submissions import ProspectFields, ProspectsSubmitted, read_upload, shown_name
+from .submissions import ProspectFields, ProspectsSubmitted, read_upload, shown_name, source_count, submitted_list
 
 router = APIRouter(prefix="/api/jobs", tags=["prospects"])
 
@@ -33,24 +33,24 @@ SheetRows = Annotated[list[int] | None, Query(description="Only these rows of th
 
 
 @router.post("/prospects", **documented("/api/jobs/prospects -F naf=plombier -F departement=53", 503, body=_BODY))
-def find_prospects(submission: ProspectsSubmitted, jobs: JobsDependency) -> Job:
+def find_prospects(body: ProspectsSubmitted, jobs: JobsDependency) -> Job:
     """Start a job on the companies of a trade and a place, or on a list. Its call list is then at `calls`."""
-    fields = submission.fields
+    fields = body.fields
     criteria = {name: value for name in _CRITERIA if (value := getattr(fields, name))}
     if fields.stages is not None:
         raise InputError("`stages` goes with /api/jobs/enrich only.")
-    if criteria and submission.source_count:
+    if criteria and source_count(body):
         raise InputError("Give a trade and a place, or a list, but not both.")
     source: CompanyFilter | CompanyList
-    if submission.source_count:
-        name, source = submission.listing(jobs)
+    if source_count(body):
+        name, source = submitted_list(body, jobs)
     else:
         source = CompanyFilter.parse(**criteria)
         if not (source.departement or source.ville or source.code_postal or source.limit):
             raise InputError("Give a department or a town.")
         named_by = (fields.naf, fields.departement, fields.ville, fields.code_postal)
         name = shown_name(fields.name or " · ".join(", ".join(_as_list(given)) for given in named_by if given))
-    clients = read_upload(upload) if (upload := submission.files.get("exclude")) else None
+    clients = read_upload(upload) if (upload := body.files.get("exclude")) else None
     job = jobs.submit(source, name, PROSPECT_STAGES, fresh=fields.fresh, verify=True)
     if clients:
         save_list(clients, jobs.clients_folder(job.id))

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 import phonenumbers
 from babel.dates import format_datetime, format_timedelta
@@ -36,7 +37,7 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 def environment(language: str, timezone: str) -> Environment:
     def moment(time: datetime | float) -> str:
         when = time if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
-        return format_datetime(when, "d MMM y, HH:mm", timezone, language)
+        return format_datetime(when, "d MMM y, HH:mm", ZoneInfo(timezone), language)
 
     templates = Environment(
         loader=PackageLoader(__package__),

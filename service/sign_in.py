@@ -42,7 +42,7 @@ class TokenRequired:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_open = scope["type"] == "lifespan" or scope["path"].startswith("/static/")
-        reply = None if is_open else self._reply_to(Request(scope | {"type": "http"}))
+        reply = None if is_open else self._reply_to(Request({**scope, "type": "http"}))
         await (reply or self.app)(scope, receive, send)
 
     def _reply_to(self, request: Request) -> Response | None:

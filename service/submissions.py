@@ -3,27 +3,28 @@
 import re
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, BinaryIO, Generic, TypeVar
+from typing import Annotated, BinaryIO
 from uuid import UUID
 
 import msgspec
-from fastapi import Depends, HTTPException, Request
 from msgspec import Meta
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import UploadFile
 
 from ..core.lists import CompanyList, parse_mapping, read_list
 from ..core.store.rows import RunRows
 from ..schemas.errors import InputError
+from ..schemas.stages import stage_names
+from .bodies import Body, body_of
 from .jobs import Jobs
+from .overview import overview_of
+from .selection import Selection
 
 _SUFFIX = re.compile(r"\.[a-z]{1,8}")
 _MAX_NAME_CHARS = 100
-_FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
-_REPEATABLE = ("stages", "map", "naf", "departement", "ville", "code_postal")
 
 
 class Fields(msgspec.Struct, forbid_unknown_fields=True):
@@ -40,6 +41,14 @@ class Fields(msgspec.Struct, forbid_unknown_fields=True):
     fresh: Annotated[bool, Meta(description="Look again, even where a result or a page is remembered.")] = False
     name: Annotated[str | None, Meta(description="Shown in the pages and in Prefect. The file's by default.")] = None
 
+    @property
+    def mapping(self) -> dict[str, str]:
+        return self.map if isinstance(self.map, dict) else parse_mapping(self.map)
+
+    @property
+    def chosen_stages(self) -> tuple[str, ...]:
+        return stage_names(",".join(self.stages) if isinstance(self.stages, list) else self.stages)
+
 
 class ProspectFields(Fields):
     """The same, or the companies to take from the register."""
@@ -53,69 +62,31 @@ class ProspectFields(Fields):
     limit: Annotated[int | None, Meta(description="At most this many establishments.")] = None
 
 
-Body = TypeVar("Body", bound=Fields, covariant=True)
+Submitted = Annotated[Body[Fields], body_of(Fields, max_files=1)]
+ProspectsSubmitted = Annotated[Body[ProspectFields], body_of(ProspectFields, max_files=2)]
 
 
-@dataclass(frozen=True)
-class Submission(Generic[Body]):
-    fields: Body
-    files: Mapping[str, UploadFile] = field(default_factory=dict)
-
-    @property
-    def source_count(self) -> int:
-        has_items = self.fields.items not in (msgspec.Raw(), msgspec.Raw(b"null"))
-        return has_items + ("file" in self.files) + bool(self.fields.source_job_id)
-
-    @property
-    def mapping(self) -> dict[str, str]:
-        return self.fields.map if isinstance(self.fields.map, dict) else parse_mapping(self.fields.map)
-
-    def listing(self, jobs: Jobs) -> tuple[str, CompanyList]:
-        """The list, and what to call it."""
-        fields, upload = self.fields, self.files.get("file")
-        if self.source_count != 1:
-            raise InputError("Give exactly one of `items`, an uploaded `file` and `source_job_id`.")
-        if fields.source_job_id:
-            name, listing = _output_of(jobs, fields.source_job_id, self.mapping)
-        elif upload:
-            name, listing = file_name(upload), read_upload(upload, self.mapping)
-        else:
-            name, listing = "items", _read(BytesIO(fields.items), "items.json", self.mapping)
-        return shown_name(fields.name or name), listing
+def list_file(body: Body[Fields]) -> UploadFile | None:
+    return next((file for name, file in body.files.items() if name != "exclude"), None)
 
 
-def _submitted(body: type[Fields], max_files: int) -> Any:
-    async def read(request: Request) -> AsyncIterator[Submission[Fields]]:
-        media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-        if media_type not in ("application/json", *_FORMS):
-            raise HTTPException(415, "Send application/json, or a form with a `file`.")
-        async with request.form(max_files=max_files, max_fields=200) as form:  # files are spooled to disk
-            try:
-                if media_type in _FORMS:
-                    submission = _from_form(form, body)
-                else:
-                    submission = Submission(msgspec.json.decode(await request.body(), type=body))
-            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-                raise InputError(f"Cannot read the request: {error}.") from None
-            yield submission
-
-    return Depends(read)
+def source_count(body: Body[Fields]) -> int:
+    has_items = body.fields.items not in (msgspec.Raw(), msgspec.Raw(b"null"))
+    return has_items + bool(list_file(body)) + bool(body.fields.source_job_id)
 
 
-Submitted = Annotated[Submission[Fields], _submitted(Fields, max_files=1)]
-ProspectsSubmitted = Annotated[Submission[ProspectFields], _submitted(ProspectFields, max_files=2)]
-
-
-def _from_form(form: FormData, body: type[Fields]) -> Submission[Fields]:
-    texts = {name: [text for text in form.getlist(name) if isinstance(text, str) and text] for name in form}
-    given = {name: values if name in _REPEATABLE else values[-1] for name, values in texts.items() if values}
-    if "items" in given:
-        raise InputError("Send `items` as application/json.")
-    if "stages" in given:
-        given["stages"] = ",".join(given["stages"])
-    uploads = {name: file for name, file in form.items() if isinstance(file, UploadFile) and (file.filename or file.size)}
-    files = {name if name == "exclude" else "file": file for name, file in uploads.items()}
-    return Submission(msgspec.convert(given, body, strict=False), files)
+def submitted_list(body: Body[Fields], jobs: Jobs, selection: Selection | None = None) -> tuple[str, CompanyList]:
+    """The list, and what to call it. `selection` chooses among the rows of a source job."""
+    fields = body.fields
+    if source_count(body) != 1:
+        raise InputError("Give exactly one of `items`, an uploaded `file` and `source_job_id`.")
+    if fields.source_job_id:
+        name, listing = _output_of(jobs, fields.source_job_id, fields.mapping, selection or Selection())
+    elif upload := list_file(body):
+        name, listing = file_name(upload), read_upload(upload, fields.mapping)
+    else:
+        name, listing = "items", _read(BytesIO(fields.items), "items.json", fields.mapping)
+    return shown_name(fields.name or name), listing
 
 
 def shown_name(name: str) -> str:
@@ -143,7 +114,10 @@ def _read(content: BinaryIO, name: str, mapping: Mapping[str, str] | None) -> Co
             raise
 
 
-def _output_of(jobs: Jobs, job_id: UUID, mapping: Mapping[str, str]) -> tuple[str, CompanyList]:
+def _output_of(jobs: Jobs, job_id: UUID, mapping: Mapping[str, str], selection: Selection) -> tuple[str, CompanyList]:
     run = RunRows(jobs.journal, jobs.stopped(job_id))
-    listing = replace(read_list(run.output(), mapping), separator=run.listing.separator, lines=run.listing.lines)
-    return run.manifest.name, listing
+    output, lines = run.output(), run.listing.lines
+    if selection.given:
+        positions = selection.positions(overview_of(run))
+        output, lines = output[positions], lines[positions]
+    return run.manifest.name, replace(read_list(output, mapping), separator=run.listing.separator, lines=lines)

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from ...core.engine.correcting import corrections_of
 from ...core.store.rows import RunRows
 from ...schemas.records import Evidence
 from ..api import JobId, JobsDependency
@@ -27,6 +28,7 @@ def company(request: Request, job_id: JobId, number: int, jobs: JobsDependency) 
         row=row,
         evidence=evidence,
         answers=answers_for(row, run.manifest.stages),
+        corrections=corrections_of(jobs.settings, run.manifest.run_id, number - 1),
         photos=_photos(evidence),
     )
 

@@ -12,7 +12,7 @@ from ...schemas.errors import InputError
 from ..api import JobsDependency
 from ..plan import plan_of
 from ..rendering import render
-from ..submissions import Submitted, file_name
+from ..submissions import Submitted, file_name, list_file
 from .paging import Page
 
 router = APIRouter()
@@ -28,14 +28,14 @@ def home(request: Request, jobs: JobsDependency, name: str = "", page: int = 1) 
 
 
 @router.post("/preview")
-def preview(request: Request, submission: Submitted, jobs: JobsDependency) -> Response:
-    values: dict[str, Any] = {"plan": None, "problem": None, "headers": [], "mapping": submission.mapping}
+def preview(request: Request, body: Submitted, jobs: JobsDependency) -> Response:
+    values: dict[str, Any] = {"plan": None, "problem": None, "headers": [], "mapping": body.fields.mapping}
     try:
-        plan = plan_of(submission, jobs)
+        plan = plan_of(body, jobs)
         values |= {"plan": plan, "headers": plan.headers}
     except InputError as error:
         values |= {"problem": str(error), "headers": error.headers if isinstance(error, NoUsableColumnError) else []}
-    name = file_name(upload) if (upload := submission.files.get("file")) else ""
+    name = file_name(upload) if (upload := list_file(body)) else ""
     return render(request, "preview.html", name=name, columns=INPUT_COLUMNS, **values)
 
 

@@ -122,6 +122,10 @@ document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
 });
 
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") document.querySelector("details.menu[open]")?.removeAttribute("open");
+});
+
 for (const photo of document.querySelectorAll(".photos img")) {
   const hide = () => (photo.hidden = true);
   if (photo.complete && !photo.naturalWidth) hide();

@@ -105,6 +105,8 @@ def test_a_download_of_changes_leaves_out_the_rows_that_gained_nothing(own_run):
     client, job = own_run(pl.DataFrame(firms))
     [row] = client.get(f"/api{job}/download?format=json&changed_only=true&key=id").json()
     assert (row["id"], row["email"]) == ("a", "contact@le-fournil-des-remparts.fr")
+    [change] = client.get(f"/api{job}/changes?format=json&key=id&columns=email").json()
+    assert {"a", row["email"]} <= set(change.values())
 
 
 def test_openapi_gives_each_call_an_example_and_the_errors_that_it_really_sends(client):
@@ -125,3 +127,18 @@ def test_openapis_examples_are_what_the_server_takes_and_gives(client):
     assert plan.keys() == schemas["Plan"]["examples"][0].keys()
     assert Job.model_validate(schemas["Job"]["examples"][0]).model_fields_set == schemas["Job"]["examples"][0].keys()
     assert all(part in client.get("/docs").text for part in ("source_job_id", "Bearer $TOKEN", "duration_s", "409"))
+
+
+def test_a_correction_shows_in_the_download_and_can_be_undone(own_run):
+    def email():
+        return client.get(f"/api{job}/download?format=json").json()[0]["email"]
+
+    client, job = own_run(pl.DataFrame({"nom": ["Quillevent"], "site_web": ["le-fournil-des-remparts.fr"]}))
+    corrections, found = f"/api{job}/rows/1/corrections", email()
+    made = client.post(corrections, json={"email": "Yann@Quillevent.fr"}).json()
+    assert made == client.get(corrections).json() == [{"field": "email", "value": email(), "rejects": False}]
+    assert email() == "yann@quillevent.fr"
+    assert client.post(corrections, data={"email": "pas une adresse"}).status_code == 400
+    assert client.post(corrections.replace("/1/", "/2/"), data={"undo": "true"}).status_code == 404
+    assert client.post(corrections, data={"undo": "true"}).json() == made
+    assert email() == found

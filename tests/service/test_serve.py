@@ -70,6 +70,22 @@ def test_a_job_starts_from_the_rows_of_another(service):
     assert service.column(chained, "email") == ["contact@le-fournil-des-remparts.fr"]
 
 
+def test_a_job_starts_from_the_rows_chosen_in_another(service):
+    items = [{"nom": "Alba", "email": "a@alba.fr"}, {"nom": "Borel"}]
+    service.wait_for(first := service.post("emails", items=items), status="completed")
+    service.wait_for(second := service.post("phones?lacking=email", source_job_id=first), status="completed")
+    assert service.column(second, "nom") == ["Borel"]
+
+
+def test_a_retry_is_a_new_job_with_the_same_list_and_options(service):
+    first = service.post("emails", items=[{"nom": "Alba", "email": "a@alba.fr"}], verify=True, name="encore")
+    service.wait_for(first, status="completed")
+    second = service.api.post(f"/api/jobs/{first}/retry").json()["id"]
+    service.wait_for(second, status="completed", name="encore", stages=["emails"])
+    assert second != first
+    assert service.column(second, "email_check") == service.column(first, "email_check")
+
+
 def test_a_running_job_cannot_be_chained_on_or_deleted(service, stalled_job):
     job = stalled_job[0]
     assert service.api.post("/api/jobs/phones", json={"source_job_id": job}).status_code == 409
