@@ -31,7 +31,9 @@ class Fields(msgspec.Struct, forbid_unknown_fields=True):
     """The body of a request to start a job."""
 
     # Left unparsed, for the list reader and its limits.
-    items: Annotated[msgspec.Raw, Meta(description="The rows, as objects. Only `nom` is needed.")] = msgspec.Raw()
+    items: Annotated[msgspec.Raw, Meta(description="The rows, as objects. Only `nom` is needed.")] = msgspec.field(
+        default_factory=msgspec.Raw
+    )
     source_job_id: Annotated[UUID | None, Meta(description="Start from the rows of this stopped job.")] = None
     stages: Annotated[list[str] | str | None, Meta(description="With `enrich`: only these.")] = None
     map: Annotated[
