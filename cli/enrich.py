@@ -31,7 +31,7 @@ def enrich(
             presence, socials, legal_mentions, techstack, pricing. By default, all but officers and pricing.
         verify: Also check each site, e-mail, phone and SIRET that the list gives, and propose replacements.
         mapping: COLUMN=HEADER, to say which of the list's headers is which column. Repeatable.
-        columns: Add only these columns to the list's own, separated by commas.
+        columns: Add only these to the list's own: columns or stages separated by commas, or `essential`.
         fresh: Look again, even where a result or a page is still remembered.
         offline: Use only local data sets, cached pages and remembered results.
     """

@@ -1,7 +1,7 @@
 """One run over one list: taking each batch through each group of stages."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from ..cells.batch import batch_schema, first_frame
 from ..cells.merge import merge, read_findings, with_fallbacks
 from ..cells.plan import Plan, open_keys
 from ..disk.files import replacing
-from ..lists import CompanyList
+from ..lists import CompanyList, with_chosen_columns
 from ..store.corrections import corrections_in
 from ..store.identities import company_ids
 from ..store.journal import Journal
@@ -38,7 +38,7 @@ _OPEN_JOBS_A_WORKER, _OPEN_JOBS_ON_A_CLUSTER = 1_250, 50_000
 
 
 class Enrichment:
-    def __init__(self, settings: Settings, record: Record, listing: CompanyList) -> None:
+    def __init__(self, settings: Settings, record: Record, listing: CompanyList, columns: Sequence[str]) -> None:
         self.settings, self.record, self.manifest, self.listing = settings, record, record.manifest, listing
         stages, verify = self.manifest.stages, self.manifest.verify
         self.plans = {group: Plan(specs, stages, verify) for group, specs in groups_of(stages).items()}
@@ -48,7 +48,7 @@ class Enrichment:
         self._first_site_group = next(iter(groups_of(on_sites)), None)
         self.dispatcher = Dispatcher(settings, record)
         self.rows = RunRows(record.journal, self.manifest, listing)
-        self.output_columns: str | None = None
+        self._chosen_columns = columns
         self.is_finished = False
         self._opposition, self._corrections = Opposition(settings.home), corrections_in(record.journal)
         self._data_versions: dict[str, str] = {}
@@ -60,7 +60,8 @@ class Enrichment:
     @property
     def output(self) -> pl.DataFrame:
         with Journal(self.settings.home) as journal:  # the run's own closes as it ends
-            return RunRows(journal, self.manifest, self.listing).output()
+            batches = RunRows(journal, self.manifest, self.listing).output_batches()
+            return pl.concat(with_chosen_columns(batches, self.listing, self._chosen_columns))
 
     def start_workers(self) -> None:
         """So that they load while Prefect starts."""
@@ -193,7 +194,7 @@ class Enrichment:
             )
         manifest.anomalies = anomalies_of(manifest, self.record.journal)
         if manifest.output_path:
-            write_output(self.rows, self.record.journal, self.output_columns)
+            write_output(self.rows, self.record.journal, self._chosen_columns)
         self.is_finished = True
         if is_cut_off:
             raise NothingReachedError("Nothing outside could be reached. `siteproof doctor` says why.")

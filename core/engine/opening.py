@@ -14,7 +14,7 @@ from ...schemas.manifest import Manifest
 from ...schemas.settings import Settings
 from ...schemas.stages import stage_names
 from ..cells.batch import IS_COMPANY
-from ..lists import CompanyList, check_output_path, load_list, read_list, save_list
+from ..lists import CompanyList, check_output_path, choose_columns, load_list, read_list, save_list
 from ..store.identities import company_ids
 from ..store.journal import Journal
 from ..store.rows import RunRows
@@ -39,13 +39,14 @@ def open_enrichment(
     fresh: bool = False,
     verify: bool = False,
     mapping: Mapping[str, str] | None = None,
-    columns: str | None = None,
+    columns: str | Sequence[str] | None = None,
     name: str | None = None,
     run_id: str | None = None,
 ) -> Iterator[Enrichment]:
     manifest = Manifest(kind="enrich", name=name or "list", stages=stage_names(stages), verify=verify)
     manifest.columns = (*output_columns(manifest.stages), *(verification_columns(manifest.stages) if verify else ()))
     manifest.run_id = run_id or manifest.run_id
+    chosen = choose_columns(columns, manifest.columns)
     listing = source if isinstance(source, CompanyList) else read_list(source, mapping)
     path = source if isinstance(source, Path) else None
     manifest.rows, manifest.notices = listing.table.height, list(listing.notices)
@@ -61,8 +62,7 @@ def open_enrichment(
         manifest.fresh_since = _fresh_since(record) if fresh else 0
         _identify_version_1_runs(record.journal)
         listing = without_outdated_output(listing, record.journal, manifest.stages, fresh)
-        run = Enrichment(settings, record, listing)
-        run.output_columns = columns
+        run = Enrichment(settings, record, listing, chosen)
         try:
             run.start_workers()
             draft = record.files.input.with_suffix(".draft")

@@ -1,17 +1,18 @@
 """Writing a run's output, without losing what its user has typed in an earlier one."""
 
 import shutil
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..lists import write_list
+from ..lists import with_chosen_columns, write_list
 from ..sources import credits_for
 from ..store.journal import Journal
 from ..store.rows import RunRows
 from .record import file_hash
 
 
-def write_output(rows: RunRows, journal: Journal, columns: str | None) -> None:
+def write_output(rows: RunRows, journal: Journal, columns: Sequence[str]) -> None:
     manifest = rows.manifest
     path = Path(manifest.output_path or "")
     if _was_edited(path, journal):
@@ -21,7 +22,12 @@ def write_output(rows: RunRows, journal: Journal, columns: str | None) -> None:
             f"{path.name} had been edited since siteproof wrote it. That version is now {kept.name}."
         )
     credits = credits_for(manifest.source_dates)
-    write_list(rows.output_batches(), path, separator=rows.listing.separator, credits=credits)
+    write_list(
+        with_chosen_columns(rows.output_batches(), rows.listing, columns),
+        path,
+        separator=rows.listing.separator,
+        credits=credits,
+    )
     manifest.output_hash = file_hash(path)
 
 

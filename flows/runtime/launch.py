@@ -35,7 +35,7 @@ def launch(
     fresh: bool = False,
     verify: bool = False,
     mapping: Mapping[str, str] | None = None,
-    columns: str | None = None,
+    columns: str | Sequence[str] | None = None,
     name: str | None = None,
     display: Callable[["Enrichment"], AbstractContextManager[object]] = nullcontext,
 ) -> tuple["Enrichment", NothingReachedError | None]:
