@@ -15,9 +15,7 @@ from .stage import SiteStage
 async def checked(stage: SiteStage, action: Action, visit: Visit) -> Verdict:
     """A joined value needs less against it than a given one: a stage's `withdrawn` is enough to drop it."""
     cell, company, is_given = stage.spec.checks, visit.company, action is Action.VERIFY
-    assert cell
-    if stage.check is None:
-        return Verdict(stage.spec.filled_reason)
+    assert cell and stage.check
     check = await stage.check(visit)
     values = dict(check.values)
     outcome, replacement = values.pop(check_column(cell), Check.UNVERIFIED), values.pop(new_column(cell), None)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ...schemas.settings import Settings
 from ..store.journal import Finding
+from ..store.screening import shows_opposed
 from ..web.gateway import Traffic, Web
 from .deciding import Job, decide_site, decide_table
 
@@ -30,7 +31,7 @@ class Report(Struct, array_like=True):
 
 
 def open_web(settings: Settings, fresh_since: float = 0) -> Web:
-    return Web(settings, fresh_since)
+    return Web(settings, fresh_since, shows_opposed=shows_opposed)
 
 
 class WorkerLoop:
