@@ -40,7 +40,7 @@ async def read_stack(visit: Visit) -> Verdict:
     pages.read += [page async for page in contact if page not in pages.read]
     pages.unread += [fetch for fetch in contact.unread if fetch not in pages.unread]
     read = pages.read
-    tools = tools_on(read)
+    tools = tools_on(read, visit.company)
     evidence = [_evidence(tool, len(read)) for tool in tools]
     values = {
         column: names

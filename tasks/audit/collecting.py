@@ -37,7 +37,7 @@ async def collect(web: Web, url: str, company: Company) -> Crawl:
     crawler = Crawler(scope)
     await crawler.crawl()
     pages = crawler.pages
-    tools = tools_on(pages)
+    tools = tools_on(pages, company)
     embedded = [tool for tool in tools if tool.category is Category.FORMS and Way.FRAME in tool.ways]
     # A one-page site has its legal notice on the home page.
     inline_legal = pages[0].url if page_text(pages[0]).has_legal_text else None

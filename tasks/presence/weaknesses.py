@@ -40,10 +40,6 @@ _YEAR = re.compile(r"\b20\d\d\b")
 _LEGAL_WORDS = re.compile(r"(?:mention|info|notice)\w*[ _-]?legal|\blegal\b|impressum|\bcg[uv]\b|conditions generales")
 
 
-async def weaknesses(site: Site, company: Company) -> tuple[list[str], bool]:
-    return (await weaknesses_of(site, company))[:2]
-
-
 async def weaknesses_of(site: Site, company: Company) -> tuple[list[str], bool, list[Evidence]]:
     """What makes the site a weak one, whether all of that could be checked, and every weakness as evidence."""
     pages = Pages(site, company, Topic.CONTACT, Topic.LEGAL, Topic.ABOUT)

@@ -1,4 +1,4 @@
-"""Who built a site: by its credit, else by its theme's name, else by whose legal pages it links to."""
+"""Who built a site: by its credit, else by a signature, its theme's name, or whose legal pages it links to."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,23 +8,25 @@ from itertools import islice
 from msgspec import Struct
 
 from ....schemas.records import Company
+from ...matching.trade_names import names_of
 from ...values.hosts import is_deployment_host, listing_kind, site_key, site_label
 from ...values.text import words
 from ...values.urls import host_of, path_of
 from ...web.page import Page
+from ..attribution import Speaker, speaker_at
 from ..links import Link, links
 from ..page_text import page_text
-from ..scope import names_of
 from ..topics import Topic, scores
 from .credits import Credit, credits_on
 from .loads import loads_of
 from .not_builders import is_never_builders_host, is_never_builders_name
+from .signatures import copyright_holder, known_agencies, labelled_links, lone_link
 
 _THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
 _THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
 _OWNS = "proprietaire|gerante?|president|fondat(?:eur|rice)|representee? par|owner|owned by|founder"
 _PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication|copyright|©"
-_NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b|made|built|site par).){0,45}\Z"
+_NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b| par\b).){0,45}\Z"
 # Agencies also sign as the publisher or in the copyright line, so those roles do not count against a linked credit.
 _OWNER = re.compile(rf"(?:{_OWNS}){_NO_CREDIT_BETWEEN}", re.DOTALL)
 _OWNER_OR_PUBLISHER = re.compile(rf"(?:{_OWNS}|{_PUBLISHES}){_NO_CREDIT_BETWEEN}", re.DOTALL)
@@ -37,8 +39,18 @@ class Basis(StrEnum):
     """Strongest first. The values are written in evidence."""
 
     CREDIT = "crédit"
+    KNOWN_AGENCY = "signature d'une agence connue"
+    COPYRIGHT_LINE = "ligne de copyright"
     THEME = "nom du thème"
     LEGAL_LINKS = "liens légaux vers son site"
+
+
+_SIGNATURES = {
+    known_agencies: Basis.KNOWN_AGENCY,
+    labelled_links: Basis.CREDIT,
+    lone_link: Basis.COPYRIGHT_LINE,
+    copyright_holder: Basis.COPYRIGHT_LINE,
+}
 
 
 class Builder(Struct, frozen=True):
@@ -55,7 +67,7 @@ class Builder(Struct, frozen=True):
 
 def builder_of(pages: Sequence[Page], company: Company) -> Builder | None:
     """`pages` starts with the home page."""
-    for find in (_credited, _by_theme, _by_legal_links):
+    for find in (_credited, _by_signature, _by_theme, _by_legal_links):
         found = [
             builder for builder in islice(find(pages), _MOST_CANDIDATES) if not _is_company(builder, pages, company)
         ]
@@ -71,6 +83,12 @@ def _credited(pages: Sequence[Page]) -> Iterator[Builder]:
         for credit in credits_on(page):
             if not is_never_builders_name(credit.name) and (builder := _from_credit(credit, page)):
                 yield builder
+
+
+def _by_signature(pages: Sequence[Page]) -> Iterator[Builder]:
+    for find, basis in _SIGNATURES.items():
+        for page in pages:
+            yield from (Builder(name, domain, basis, page.url, seen) for name, domain, seen in find(page))
 
 
 def _from_credit(credit: Credit, page: Page) -> Builder | None:
@@ -130,7 +148,7 @@ def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bo
     home = pages[0]
     name = site_label(builder.name) if builder.name == builder.domain else builder.name
     key, parts = "".join(words(name)), set(words(name))
-    for own in (*names_of(company), words(site_label(home.url))):
+    for own in (*(known.words for known in names_of(company)), words(site_label(home.url))):
         joined = "".join(own)
         if parts <= set(own) or (len(key) >= _SHORTEST_NAME and key in joined):
             return True
@@ -138,7 +156,7 @@ def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bo
             return True
     if len(key) >= _SHORTEST_NAME and key in "".join(words(home.title)):
         return True
-    role = _OWNER if builder.domain else _OWNER_OR_PUBLISHER
+    role = _OWNER if builder.domain or builder.basis is Basis.COPYRIGHT_LINE else _OWNER_OR_PUBLISHER
     return any(_is_called(role, parts, page) for page in pages)
 
 
@@ -147,6 +165,7 @@ def _is_called(role: re.Pattern[str], name: set[str], page: Page) -> bool:
     text = page_text(page)
     for mention in islice(re.finditer(rf"{max(sorted(name), key=len)}\b", text.folded), 20):
         around = text.folded[max(0, mention.start() - 40) : mention.end() + 40]
-        if name <= set(words(around)) and role.search(text.before(mention.start(), 70)):
+        is_called = name <= set(words(around)) and role.search(text.before(mention.start(), 70))
+        if is_called and speaker_at(text, mention.start()) is Speaker.OWNER:
             return True
     return False

@@ -1,4 +1,5 @@
-"""The credits that a page's footer or legal text gives: "Site réalisé par X", "Webmaster : X", "Website by X"."""
+"""Whom a footer or a legal notice credits with the site. Attribution says where an agency is introduced; this reads on
+from there to its name."""
 
 import re
 from collections.abc import Iterator
@@ -7,66 +8,56 @@ from typing import NamedTuple
 
 from ...values.hosts import site_key, site_label
 from ...values.text import fold, words
-from ...values.urls import host_of, web_url
 from ...web.page import Page, once_per_page
+from ..attribution import Speaker, speaker_at
+from ..attribution_keywords import cues_in
 from ..links import Link, links
 from ..markup import FOOTER_START
 from ..page_text import PageText, Zone, page_text, printable
 
-# In characters. Credits come in the first or last sections of legal text, and at the very end of other pages.
-_LEGAL_HEAD, _LEGAL_TAIL, _FOOTER_TAIL, _LAST_LINES = 6000, 3000, 1500, 300
-_SOURCE_TAIL = 100_000
-_MOST_CUES = 20
-
-_SITE = r"site(?: web| internet)?(?: vitrine| e-commerce)?"
-_MADE = r"(?:realise|concu|cree|developpe|designe|fait|imagine)r?"
-_MAKING = r"(?:realisation|conception|creation|developpement|web ?design|design)"
-_MADE_EN = r"(?:designed|built|made|created|developed|crafted|design|development)"
-_AND_MORE = r"(?:(?:,| et| and| &| ?/| -|) (?!par |by )[a-z]{3,15}){0,3}?"
-_WITH_LOVE = r"(?: (?:avec|with) [^\n]{1,20}?)?"
-_OF_SITE = rf"(?: (?:du|de ce|de) {_SITE}| {_SITE}| web)"
-_TRADES = (
-    r"(?:(?:,| et| &| ?/| -|) (?:realisation|conception|creation|developpement|design|hebergement|referencement"
-    r"|maintenance|integration|graphisme|graphique|technique|seo)){0,4}"
+# In characters. Credits come in the first or last sections of legal text, in footers, and at the very end of a page.
+_LEGAL_HEAD, _TAIL, _FOOTER, _LAST_LINES = 8000, 3000, 2500, 300
+_MOST_CUES, _MOST_FOOTERS, _LONGEST_LINE = 20, 3, 2000
+# Attribution's keywords are costly to try, so only lines with one of these are shown to it.
+_MAY_CREDIT = re.compile(
+    r"reali|con[cç]|cre[ae]|credit|devel|design|webm|presta"
+    r"|\bby\b|propuls|agence|site (?:\w+ )?par|edit|technique|mainten|fait avec"
 )
-_CUE = re.compile(
-    # These name the site, so they hold anywhere in a sentence.
-    rf"(?P<explicit>{_SITE}(?: [\w.-]{{3,40}}\.[a-z]{{2,4}})?(?: a ete| est)? {_MADE}{_AND_MORE}{_WITH_LOVE} par\b"
-    rf"|{_MAKING}{_TRADES}{_OF_SITE}{_TRADES}(?: ?:| par\b| (?:a|ont) ete \w{{6,9}} par\b)"
-    rf"|web ?(?:site|design)(?: (?:was |is )?{_MADE_EN}{_AND_MORE})? by\b|site {_MADE_EN}{_AND_MORE} by\b)"
-    # The others must open their sentence: "Réalisé par X", but not "un soin réalisé par X".
-    rf"|(?P<opening>{_MADE}{_AND_MORE}{_WITH_LOVE} par\b|{_MADE_EN}{_AND_MORE}{_WITH_LOVE} by\b|{_SITE} (?:par|by)\b"
-    rf"|(?:{_MAKING}{_TRADES}|webmaster|webmestre|agence web|(?:createur|creatrice|concepteur|conceptrice|realisateur"
-    rf"|developpeur|developpeuse|web ?designer){_OF_SITE}?)(?: ?:| par\b))"
-    rf"|(?P<bare>(?:une )?{_MAKING}{_TRADES}{_OF_SITE}?{_TRADES}\b|webmaster\b)"
+_PUBLISHER = re.compile(r"edit(?:eur|rice|ion|e par)")
+# The words that may stand between a cue and the name: "Conception ¶ Ce site a été réalisé avec soin par l'agence X".
+_FILLER = re.compile(
+    r"l[ea]?|les|ce|du|de|d|une?|et|a|ete|est|ont|sont|par|avec|en|the|this|and|by|with|was|is"
+    r"|(?:web)?site|web|internet|present|vitrine|ligne|graphiques?|techniques?|entierement|oeuvre"
+    r"|(?:realis|cre|developp|design|imagin|assur|confi|integr|referenc|effectu)e{1,2}s?|concue?s?|fait|mise?|maintenu"
+    r"|realisation|conception|creation|developpement|(?:web)?design|integration|maintenance|referencement|refonte"
+    r"|designed|developed|development|built|made|crafted|created"
+    r"|amour|passion|soin|c.?ur|fierte|love|care|agence|digitale|communication|societe|entreprise"
+    r"|nom|raison|sociale|denomination|commercial|m|mr|mme|monsieur|madame"
 )
-_STEM = re.compile(r"site|web|reali|conc|cre[ae]|devel|design|fait|imagine|built|made|crafted|agence web|une [rc]")
-_LEAD_IN = re.compile(
-    r"[\s:\1-\6-]{0,6}(?:(?:l'|la |the )?(?:agence(?: web| digitale| de communication)?|societe|entreprise)(?: ?:)? "
-    r"(?<!\nagence )(?<! agence )|(?:nom|raison sociale|societe|agence) ?:\s{1,2}|(?:m\.|mme"
-    r"|monsieur|madame) |[«\"] ?)?"
-)
-_END_OF_NAME = re.compile(r"[\n|·•©⟨(,;:»\"\x0e\x0f]| [-–—/] |(?<=\w\w)\.(?!\w)")
-_PARTICLES = frozenset({"de", "du", "des", "la", "le", "et", "and", "of", "the", "en", "&", "+"})
+_TOKEN = re.compile(r"\x10[^\x11]*\x11|[\w-]+(?:\.[\w-]{2,})*|[^\w\s]|\n")
+_INTRODUCES = frozenset({"par", "by", ":", "\n", "est"})
+_STOPS = frozenset("[{<|©\x0e\x0f")
+_END_OF_NAME = re.compile(r"[\n|·•©⟨(,;:»\"”!\x0e\x0f\x10]| [-–—/] |(?<=\w\w)\.(?!\w)")
+_DOMAIN = re.compile(r"[\w-]{2,63}(?:\.[\w-]{2,63}){0,2}\.[a-z]{2,10}")
+_PARTICLES = frozenset({"de", "du", "des", "la", "le", "et", "and", "of", "the", "en", "&", "+", "x", "×"})
 # What follows a cue when no outsider is credited.
 _NOBODY = re.compile(
-    r"(?:(?:l|le|la|les|en|un|une|the|a) )?(?:utilisat\w+|client|internaute|visiteur|tiers|user"
-    r"|interne|equipe|editeur|editrice|proprietaire|gerante?"
-    r"|nous|nos|notre|moi|soi"
-    r"|ses|vos|votre|your|our|us|me|ce|cette|site|developpement|conception|creation|realisation"
-    r"|design|hebergement|hebergeur"
-    r"|tous|toute?s?|all|copyright|mentions?|politique|contact|adresse|siret|tel|photos?|credits?"
-    r"|completer|nom|x{2,}|non"
-    r"|aucun|idem|identique|personnel(?:le)?|maison$|agence$|societe$|webmaster|article|propriete"
-    r"|responsable|directeur)\b"
+    r"(?:(?:l|le|la|les|en|un|une|the|a) )?(?:utilisat\w+|client|internaute|visiteur|tiers|user|interne|equipe|editeur"
+    r"|editrice|proprietaire|gerante?|nous|nos|notre|moi|soi|ses|vos|votre|your|our|us|me|tous|toute?s?|all|copyright"
+    r"|mentions?|politique|contact|adresse|siret|tel|photo\w*|credits?|completer|nom|prenom|x{2,}|non|aucun|idem"
+    r"|identique|personnel(?:le)?|maison$|webmaster|article|propriete|responsable|directeur|hebergement|hebergeur|ia|ai"
+    r"|janvier|fevrier|mars|avril|mai|juin|juillet|aout|septembre|octobre|novembre|decembre)\b"
 )
-_NOT_THE_SITE = re.compile(r"(?:theme|template)[^\n]{0,40}$|(?:logo|photo|icon|illustration|video|image)[^\n|·]{0,30}$")
-_LOGO_AFTER = (
-    r"(?:\s{1,50}+|&nbsp;|</?(?:span|strong|b|br)\b[^<>]{0,100}>){0,6}+"
-    r"""<a\s[^<>]{0,200}?href=["']([^"'<>]{1,300})["'][^<>]{0,300}>\s{0,50}<(?:img|svg)"""
+_NOT_THE_SITE = re.compile(
+    r"(?:theme|template)[^\n]{0,40}$"
+    r"|(?:logo|photo|icon|illustration|video|image|mentions legales [^\n]*ete)[^\n|·]{0,30}$"
 )
+_NAMES_THE_SITE = re.compile(r"site|web")
 _DETERMINER = re.compile(r"\b(?:le|la|du|de|des|ce|au|un|notre|votre|son|present|the|this|our|of|est|ete|is|was) $")
-_LOOKS_ONLY = re.compile(r"(?:design(?:ed?)?|(?:conception|creation) graphique)(?: by| par| ?:)?")
+# These may introduce a photographer or a platform, and so need a link or the word "site".
+_VAGUE = re.compile(r"credit|power|propuls|referencement|graphisme")
+_SECOND_BEST = re.compile(r"design(?:ed)?(?: by| par)?$|graphi|maintenance|webm|credit|power|propuls|referencement")
+WEB_NAME = re.compile(r"web(?!site)|digital|pixel|studio|agence|agency|design|media|dev\b|communication")
 _A_DATE = re.compile(r" (?:en|in|depuis|since) (?:19|20)\d\d")
 
 
@@ -78,82 +69,121 @@ class Credit(NamedTuple):
 
 @once_per_page
 def credits_on(page: Page) -> list[Credit]:
-    """Surest first, and a designer last. Whether the one credited can be a builder is for the caller to judge."""
+    """Whoever made it first, and a designer or a webmaster last. The caller judges whether each can be a builder."""
     text = page_text(page)
-    cues = list(islice(_cues(text), _MOST_CUES))
-    cues.sort(key=lambda cue: (bool(_LOOKS_ONLY.fullmatch(cue[0])), cue.lastgroup != "explicit"))
-    return [credit for cue in cues if (credit := _credit(cue, text, page))]
+    cues = sorted(islice(_cues(text), _MOST_CUES), key=lambda cue: bool(_SECOND_BEST.search(text.folded, *cue)))
+    return [credit for cue in cues if (credit := _credit(*cue, text, page))]
 
 
-def _cues(text: PageText) -> Iterator[re.Match[str]]:
-    folded, end, legal = text.folded, len(text.folded), text.legal_from
-    head_end = min(end, legal + _LEGAL_HEAD) if legal < end else 0
-    footer = min(end - _LAST_LINES, at if (at := folded.find(FOOTER_START)) >= 0 else end)
-    tail = max(head_end, end - _LEGAL_TAIL) if legal < end else max(0, footer, end - _FOOTER_TAIL)
+def _lines_that_may_credit(text: PageText) -> Iterator[tuple[int, int]]:
+    folded, end = text.folded, len(text.folded)
+    footers = [mark.start() for mark in re.finditer(FOOTER_START, folded)][-_MOST_FOOTERS:]
+    regions = [(text.legal_from, _LEGAL_HEAD), *((at, _FOOTER) for at in footers), (max(0, end - _TAIL), _TAIL)]
     reached = 0
-    for start, stop in ((legal, head_end), (tail, end)):
-        for stem in _STEM.finditer(folded, start, stop):
-            at = stem.start()
-            if at < reached or folded[at - 1].isalnum() or not (cue := _CUE.match(folded, at)):
+    for start, length in sorted(regions):
+        while hit := _MAY_CREDIT.search(folded, max(start, reached), start + length):
+            line_start = max(folded.rfind("\n", 0, hit.start()) + 1, hit.start() - _LONGEST_LINE, reached)
+            reached = min(folded.find("\n", hit.end()) + 1 or end, hit.end() + _LONGEST_LINE)
+            yield line_start, reached
+
+
+def _cues(text: PageText) -> Iterator[tuple[int, int]]:
+    for start, end in _lines_that_may_credit(text):
+        zone, line = text.zone_at(end - 1), text.folded[start:end]
+        if zone is Zone.BODY:  # many footers are not marked as such
+            if end < len(text.folded) - _LAST_LINES and "©" not in text.before(end, _LAST_LINES):
                 continue
-            if text.zone_at(at) is Zone.BODY and at < end - _LAST_LINES:
-                continue
-            if cue.lastgroup == "explicit" or (_opens_sentence(text, at) and not _NOT_THE_SITE.search(text.before(at))):
-                reached = cue.end()
-                yield cue
+            zone = Zone.FOOTER
+        for cue in cues_in(line, zone):
+            at, said = start + cue.start, line[cue.start : cue.end]
+            if cue.speaker is Speaker.AGENCY:
+                if _is_about_the_site(text, at, said):
+                    yield at, start + cue.end
+            elif zone is Zone.LEGAL and _PUBLISHER.match(said) and speaker_at(text, at) is Speaker.AGENCY:
+                yield at, start + cue.end
 
 
-def _opens_sentence(text: PageText, at: int) -> bool:
-    """Footers often run their items together, so a capital will do. Not so in legal text, which writes "le Site"."""
-    follows_word = text.before(at, 4).rstrip(" ")[-1:].isalpha()
-    return not follows_word or (text.text[at].isupper() and not _DETERMINER.search(text.before(at, 12)))
+def _is_about_the_site(text: PageText, at: int, cue: str) -> bool:
+    """ "Réalisé par X" must open its sentence or follow the word "site": "un soin réalisé par X" credits no agency."""
+    before = text.before(at)
+    if _NOT_THE_SITE.search(before):
+        return False
+    if cue.startswith("site par"):
+        return not _DETERMINER.search(before)
+    if _NAMES_THE_SITE.search(cue) or re.search(r"\bsite\b[^\n]{0,45}$", before):
+        return True
+    # Footers often run their items together, so a capital will do.
+    follows_word = before.rstrip(" ")[-1:].isalpha()
+    return not follows_word or before.endswith((" et ", " and ")) or text.text[at].isupper()
 
 
-def _credit(cue: re.Match[str], text: PageText, page: Page) -> Credit | None:
-    if cue.lastgroup != "bare" and (logo := _logo_after(cue, page)):
-        return Credit(host_of(logo.url).removeprefix("www."), logo, printable(text.text[cue.start() : cue.end()]))
-    lead_in = _LEAD_IN.match(text.folded, cue.end())
-    start = lead_in.end() if lead_in else cue.end()
-    said = _END_OF_NAME.split(text.text[start : start + 100], maxsplit=1)[0].strip()
-    on_next_line = "\n" in text.folded[cue.end() : start]
+def _start_of_name(text: PageText, cue_start: int, cue_end: int, own_domain: str) -> tuple[int, str]:
+    """Where the name starts, and what introduced it. "Création" is kept in "Réalisation : Création Web 33"."""
+    start, introducer = cue_end, ""
+    for token in _TOKEN.finditer(text.folded, cue_start, cue_end + 200):
+        word, is_past_cue = token[0], token.end() > cue_end
+        if word in _STOPS or (
+            is_past_cue and word[0].isalnum() and not (_FILLER.fullmatch(word) or word.endswith(own_domain))
+        ):
+            break
+        if word in _INTRODUCES or (word == "a" and "confi" in text.before(token.start(), 10)):
+            start, introducer = max(token.end(), cue_end), word
+        elif is_past_cue and not text.text[start : token.start()].strip() and not text.text[token.start()].isupper():
+            start = token.end()
+    return start, introducer
+
+
+def _credit(cue_start: int, cue_end: int, text: PageText, page: Page) -> Credit | None:
+    start, introducer = _start_of_name(text, cue_start, cue_end, site_key(page.url))
+    said = _END_OF_NAME.split(text.text[start : start + 120].lstrip(), maxsplit=1)[0]
+    said = re.sub(r"^(?:M\.|Mr\.?|Mme|Monsieur|Madame) ", "", said.strip())
+    whole = text.text[cue_start : text.text.find(said, start) + len(said)]
+    is_label = text.text.startswith((":", " :"), cue_start + len(whole))
     name = _proper_name(said)
-    link = _link_naming(name or said, page, fold(text.text[cue.start() : start + len(said)]))
+    link = _link_naming(name or said, page, fold(whole))
     if link and not name and len(said.split()) <= 3:
         name = said
-    if not name or _NOBODY.match(" ".join(words(name))) or _A_DATE.search(fold(said)):
+    if not name or is_label or _is_nobody(name) or _A_DATE.search(fold(said)):
         return None
-    if cue.lastgroup == "bare":
-        # In a footer this may be the menu of a firm that designs kitchens: only a link to the one named will do.
-        is_title = on_next_line and text.zone_at(start) is Zone.LEGAL and len(said) <= len(name) + 2
-        if not (is_title or (link and not on_next_line)):
+    cue = text.folded[cue_start:start]
+    is_under_title = introducer == "\n" and not re.search(r":|\b(?:par|by)\b", cue)
+    if is_under_title and text.zone_at(start) is not Zone.LEGAL:
+        return None
+    if cue.startswith("power") and not WEB_NAME.search(fold(f"{name} {link.url if link else ''}")):
+        return None  # nearly always a platform, and no table knows them all
+    if not link:
+        is_prose = len(said) > len(name) + 2 and (is_under_title or (introducer == ":" and " " not in name))
+        is_vague = _VAGUE.match(cue) and not _NAMES_THE_SITE.search(cue)
+        if not introducer or is_prose or is_vague or _is_in_menu(name, page):
             return None
-    elif cue.lastgroup == "opening" and not link and len(said) > len(name) + 30:
-        return None  # a sentence about the business, which happens to start like a credit
-    return Credit(printable(name), link, printable(text.text[cue.start() : start + len(said)]))
+    elif not introducer and cue.rstrip().endswith(("avec", "with")):
+        return None  # a tool
+    return Credit(printable(name), link, printable(whole))
 
 
-def _logo_after(cue: re.Match[str], page: Page) -> Link | None:
-    """A credit that ends its line may go on with a linked logo, which the text does not show."""
-    if not cue.string[cue.end() : cue.end() + 4].lstrip(" :").startswith(("\n", "|", "-")):
-        return None
-    end_of_page = page.source[-_SOURCE_TAIL:]
-    said = re.escape(cue[0].rstrip(" :")[-2:])
-    logos = [web_url(href, page.url) for href in re.findall(rf"{said}(?: ?:)?{_LOGO_AFTER}", end_of_page)]
-    return next((link for link in links(page) if link.url in logos and site_key(link.url) != site_key(page.url)), None)
+def _is_nobody(name: str) -> bool:
+    parts = words(name)
+    return all(_FILLER.fullmatch(part) for part in parts) or bool(_NOBODY.match(" ".join(parts)))
+
+
+def _is_in_menu(name: str, page: Page) -> bool:
+    """A heating engineer's menu reads "Maintenance ¶ Dépannage"."""
+    return any(
+        link.text == name and link.url != page.url for link in links(page) if site_key(link.url) == site_key(page.url)
+    )
 
 
 def _proper_name(said: str) -> str:
     """The capitalised words that `said` starts with. A domain counts as one."""
 
     def is_name(word: str) -> bool:
-        return word != word.lower() or bool(re.fullmatch(r"[\w-]{2,63}(?:\.[\w-]{2,63}){1,3}", word))
+        return "@" not in word and (word != word.lower() or bool(_DOMAIN.fullmatch(word)))
 
     parts = list(takewhile(lambda word: is_name(word) or word in _PARTICLES or word.isdigit(), said.split()[:6]))
+    parts = list(takewhile(lambda word: fold(word) not in ("tous", "all", "mentions", "siret"), parts))
     while parts and (parts[-1] in _PARTICLES or re.fullmatch(r"(?:19|20)\d\d", parts[-1])):
         parts.pop()
-    if not parts or parts[0] in _PARTICLES or "@" in parts[0] or "[" in parts[0] or not any(map(is_name, parts)):
-        return ""
-    return " ".join(takewhile(lambda word: "@" not in word and fold(word) not in ("tous", "all"), parts))
+    return " ".join(parts) if parts and parts[0] not in _PARTICLES and any(map(is_name, parts)) else ""
 
 
 def _link_naming(name: str, page: Page, credit: str) -> Link | None:
@@ -163,7 +193,7 @@ def _link_naming(name: str, page: Page, credit: str) -> Link | None:
         return None
     for link in reversed(links(page)):
         shown = "".join(words(link.text[:100]))
-        is_shown = len(shown) > 1 and (shown in (key, whole) or (key in shown and shown in whole) or whole in shown)
+        is_shown = len(shown) > 1 and (shown.startswith(key) or (key in shown and shown in whole) or whole in shown)
         is_spelt = key in link.url.replace("-", "") and site_label(link.url).replace("-", "").startswith(key)
         if (is_shown or is_spelt) and site_key(link.url) != own:
             return link

@@ -21,6 +21,8 @@ class Way(StrEnum):
     FORM = "formulaire"
     LINK = "lien"
     GENERATOR = "balise generator"
+    HEADER = "en-tête HTTP"
+    ADDRESS = "adresse du site"
 
 
 class Load(NamedTuple):

@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from ....schemas.records import Company
 from ...values.hosts import site_key
 from ...values.urls import host_of, path_of
-from ...web.page import Page, once_per_page
-from ..links import links
+from ...web.page import Page
+from ..links import Link, links
+from .link_owner import is_sites_own
 from .loads import Load, Way, loads_of
 from .not_builders import is_shared_cdn
 from .vendors import Category, Vendor, vendor_generating, vendor_linked, vendor_serving, vendors_in_path
+from .versions import declarations
 
-_SIGNS = (b"//", b".js", b".css", b"enerator")  # a page with none of these has nothing to show
+# Sites also link to other businesses' pages at these.
+_SHARED_WITH_OTHERS = (Category.BOOKING, Category.ORDERING, Category.PAYMENTS)
 _CODE = (Way.SCRIPT, Way.STYLESHEET)
 
 
@@ -34,18 +38,18 @@ class Tool(Struct, frozen=True):
     example: str  # what the first of those pages showed
 
 
-def tools_on(pages: Sequence[Page]) -> list[Tool]:
+def tools_on(pages: Sequence[Page], company: Company | None = None) -> list[Tool]:
     """Most pages first. A site has one CMS: that of its home page, by its generator tag if it has one."""
     seen = defaultdict[Vendor, list[tuple[Page, VendorMention]]](list)
     for page in pages:
-        for sighting in _sightings(page):
-            seen[sighting.vendor].append((page, sighting))
+        for mention in _mentions(page, company or Company()):
+            seen[mention.vendor].append((page, mention))
     tools = [
         Tool(
             *vendor,
             pages=list(dict.fromkeys(page.url for page, _ in found)),
-            hosts=sorted({sighting.host for _, sighting in found if sighting.host}),
-            ways=list(dict.fromkeys(sighting.way for _, sighting in found)),
+            hosts=sorted({mention.host for _, mention in found if mention.host}),
+            ways=list(dict.fromkeys(mention.way for _, mention in found)),
             example=found[0][1].shown[:300],
         )
         for vendor, found in seen.items()
@@ -55,23 +59,27 @@ def tools_on(pages: Sequence[Page]) -> list[Tool]:
     return platforms[:1] + sorted(others, key=lambda tool: -len(tool.pages))
 
 
-@once_per_page
-def _sightings(page: Page) -> list[VendorMention]:
-    if not any(sign in page.body for sign in _SIGNS):  # spares parsing a page that no other reader parsed
-        return []
-    found = list(_generators(page))
+def _mentions(page: Page, company: Company) -> Iterator[VendorMention]:
+    yield from _declared(page)
     for load in loads_of(page):
-        found += _loaded(load, page)
+        yield from _loaded(load, page)
+    linked = defaultdict[Vendor, dict[str, Link]](dict)
     for link in links(page):
-        if (host := host_of(link.url)) != page.host and (vendor := vendor_linked(link.url)):
-            found.append(VendorMention(vendor, Way.LINK, link.url, host))
-    return found
+        if host_of(link.url) != page.host and (vendor := vendor_linked(link.url)):
+            linked[vendor].setdefault(link.url.partition("?")[0], link)
+    for vendor, by_address in linked.items():
+        for link in by_address.values():
+            if vendor.category not in _SHARED_WITH_OTHERS or is_sites_own(link, vendor.name, by_address, page, company):
+                yield VendorMention(vendor, Way.LINK, link.url, host_of(link.url))
 
 
-def _generators(page: Page) -> Iterator[VendorMention]:
-    for tag in page.tree.head.css("meta[name=generator i]")[:20] if page.tree.head else ():
-        if vendor := vendor_generating(content := (tag.attributes.get("content") or "")[:100]):
-            yield VendorMention(vendor, Way.GENERATOR, content, None)
+def _declared(page: Page) -> Iterator[VendorMention]:
+    for source, content in declarations(page):
+        if vendor := vendor_generating(f"author {content}" if source == "author" else content):
+            way = Way.GENERATOR if source in ("generator", "author") else Way.HEADER
+            yield VendorMention(vendor, way, content if source == "generator" else f"{source}: {content}", None)
+    if (vendor := vendor_serving(page.url)) and vendor.category is Category.CMS:
+        yield VendorMention(vendor, Way.ADDRESS, page.url, None)
 
 
 def _loaded(load: Load, page: Page) -> Iterator[VendorMention]:

@@ -2,7 +2,8 @@
 
 In vendors.csv, `serves` and `links` hold `host[/start of path]` entries, which cover subdomains. `assets` holds
 pieces of the path of a script or stylesheet that the site serves itself. `generator` holds the first words of the
-generator tag.
+generator tag or of a response header, or "author" and those of the author tag.
+A site whose own address is under a host that a CMS `serves` runs on that CMS.
 """
 
 import csv

@@ -9,17 +9,17 @@ from typing import NamedTuple
 from ...web.page import Page, once_per_page
 from .vendors import read_table
 
-_SOFTWARE_HEADERS = ("x-powered-by", "x-generator", "powered-by", "composed-by", "server")
-_MOST_GENERATOR_TAGS = 20
+_SOFTWARE_HEADERS = ("x-powered-by", "x-generator", "powered-by", "composed-by", "x-servedby", "server")
+_MOST_TAGS = 20
 _LATEST = 999  # "PHP/8" may be the latest 8.x
 
 
 class Declaration(NamedTuple):
-    header: str | None  # None for a generator tag
+    source: str  # the name of a meta tag or of a response header
     content: str
 
     def __str__(self) -> str:
-        return f"{self.header or 'generator'}: {self.content}"
+        return f"{self.source}: {self.content}"
 
 
 class Unsupported(NamedTuple):
@@ -31,9 +31,9 @@ class Unsupported(NamedTuple):
 
 @once_per_page
 def declarations(page: Page) -> list[Declaration]:
-    """Generator tags, then response headers."""
-    tags = page.tree.head.css("meta[name=generator i]")[:_MOST_GENERATOR_TAGS] if page.tree.head else []
-    found = [Declaration(None, (tag.attributes.get("content") or "")[:100]) for tag in tags]
+    """Generator and author tags, then response headers."""
+    tags = page.tree.head.css("meta[name=generator i], meta[name=author i]")[:_MOST_TAGS] if page.tree.head else []
+    found = [Declaration(str(tag.attrs["name"]).lower(), (tag.attrs.get("content") or "")[:100]) for tag in tags]
     return found + [Declaration(name, page.headers[name][:100]) for name in _SOFTWARE_HEADERS if name in page.headers]
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from siteproof.core.extract.stack.tools import tools_on
 from siteproof.core.extract.stack.vendors import read_table, vendor_names, vendor_serving
+from siteproof.core.web.page import Page
 from siteproof.demo.web import Host
 from siteproof.tasks import techstack
 from tests.core.extract.stack.pages import html, page
@@ -112,3 +113,37 @@ def test_not_detected_and_could_not_look_are_different_reasons(made_up_web, verd
     bare, down = (verdict_of("techstack", site_web=site) for site in ("plomberie-martin.fr", "en-panne.fr"))
     assert (bare.reason, bare.values, bare.conclusive) == (techstack.NOT_DETECTED, {}, True)
     assert not down.conclusive
+
+
+def fork(slug, label="Réserver"):
+    return f'<a href="https://www.thefork.fr/restaurant/{slug}-r1">{label}</a>'
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_own"),
+    [
+        (fork("le-gourmet"), True),
+        (f"<nav><a href='/p'>Nos partenaires</a></nav><h1>Bienvenue</h1>{fork('le-gourmet')}", True),
+        (f"<h2>Nos partenaires</h2>{fork('chez-martin', 'Chez Martin')}", True),
+        (fork("le-gourmet", "Le Gourmet"), False),
+        (f"<h2>Nos bonnes adresses</h2><h3>Le Gourmet</h3>{fork('le-gourmet')}", False),
+        (f"<p>Pour dîner, nous recommandons Le Gourmet : {fork('le-gourmet')}</p>", False),
+        (fork("un") + fork("deux") + fork("trois"), False),
+    ],
+)
+def test_another_businesss_booking_link_is_not_the_sites_tool(markup, is_own):
+    assert names(markup) == ["TheFork"] * is_own
+
+
+@pytest.mark.parametrize(
+    ("url", "head", "headers", "platform"),
+    [
+        ("https://martin.fr/", "", {"server": "WiziServer"}, ["WiziShop"]),
+        ("https://martin.fr/", "", {"x-generator": "Drupal 10 (https://www.drupal.org)"}, ["Drupal"]),
+        ("https://martin.fr/", '<meta name="author" content="Lovable">', {}, ["Lovable"]),
+        ("https://martin.cmonsite.fr/", "", {}, ["CmonSite"]),
+        ("https://martin.fr/", '<meta name="author" content="Hugo Martin">', {"server": "AkamaiGHost"}, []),
+    ],
+)
+def test_a_platform_may_show_only_in_a_header_a_tag_or_the_address(url, head, headers, platform):
+    assert [tool.name for tool in tools_on([Page(url, html(head=head).encode(), headers=headers)])] == platform
