@@ -9,6 +9,9 @@ from prefect.runtime import flow_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..core.engine.record import file_hash, recorded_run
+from ..core.values.text import words
+from ..core.values.urls import site_url
+from ..schemas.columns import COMPANY_COLUMNS
 from ..schemas.errors import SiteproofError
 from ..schemas.manifest import Manifest
 from ..schemas.records import Company
@@ -29,7 +32,12 @@ def _settings(offline: bool) -> Settings:
     return load_settings(offline=True) if offline else load_settings()
 
 
-@flow(name="audit-site", persist_result=False)
+def _site_run_name() -> str:
+    url = site_url(flow_run.get_parameters()["url"])
+    return f"audit {site_name(url)}" if url else "audit"
+
+
+@flow(name="audit-site", flow_run_name=_site_run_name, persist_result=False)
 def audit_site(
     url: str, lang: Lang = "en", write_to: Path | None = None, source: Path | None = None, offline: bool = False
 ) -> Manifest:
@@ -48,19 +56,24 @@ def audit_site(
         brief = write(assess(settings, manifest.run_id, dump, lang), path, manifest)
         manifest.output_hash, manifest.rows_done = file_hash(path), {"sites": 1}
     if write_to is None:
-        create_markdown_artifact(brief)
+        create_markdown_artifact(brief, key="-".join(["brief", *words(manifest.name), lang]), description=manifest.name)
     return manifest
 
 
 @task(cache_policy=NO_CACHE, persist_result=False, task_run_name="{path.stem}")
-def audit_row(settings: Settings, company: Company, lang: Lang, path: Path, manifest: Manifest) -> None:
+def audit_row(settings: Settings, row: dict[str, str], lang: Lang, path: Path, manifest: Manifest) -> None:
     check_brief_path(path, None)
-    dump = steps.gather(settings, company)
-    steps.write(steps.assess(settings, manifest.run_id, dump, lang, company.naf), path, manifest)
+    dump = steps.gather(settings, Company(**{name: row[name] for name in COMPANY_COLUMNS if name in row}))
+    steps.write(steps.assess(settings, manifest.run_id, dump, lang, row), path, manifest)
     manifest.details[path.name] = dump.revision
 
 
-@flow(name="audit-list", persist_result=False, task_runner=ThreadPoolTaskRunner(_SITES_AT_ONCE))
+@flow(
+    name="audit-list",
+    flow_run_name="audit {list_path.name}",
+    persist_result=False,
+    task_runner=ThreadPoolTaskRunner(_SITES_AT_ONCE),
+)
 def audit_list(list_path: Path, write_to: Path, lang: Lang = "en", offline: bool = False) -> Manifest:
     """Write one brief for each site of a list, in the folder `write_to`. One failure does not stop the rest."""
     from ..tasks.audit.listed import sites_in  # loads Polars, which one site does not need

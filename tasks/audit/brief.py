@@ -33,10 +33,16 @@ def stamp(audit: Audit) -> str:
     )
 
 
+def sections_of(audit: Audit) -> dict[str, str]:
+    """Their headings, in order. A review that was never asked for has none: settings are not the caller's business."""
+    unasked = [name for name, review in audit.reviews.items() if review.status in ("no_endpoint", "offline")]
+    return {name: heading for name, heading in wording(audit.lang).sections.items() if name not in unasked}
+
+
 def compose(audit: Audit) -> str:
     say = wording(audit.lang)
-    blocks = [f"# {say.title.format(site=quote(audit.dump.crawl.site))}", stamp(audit), say.preamble]
-    for section, heading in say.sections.items():
+    blocks = [f"# {say.title.format(site=quote(audit.dump.crawl.site))}"]
+    for section, heading in sections_of(audit).items():
         blocks.append(f"## {heading}")
         if section in audit.reviews:
             blocks += _review(section, audit)
@@ -45,7 +51,7 @@ def compose(audit: Audit) -> str:
         else:
             found = (finding for finding in audit.findings if finding.section == section)
             blocks.append(_bullets([_line(audit, name, text or say.not_detected) for _, name, text, _ in found]))
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join([*blocks, say.preamble, stamp(audit)]) + "\n"
 
 
 def _bullets(lines: list[str]) -> str:

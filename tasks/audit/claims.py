@@ -23,7 +23,7 @@ _MONEY = re.compile(
     r"|thousands?|millions?|milliers?)\b|\dk\b"
 )
 # Any negation counts as a claim of absence, but for the few phrases that speak of the audit and not of the business.
-_ALLOWED_NEGATION = re.compile(r"\bnot (?:detected|run)\b|\bno-shows?\b|\bnon (?:detecte|effectue)e?s?\b")
+_ALLOWED_NEGATION = re.compile(r"\bnot detected\b|\bno-shows?\b|\bnon detectee?s?\b")
 _NEGATION = re.compile(
     r"n't\b|\bn'|\b(?:no|not|none|never|nothing|nobody|nowhere|neither|nor|cannot|without|zero|lack\w*|missing|absen\w*"
     r"|unavailable|unable|impossible|nonexistent|devoid|fails? to|ha(?:s|ve) yet to"

@@ -12,10 +12,12 @@ from ...core.store.redaction import redacted_verdict
 from ...core.web.gateway import Web
 from ...core.web.outcomes import Outcome
 from ...core.web.visit import Visit
+from ...schemas.call_reasons import CallReason
 from ...schemas.errors import InputError, SiteproofError
+from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Verdict
 from .crawl import Crawler
-from .dump import Crawl, site_name
+from .dump import Crawl, Weakness, site_name
 from .observing import facts_of, workflows_on
 from .saved import SavedWeb
 
@@ -33,7 +35,9 @@ async def collect(web: Web, url: str, company: Company) -> Crawl:
     async for _ in scope:
         if scope.establishment:
             raise SiteproofError(f"No brief on {name}: the address is one page of a chain's or a platform's site.")
-    contacts = await _contacts(visit)
+    if (publisher := await _verdict("legal_mentions", visit)).reason == OPPOSED:
+        raise InputError(f"No brief on {name}: {OPPOSED}.")
+    contacts, presence = await _contacts(visit), await _verdict("presence", visit)
     crawler = Crawler(scope)
     await crawler.crawl()
     pages = crawler.pages
@@ -41,30 +45,47 @@ async def collect(web: Web, url: str, company: Company) -> Crawl:
     embedded = [tool for tool in tools if tool.category is Category.FORMS and Way.FRAME in tool.ways]
     # A one-page site has its legal notice on the home page.
     inline_legal = pages[0].url if page_text(pages[0]).has_legal_text else None
+    legal_page, is_saved_copy = crawler.legal_page or inline_legal, isinstance(web, SavedWeb)
     return Crawl(
         site=name,
         pages=[facts_of(page, embeds_form=any(page.url in tool.pages for tool in embedded)) for page in pages],
         discovered=crawler.discovered,
         failed=crawler.failed,
         sitemap=crawler.sitemap,
-        legal_page=crawler.legal_page or inline_legal,
+        legal_page=legal_page,
         tools=tools,
         builder=builder_of(pages, company),
         contacts=contacts,
         workflow_links={workflow: page.url for page in reversed(pages) for workflow in workflows_on(page)},
-        from_saved_copy=isinstance(web, SavedWeb),
+        from_saved_copy=is_saved_copy,
+        publisher=publisher.values,
+        weaknesses=_weaknesses(presence, has_legal_page=bool(legal_page), is_saved_copy=is_saved_copy),
     )
 
 
+async def _verdict(name: str, visit: Visit) -> Verdict:
+    """What the pipeline's own reader says, so that a brief and a list never disagree."""
+    stage = load_stage(name)
+    assert isinstance(stage, SiteStage)
+    return redacted_verdict(visit.web.opposition, await stage.read(visit))
+
+
 async def _contacts(visit: Visit) -> dict[str, list[str]]:
-    """What the pipeline's own readers say, so that a brief and a list never disagree."""
-    found = {}
-    for name in ("phones", "emails", "socials"):
-        stage = load_stage(name)
-        assert isinstance(stage, SiteStage)
-        found[name] = redacted_verdict(visit.web.opposition, await stage.read(visit)).values
+    phones, emails, socials = [(await _verdict(name, visit)).values for name in ("phones", "emails", "socials")]
     return {
-        "phone": list(found["phones"].values()),
-        "email": [address for address in found["emails"].get("emails", "").split(";") if address],
-        "social": list(found["socials"].values()),
+        "phone": [phones["telephone"]] if "telephone" in phones else [],
+        "email": [address for address in emails.get("emails", "").split(";") if address],
+        "social": list(socials.values()),
     }
+
+
+def _weaknesses(presence: Verdict, *, has_legal_page: bool, is_saved_copy: bool) -> list[Weakness]:
+    """The crawl reads more pages than the stage does, and what a copy lacks says nothing about the site."""
+    is_unfounded = {
+        CallReason.NO_LEGAL_NOTICE: has_legal_page or is_saved_copy,
+        CallReason.NO_CONTACT_DETAILS: is_saved_copy,
+        CallReason.NO_HTTPS: is_saved_copy,
+    }
+    facts = (fact for fact in presence.evidence if fact.kind == "weakness")
+    found = (Weakness(CallReason(str(fact.value)), fact.matched_text or "") for fact in facts)
+    return [weakness for weakness in found if not is_unfounded.get(weakness.reason)]

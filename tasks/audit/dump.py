@@ -5,12 +5,13 @@ from datetime import date
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from ...core.disk.files import replacing
 from ...core.extract.stack.builder import Builder
 from ...core.extract.stack.tools import Tool
 from ...core.values.hosts import site_root
+from ...schemas.call_reasons import CallReason
 from ...schemas.errors import InputError
 
 
@@ -26,6 +27,11 @@ class PageFacts(Struct, frozen=True):
     needs_browser: bool
 
 
+class Weakness(Struct, frozen=True):
+    reason: CallReason
+    seen: str
+
+
 class Crawl(Struct, frozen=True):
     site: str  # see `site_name`
     pages: list[PageFacts]  # those read, home first
@@ -38,6 +44,9 @@ class Crawl(Struct, frozen=True):
     contacts: dict[str, list[str]]  # "email", "phone", "social"
     workflow_links: dict[str, str]  # workflow: the first page on which a link or button offers it
     from_saved_copy: bool = False
+    # Unset in an earlier release's dumps, whose revisions must still match.
+    publisher: dict[str, str] | UnsetType = UNSET  # the `legal_mentions` stage's cells
+    weaknesses: list[Weakness] | UnsetType = UNSET
 
     @property
     def revision(self) -> str:

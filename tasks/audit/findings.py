@@ -1,8 +1,10 @@
 """From a crawl's evidence to the statements of the brief. No model takes part."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
+
+from msgspec.structs import astuple
 
 from ...core.extract.stack.tools import Tool
 from ...core.extract.stack.vendors import Category
@@ -14,6 +16,16 @@ from .wording import Wording
 
 _WORKFLOW_TOOLS = {"book": Category.BOOKING, "order": Category.ORDERING, "pay": Category.PAYMENTS}
 _MOST_LISTED = 8
+# Each line of the company block, from the first group of cells that the list or the legal notice fills.
+_COMPANY_LINES = {
+    "name": (("nom",), ("enseigne",), ("nom_legal",), ("raison_sociale",)),
+    "head": (("dirigeant_nom", "dirigeant_fonction"), ("dirigeant",)),
+    "telephone": (("telephone",),),
+    "address": (("adresse", "code_postal", "ville"), ("adresse_postale",)),
+    "size": (("effectif",),),
+    "created": (("date_creation",),),
+    "siren": (("siren",), ("siren_site",)),
+}
 
 
 class Finding(NamedTuple):
@@ -23,16 +35,18 @@ class Finding(NamedTuple):
     private: bool = False  # contacts and people's names: reviewers learn only that there are some
 
 
-def findings_of(crawl: Crawl, naf: str | None, say: Wording) -> list[Finding]:
-    return [
+def findings_of(crawl: Crawl, row: Mapping[str, str], say: Wording) -> list[Finding]:
+    """`row` holds the company's cells, when it came from a list."""
+    details = [
         *_crawl(crawl, say),
         *_stack(crawl, say),
         _builder(crawl, say),
         *_presence(crawl, say),
         Finding("structured", "schema_types", _listed((t for page in crawl.pages for t in page.schema_types), say)),
         *_contact(crawl, say),
-        *_workflows(crawl, naf, say),
+        *_workflows(crawl, row.get("naf"), say),
     ]
+    return [*_company(crawl, row), *_highlights(crawl, details, say), *details]
 
 
 def questions_for(findings: list[Finding], say: Wording) -> list[str]:
@@ -58,6 +72,28 @@ def _on_pages(count: int, crawl: Crawl, say: Wording) -> str | None:
 
 def _at(url: str | None, say: Wording) -> str | None:
     return say.detected_at.format(url=_address(url)) if url else None
+
+
+def _company(crawl: Crawl, row: Mapping[str, str]) -> Iterator[Finding]:
+    cells = {**(crawl.publisher or {}), "telephone": next(iter(crawl.contacts["phone"]), ""), **row}
+    for name, sources in _COMPANY_LINES.items():
+        values = (", ".join(filter(None, map(cells.get, columns))) for columns in sources)
+        if (value := next(filter(None, values), None)) or name == "name":
+            yield Finding("company", name, quote(value) if value else None, private=True)
+
+
+def _highlights(crawl: Crawl, details: list[Finding], say: Wording) -> list[Finding]:
+    """The site's weaknesses, pages hidden from search engines, and the sector's usual workflows that were not seen."""
+    found = [
+        Finding("highlights", reason, say.weaknesses[reason].format(seen=quote(seen)))
+        for reason, seen in map(astuple, crawl.weaknesses or ())
+    ]
+    found += [
+        finding._replace(section="highlights")
+        for finding in details
+        if finding.name == "noindex" or (finding.section == "workflows" and finding.text is None)
+    ]
+    return found or [Finding("highlights", "highlights", None)]
 
 
 def _crawl(crawl: Crawl, say: Wording) -> Iterator[Finding]:

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from ...core.disk.files import replacing
 from ...schemas.errors import SiteproofError
-from .brief import Audit, stamp
+from .brief import Audit, sections_of, stamp
 from .claims import forbidden_claims, own_words
 from .projection import verdict_bar
 from .target import manifest_path
-from .wording import wording
 
 _MARKUP = re.compile(r"[<>\[\]`\\]|://")
 
@@ -25,7 +24,7 @@ def problems_in(text: str, audit: Audit) -> Iterator[str]:
     """Limits and vendors are worked out again from the evidence, not taken from whoever composed the text."""
     crawl = audit.dump.crawl
     vendors = [tool.name for tool in crawl.tools]
-    sections = {f"## {heading}": name for name, heading in wording(audit.lang).sections.items()}
+    sections = {f"## {heading}": name for name, heading in sections_of(audit).items()}
     section, filled = "", set[str]()
     for number, line in enumerate(text.splitlines(), 1):
         if line in sections:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -57,8 +58,8 @@ def gather(settings: Settings, company: Company, source: Path | None = None) -> 
     return save_dump(settings.home, asyncio.run(crawl()), _today(settings))
 
 
-def assess(settings: Settings, run_id: str, dump: Dump, lang: Lang, naf: str | None = None) -> Audit:
-    findings = findings_of(dump.crawl, naf, wording(lang))
+def assess(settings: Settings, run_id: str, dump: Dump, lang: Lang, row: Mapping[str, str] | None = None) -> Audit:
+    findings = findings_of(dump.crawl, row or {}, wording(lang))
 
     async def review() -> dict[str, Review]:
         async with Web(settings) as web:

@@ -26,6 +26,7 @@ class Wording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sections: dict[str, str]
     labels: dict[str, str]
     texts: dict[str, str]
+    weaknesses: dict[str, str]
     ways: dict[str, str]
     sectors: dict[str, str]
     told_from: dict[str, str]

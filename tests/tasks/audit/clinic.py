@@ -36,7 +36,7 @@ def clinic_pages():
     }
 
 
-def made_up_audit(lang="en", *, text="Cabinet des Ormes", reviews=None, **changes):
+def made_up_audit(lang="en", *, text="Cabinet des Ormes", reviews=None, row=None, **changes):
     page = PageFacts(HOME, text, [text], ["Dentist"], True, True, False, True, False)
     calendly = Tool("Calendly", Category.BOOKING, [HOME], ["calendly.com"], [Way.LINK], "https://calendly.com/x")
     contacts = {"phone": [], "email": [], "social": []}
@@ -44,6 +44,6 @@ def made_up_audit(lang="en", *, text="Cabinet des Ormes", reviews=None, **change
     crawl = Crawl(
         **fields | {"tools": [calendly], "builder": None, "contacts": contacts, "workflow_links": {}} | changes
     )
-    today, findings = date(2027, 1, 4), findings_of(crawl, None, wording(lang))
-    reviews = {name: Review("no_endpoint") for name in REVIEWERS} | (reviews or {})
+    today, findings = date(2027, 1, 4), findings_of(crawl, row or {}, wording(lang))
+    reviews = {name: Review("rejected") for name in REVIEWERS} | (reviews or {})
     return Audit("run-1", today, lang, Dump(crawl.revision, today, crawl), findings, reviews)

@@ -5,7 +5,9 @@ import pytest
 from siteproof.core.values.opposition import Opposition
 from siteproof.demo.web import Host
 from siteproof.schemas.errors import InputError, SiteproofError
+from siteproof.tasks.audit.brief import compose
 from siteproof.tasks.audit.sectors import sector_of
+from siteproof.tasks.audit.wording import wording
 from tests.tasks.audit.clinic import BODY_WORD, CLINIC, HOME, clinic_page, made_up_audit
 
 
@@ -25,7 +27,7 @@ def test_the_brief_says_what_was_seen_and_asks_about_the_rest(clinic, brief_of):
     ):
         assert fact in brief
     assert "Dentally" not in brief and "Do customers book" not in brief and "Asking for a quote" not in brief
-    assert brief.count("was not run") == 3
+    assert "Review" not in brief and "SITEPROOF" not in brief
     assert "**Calendly**, 1 page sur 3" in brief_of(lang="fr", offline=True)
 
 
@@ -69,7 +71,7 @@ def test_offline_rebuilds_from_a_dump_or_a_saved_site_without_any_call(
     assert brief_of(offline=True) == online
     from_copy = brief_of(source=saved, offline=True, **model.settings)
     assert "**Calendly** on 1 of 3 pages" in from_copy and f"accueil@{CLINIC}" in from_copy
-    assert "the audit was offline" in from_copy and "HTTPS" not in from_copy
+    assert "saved copy" in from_copy and "HTTPS" not in from_copy
     assert (len(made_up_web.requests), len(made_up_web.lookups)) == calls
 
 
@@ -104,3 +106,26 @@ def test_the_naf_code_outranks_what_the_site_says_of_itself():
     crawl = made_up_audit().dump.crawl
     assert sector_of(crawl, "43.22A") == ("trades", "naf", ["quote"])
     assert sector_of(crawl, None) == ("health", "types", ["book"])
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+def test_the_brief_opens_with_the_company_and_what_matters(clinic, brief_of, lang):
+    old = "<meta name='generator' content='Joomla! 1.5'></head>"
+    clinic["/"] = clinic["/"].replace("</head>", old) + "<a href='/mentions-legales'>Mentions légales</a><p>© 2012</p>"
+    clinic["/mentions-legales"] = (
+        "<h1>Mentions légales</h1><p>Raison sociale : Cabinet des Ormes</p><p>Gérante : Zoé Roy"
+    )
+    _, company, highlights, questions, *_ = brief_of(lang=lang).split("\n## ")
+    assert "`Zoé Roy`" in company and "`Cabinet des Ormes`" in company and "+33536497128" in company
+    assert "`generator: Joomla! 1.5`" in highlights and "© 2012" in highlights
+    assert wording(lang).follow_ups["logiciel_en_fin_de_vie"] in questions.splitlines()[2]
+
+
+def test_the_lists_cells_outrank_the_legal_notice_in_the_company_block():
+    row = {"nom": "Les Ormes", "dirigeant_nom": "Paul Petit", "effectif": "3 à 5 salariés"}
+    brief = compose(made_up_audit(row=row, publisher={"dirigeant": "Zoé Roy", "siren_site": "552032534"}))
+    assert "- Ask for: `Paul Petit`\n- Staff: `3 à 5 salariés`\n- SIREN: `552032534`" in brief
+
+
+def test_an_earlier_releases_dump_keeps_its_revision():
+    assert made_up_audit().dump.revision == "8ee2c43dad001489"
