@@ -24,7 +24,7 @@ def prospects(
     naf: Annotated[_Several, Parameter(name=("--naf", "--trade"))] = None,
     departement: _Several = None,
     ville: _Several = None,
-    rayon_km: float | None = None,
+    rayon_km: Annotated[float | None, Parameter(name=("--rayon-km", "--radius"))] = None,
     code_postal: _Several = None,
     headcount: Annotated[str | None, Parameter(name=("--headcount", "--effectif"))] = None,
     limit: int | None = None,

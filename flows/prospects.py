@@ -11,6 +11,7 @@ from ..core.engine.enrichment import Enrichment
 from ..core.lists import check_output_path, read_list
 from ..core.prospects import PROSPECT_STAGES, CallList, call_list, write_call_list, write_sheets
 from ..core.register import CompanyFilter, list_companies
+from ..core.register.listing import IncompleteListingError
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings
 from .runtime.launch import launch
@@ -33,10 +34,9 @@ def find_prospects(
         raise InputError("Give one of a list, a run, or a trade and a place.")
     _check_outputs(output, sheets, [path for path in (source, exclude) if isinstance(path, Path)])
     clients = None if exclude is None else read_list(exclude)
+    notices: list[str] = []
     if isinstance(source, CompanyFilter):
-        source = list_companies(source, settings)
-        if source.is_empty():
-            raise InputError("The register has no open establishment of that trade in that place.")
+        source, notices = _listed(source, settings)
     if source is not None:
         # Verified, so that a company whose listed site has moved is judged on its new one.
         run, nothing_reached = launch(settings, source, None, PROSPECT_STAGES, fresh=fresh, display=display)
@@ -44,11 +44,25 @@ def find_prospects(
             raise nothing_reached
         run_id = run.manifest.run_id
     calls = call_list(settings, str(run_id), clients)
+    calls.manifest.notices += notices
     if output:
         write_call_list(calls, output)
     if sheets:
         write_sheets(calls, sheets)
     return calls
+
+
+def _listed(wanted: CompanyFilter, settings: Settings) -> tuple[pl.DataFrame, list[str]]:
+    """What the register gave, with a notice if it stopped answering on the way."""
+    try:
+        found = list_companies(wanted, settings)
+    except IncompleteListingError as error:
+        if error.found.is_empty():
+            raise
+        return error.found, [str(error)]
+    if found.is_empty():
+        raise InputError("The register has no open establishment of that trade in that place.")
+    return found, []
 
 
 def _check_outputs(output: Path | None, sheets: Path | None, inputs: list[Path]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ..matching.names import name_words
+from ..matching.names import name_key
 from ..matching.places import town_key
 from ..values.hosts import listing_kind, site_key
 from ..values.opposition import NATIONAL_DIGITS
@@ -51,7 +51,7 @@ def _identifiers(row: Row) -> Iterator[str]:
 
 
 def _names(row: Row) -> set[str]:
-    return {"".join(name_words(row[column], row["ville"])) for column in _NAMES if row.get(column)} - {""}
+    return {name_key(row[column], row["ville"]) for column in _NAMES if row.get(column)} - {""}
 
 
 def _may_be(client: Row, company: Row) -> bool:
