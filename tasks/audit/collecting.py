@@ -19,7 +19,6 @@ from ...schemas.records import Company, Verdict
 from .crawl import Crawler
 from .dump import Crawl, Weakness, site_name
 from .observing import facts_of, workflows_on
-from .saved import SavedWeb
 
 _REFUSALS = (Outcome.REFUSED_ADDRESS, Outcome.OPPOSED, Outcome.BAD_URL)
 
@@ -45,7 +44,7 @@ async def collect(web: Web, url: str, company: Company) -> Crawl:
     embedded = [tool for tool in tools if tool.category is Category.FORMS and Way.FRAME in tool.ways]
     # A one-page site has its legal notice on the home page.
     inline_legal = pages[0].url if page_text(pages[0]).has_legal_text else None
-    legal_page, is_saved_copy = crawler.legal_page or inline_legal, isinstance(web, SavedWeb)
+    legal_page, is_saved_copy = crawler.legal_page or inline_legal, not web.is_live
     return Crawl(
         site=name,
         pages=[facts_of(page, embeds_form=any(page.url in tool.pages for tool in embedded)) for page in pages],

@@ -10,9 +10,9 @@ from ...core.extract.page_kind import PageKind, page_kind
 from ...core.extract.topics import Topic, scores
 from ...core.values.hosts import site_root
 from ...core.values.urls import host_of, path_of
-from ...core.web.fetcher import IN_FLIGHT_PER_HOST
 from ...core.web.outcomes import Fetch
 from ...core.web.page import Page
+from ...core.web.site_client import IN_FLIGHT_PER_HOST
 from .observing import workflows_offered
 
 MAX_PAGES = 60  # asked for, whether or not they answer

@@ -11,6 +11,7 @@ from ...core.values.opposition import Opposition
 from ...core.values.urls import host_of
 from ...core.web.gateway import Web
 from ...core.web.outcomes import Outcome
+from ...core.web.saved import SavedPages
 from ...schemas.errors import InputError
 from ...schemas.manifest import Manifest
 from ...schemas.records import Company
@@ -21,7 +22,6 @@ from .dump import Crawl, Dump, file_stem, latest_dump, load_dump, save_dump, sit
 from .findings import findings_of
 from .gate import publish
 from .reviews import Review, reviews_of
-from .saved import SavedWeb
 from .target import audited_url
 from .wording import Lang, wording
 
@@ -52,7 +52,8 @@ def gather(settings: Settings, company: Company, source: Path | None = None) -> 
 
     async def crawl() -> Crawl:
         # A brief carries today's date, so it takes no page from an earlier run's cache.
-        async with SavedWeb(settings, source, url) if source else Web(settings, fresh_since=time.time()) as web:
+        saved = SavedPages(source, url, settings.max_page_bytes) if source else None
+        async with Web(settings, fresh_since=time.time(), pages=saved) as web:
             return await collect(web, url, company)
 
     return save_dump(settings.home, asyncio.run(crawl()), _today(settings))
