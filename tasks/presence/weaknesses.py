@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from ...core.extract.addresses import addresses, uk_addresses
 from ...core.extract.attribution import Speaker, Zone
@@ -16,6 +16,7 @@ from ...core.values.urls import path_of
 from ...core.web.outcomes import Outcome
 from ...core.web.page import Page
 from ...core.web.site import Site
+from ...core.web.tls import TlsFacts, tls_facts
 from ...schemas.call_reasons import CallReason
 from ...schemas.records import Company, Evidence
 
@@ -28,7 +29,7 @@ _LACKS: dict[str | None, str] = {
     CallReason.NO_CONTACT_DETAILS: "sans coordonnées",
 }
 
-_EXPIRING_DAYS = range(14)  # automatic renewal comes about 30 days ahead
+_EXPIRING_WITHIN = timedelta(days=14)
 _OLD_COPYRIGHT_YEARS = 4
 _HEAVY_BYTES = 2_500_000  # of markup alone; page builders reach 2 MB
 _LAST_LINES = 600  # in characters: where a copyright line stands on a page with no footer
@@ -52,7 +53,7 @@ async def weaknesses_of(site: Site, company: Company) -> tuple[list[str], bool, 
     if has_contact is False:
         facts.append(_fact(CallReason.NO_CONTACT_DETAILS, home, "n'affiche pas de coordonnées", _none_on(pages)))
     today = datetime.fromtimestamp(home.fetched_at, UTC).date()
-    facts += [*_of_tls(site, home, today), *_of_layout(home)]
+    facts += [*_of_tls(home, today), *_of_layout(home)]
     if not pages.establishment:  # a chain's software and notices are not the company's to mend
         facts += [*_of_software(home, today), *_of_copyright(home, today), *_of_weight(home)]
         facts += await _of_legal_notice(site, company)
@@ -82,15 +83,20 @@ def _has_https(site: Site, home: Page) -> bool | None:
     return None if is_unsure else False
 
 
-def _of_tls(site: Site, home: Page, today: date) -> Iterator[Evidence]:
-    tls = getattr(site, "tls", None)
-    if tls and tls.old_protocol:
+def _of_tls(home: Page, today: date) -> Iterator[Evidence]:
+    tls = tls_facts(home) or TlsFacts()
+    if tls.old_protocol:
         predicate = "utilise un chiffrement que les navigateurs refusent"
         yield _fact(CallReason.OLD_TLS, home, predicate, "connexion possible seulement en TLS ancien")
-    if tls and tls.expires_on and (tls.expires_on - today).days in _EXPIRING_DAYS:
+    if tls.expires_on and tls.issued_on and _is_overdue(tls.expires_on - today, tls.expires_on - tls.issued_on):
         day = f"{tls.expires_on:%d/%m/%Y}"
         predicate = f"a un certificat de sécurité qui expire le {day}"
         yield _fact(CallReason.CERTIFICATE_EXPIRING, home, predicate, f"certificat valable jusqu'au {day}")
+
+
+def _is_overdue(left: timedelta, lifetime: timedelta) -> bool:
+    """Automatic renewal comes with a third of the lifetime left, and some certificates last only six days."""
+    return timedelta(0) <= left < min(_EXPIRING_WITHIN, lifetime / 6)
 
 
 def _of_layout(home: Page) -> Iterator[Evidence]:
