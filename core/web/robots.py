@@ -1,5 +1,6 @@
 """What a site's robots.txt lets siteproof read (RFC 9309)."""
 
+import re
 from dataclasses import dataclass
 
 from protego import Protego
@@ -9,6 +10,8 @@ from .outcomes import Fetch, Outcome
 MAX_ROBOTS_BYTES = 512_000
 _AGENT = "siteproof"
 _LONGEST_CRAWL_DELAY_S = 10
+# A group is ours if its product token is, with or without a version. Protego would also take "site" for it.
+_AGENT_LINE = re.compile(r"^(\W{0,9}user[- ]?agent[ \t]*:[ \t]*)([a-z_-]+)[^\r\n]*", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +32,12 @@ class Robots:
         return list(self.rules.sitemaps) if self.rules else []
 
 
+def _as_us_or_another(line: re.Match[str]) -> str:
+    return line[1] + (_AGENT if line[2].lower() == _AGENT else "another")
+
+
 def read_robots(fetch: Fetch) -> Robots:
     if fetch.ok and fetch.page:
-        return Robots(Protego.parse(fetch.page.source))
+        return Robots(Protego.parse(_AGENT_LINE.sub(_as_us_or_another, fetch.page.source)))
     redirected = fetch.final_url != fetch.url or fetch.outcome is Outcome.REDIRECT_LOOP
     return Robots(failure=fetch) if fetch.incomplete or not (fetch.page or redirected) else Robots()

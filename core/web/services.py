@@ -181,7 +181,8 @@ class Services:
         async def send(hop: str, curl_options: Options) -> Transfer:
             async def through(chosen: Exit) -> Transfer:
                 transfer = await chosen.send(hop, curl_options, max_bytes=None)
-                chosen.counts.update(requests=not is_own, answers=not is_own and transfer.is_authentic)
+                if not is_own:
+                    chosen.counts.update(requests=1, answers=int(transfer.is_authentic))
                 self._counts[f"service {service}"]["calls"] += transfer.status > 0 and not transfer.proxy_status
                 return transfer
 

@@ -2,6 +2,7 @@ import asyncio
 import socket
 import threading
 
+import msgspec
 import pytest
 from aiohttp.web import Response, json_response
 
@@ -9,6 +10,7 @@ from siteproof.core.search import Query, provider_names, search
 from siteproof.core.search.ddgs import BACKENDS
 from siteproof.core.search.provider import ALWAYS_FOUND
 from siteproof.core.web.faults import Fault, noting_faults
+from siteproof.core.web.gateway import Traffic
 from siteproof.demo.web import SEARCH_HOST, Host
 from siteproof.schemas.errors import InputError, ServiceError
 from siteproof.schemas.settings import Settings
@@ -100,6 +102,7 @@ def test_nothing_found_is_believed_and_kept_when_other_queries_get_results(made_
         return await searches("martin", "martin")(web), web.take_traffic()
 
     found, traffic = on_web(work)
+    assert msgspec.convert(traffic, Traffic) == traffic  # as it travels from a worker
     assert (found, received) == ([[], []], ["martin", ALWAYS_FOUND.text])
     assert (traffic["search searxng"], traffic["service SearXNG"]) == ({"searches": 2, "cached": 1}, {"calls": 2})
 

@@ -119,6 +119,11 @@ def test_robots_rules_apply_to_each_hop(fetch, made_up_web):
     assert "https://b.fr/private" not in made_up_web.requests
 
 
+@pytest.mark.parametrize(("agent", "is_barred"), [("site", False), ("siteproofer", False), ("SiteProof/0.1", True)])
+def test_a_robots_group_is_ours_only_under_our_whole_name(fetch, agent, is_barred):
+    assert fetch(Host({"/robots.txt": f"User-agent: {agent}\nDisallow: /", "/": "x"})).ok is not is_barred
+
+
 def test_no_page_is_asked_for_while_robots_is_unavailable(fetch, made_up_web):
     assert fetch(Host(handler=handlers.everywhere(503))).incomplete
     assert made_up_web.requests == ["https://a.fr/robots.txt"]
