@@ -132,7 +132,8 @@ def _with_place(companies: pl.DataFrame, typed_postcodes: pl.Series) -> pl.DataF
         if column == "ville":
             companies = companies.with_columns(ville=pl.coalesce(new_town, town))
         # Half of one place is never completed with half of another.
-        agrees = (postcode == new_postcode).fill_null(is_same_town(town, new_town)).fill_null(True)
+        same_town = is_same_town(town, pl.when(town.is_not_null()).then(new_town))
+        agrees = companies.select((postcode == new_postcode).fill_null(same_town).fill_null(True)).to_series()
         companies = companies.with_columns(
             postcode.fill_null(pl.when(agrees).then(new_postcode)), town.fill_null(pl.when(agrees).then(new_town))
         )

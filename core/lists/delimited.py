@@ -6,7 +6,7 @@ whole cell is only a character.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from charset_normalizer import from_bytes
 from ...schemas.errors import InputError
 from .cells import as_text, guard_formulas, null_if_blank, unguard_formulas
 from .headers import saved_headers
-from .limits import MAX_COLUMNS, check_lines, check_shape
+from .limits import MAX_COLUMNS, MAX_LINE_BYTES, MEGABYTE, check_lines, check_shape
 from .sheet import HEAD_ROWS, Sheet, find_header, sheet_from_grid
 
 # In order of preference. Given more 8-bit encodings, the library often mistakes a short Windows-1252 list.
@@ -27,6 +27,7 @@ _ONE_COLUMN = "\0"  # a separator that no text holds
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|:~^])"?[,;\t]*(?:\r*\n|\r)', re.IGNORECASE)
 _MARKUP = re.compile(r"\s*<(?:!doctype|!--|\?xml|(?:html|head|body|meta|table|div|style|script)\b)", re.IGNORECASE)
 _HEAD_CHARS = 200_000
+_CHUNK_CHARS, _LOOK_AHEAD = 6_000_000, 1_000_000  # far more than a line, and than a quoted cell, may hold
 _QUOTED = r' *"(?:[^"]|"")*" *'
 
 
@@ -80,13 +81,33 @@ def _patterns(separator: str) -> tuple[str, str]:
 
 def _rows(text: str, separator: str) -> pl.DataFrame:
     """Each row's `line`, its count of `separators`, and its `record` without the empty cells that end it."""
-    cell, cut = _patterns(separator)
-    records = pl.Series([text + "\n"]).str.extract_all(rf"{cell}(?:{cut}{cell})*(?:\r*\n|\r)").explode()
     record = pl.col("record")
-    rows = records.to_frame("record").with_row_index("line", 1).filter(record.str.contains(r"[^ \r\n]"))
-    return rows.with_columns(
-        record.str.strip_chars_end(f"\r\n{separator}"), separators=record.str.count_matches(separator, literal=True)
+    parts = (
+        records.to_frame("record").select(
+            record.str.strip_chars_end(f"\r\n{separator}"),
+            separators=record.str.count_matches(separator, literal=True),
+            is_filled=record.str.contains(r"[^ \r\n]"),
+        )
+        for records in _records(text, separator)
     )
+    return pl.concat(parts, rechunk=False).with_row_index("line", 1).filter("is_filled")
+
+
+def _records(text: str, separator: str) -> Iterator[pl.Series]:
+    """A chunk at a time, since each step copies its text. A chunk may end in a quote, so its end is cut again."""
+    cell, cut = _patterns(separator)
+    start = 0
+    while True:
+        chunk = text[start : start + _CHUNK_CHARS]
+        records = pl.Series([chunk + "\n"]).str.extract_all(rf"{cell}(?:{cut}{cell})*(?:\r*\n|\r)").explode()
+        if start + _CHUNK_CHARS >= len(text):
+            yield records
+            return
+        ends = records.str.len_chars().cum_sum()
+        if not (whole := int((ends <= _CHUNK_CHARS - _LOOK_AHEAD).sum())):
+            raise InputError(f"A row is longer than the limit of {MAX_LINE_BYTES // MEGABYTE} MB.")
+        yield records.head(whole)
+        start += ends[whole - 1]
 
 
 def _width(separator: str) -> pl.Expr:

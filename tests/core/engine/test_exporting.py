@@ -39,8 +39,8 @@ def test_changed_rows_come_under_the_users_key_and_headers(export):
     }
     today = datetime.now(UTC).astimezone().date().isoformat()
     assert pl.read_csv(done.changes_path, infer_schema=False).rows() == [
-        ("007", "1", "Boulangerie Zéphyrin", "Site web", "à trouver", "https://zephyrin.fr/", "SIREN vérifié sur le site",
-         "https://zephyrin.fr/", today),
+        ("007", "1", "Boulangerie Zéphyrin", "Site web", "à trouver", "https://zephyrin.fr/",
+         "SIREN vérifié sur le site", "https://zephyrin.fr/", today),
         ("008", "2", "Garage Okapi", "Tél", None, "+33559274185", "trouvé", "https://okapi-auto.fr/", today),
     ]  # fmt: skip
 

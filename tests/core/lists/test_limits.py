@@ -62,3 +62,11 @@ def test_json_lines_with_a_new_key_on_each_line_are_refused(tmp_path):
     (path := tmp_path / "list.jsonl").write_text("".join(f'{{"key {n}": 1}}\n' for n in range(50_000)))
     with pytest.raises(InputError, match="50,000 columns"):
         read_json_lines(path)
+
+
+def test_cells_of_several_lines_stay_whole_all_through_a_large_file(tmp_path):
+    note = "é, et\r\nencore\r\n" * 1000
+    (path := tmp_path / "list.csv").write_text("nom,note\r\n" + f'A,"{note}"\r\n' * 1000, newline="")
+    listing = read_list(path)
+    assert listing.table.unique().rows() == [("A", note)]
+    assert listing.lines.to_list() == list(range(2, 1002))
