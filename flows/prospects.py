@@ -39,7 +39,9 @@ def find_prospects(
         source, notices = _listed(source, settings)
     if source is not None:
         # Verified, so that a company whose listed site has moved is judged on its new one.
-        run, nothing_reached = launch(settings, source, None, PROSPECT_STAGES, fresh=fresh, display=display)
+        run, nothing_reached = launch(
+            settings, source, None, PROSPECT_STAGES, fresh=fresh, verify=True, name=name, display=display
+        )
         if nothing_reached:
             raise nothing_reached
         run_id = run.manifest.run_id

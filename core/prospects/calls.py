@@ -7,19 +7,19 @@ import polars as pl
 
 from ...schemas import reasons
 from ...schemas.call_reasons import CODE_SEPARATOR
-from ...schemas.columns import check_column, match_column, new_column
+from ...schemas.columns import check_column, match_column, origin_column
 from ...schemas.errors import InputError
 from ...schemas.manifest import Manifest
-from ...schemas.records import Check
+from ...schemas.records import Check, Origin
 from ...schemas.settings import Settings
 from ...schemas.stages import DEFAULT_STAGES, STAGES
 from ..lists import CompanyList, read_list, write_list
 from ..proof import reasons as site_reasons
 from ..register.records import BRANCH_CLOSED, CEASED
 from ..sources import credits_for, source_dates
-from ..store import rows as run_rows
 from ..store.journal import Journal
 from ..store.redaction import bars_cell, opposed_rows, redacted_rows
+from ..store.rows import RunRows
 from ..values.opposition import Opposition
 from .clients import are_clients
 
@@ -36,7 +36,7 @@ _SEARCHES = {
     site_reasons.NOT_FOUND_WITHOUT_SEARCH: "Les noms de domaine essayés n'ont prouvé aucun site ; pas de recherche web",
 }
 _NO_SITE_SENTENCE = "Aucun site n'a été trouvé, ce qui ne prouve pas qu'il n'en existe pas : à demander."
-_CONTACTS = ("telephone", "email", "site_web")
+_CONTACTS = ("telephone", "email")
 _DETAILS = (
     "site_web", "email", "adresse", "code_postal", "ville", "nom_legal", "naf", "date_creation", "chiffre_affaires",
     "chiffre_affaires_annee", "siren", "siret", "tech_cms", "tech_booking", "site_builder", "social_facebook",
@@ -45,7 +45,7 @@ _DETAILS = (
 _READ = (
     *_DETAILS, "nom", "enseigne", "telephone", "effectif", "etat", "presence", "motif_appel", "motif_preuve",
     "dirigeant", "dirigeant_nom", "dirigeant_fonction", *map(match_column, ("sirene", "site_finder", "presence")),
-    *map(check_column, _CONTACTS), *map(new_column, _CONTACTS),
+    *map(check_column, _CONTACTS), *map(origin_column, _CONTACTS),
 )  # fmt: skip
 
 
@@ -70,12 +70,13 @@ def call_list(settings: Settings, run_id: str, exclude: Path | pl.DataFrame | Co
     clients = read_list(exclude) if isinstance(exclude, Path | pl.DataFrame) else exclude
     with Journal(settings.home) as journal:
         manifest = journal.manifest(run_id)
-        state = run_rows.run_state(journal, manifest, run_rows.run_input(journal, manifest))
-    if "motif_rang" not in state:
-        raise InputError(
-            f"Run {manifest.run_id} looked for no reason to call: it had no presence stage, or an earlier siteproof"
-            " made it. Give `siteproof prospects` its list instead."
-        )
+        run = RunRows(journal, manifest)
+        if "motif_rang" not in run.columns:
+            raise InputError(
+                f"Run {manifest.run_id} looked for no reason to call: it had no presence stage, or an earlier siteproof"
+                " made it. Give `siteproof prospects` its list instead."
+            )
+        state = run.scan().collect()
     rows, left_out = ranked(state, Opposition(settings.home), clients.companies if clients else None)
     dates = manifest.source_dates if manifest.finished_at else source_dates(settings)
     return CallList(rows, left_out, manifest, credits_for(dates))
@@ -118,9 +119,9 @@ def ranked(
 
 
 def _current(column: str) -> pl.Expr:
-    """An outdated phone or mailbox is no use to a caller. An outdated site stays, since it is the reason to call."""
-    is_usable = pl.col(check_column(column)).ne_missing(Check.OUTDATED.value) | (column == "site_web")
-    return pl.coalesce(new_column(column), pl.when(is_usable).then(column)).alias(column)
+    """A given phone or mailbox that was found outdated, and not replaced, is no use to a caller."""
+    is_outdated = pl.col(check_column(column)).eq_missing(Check.OUTDATED.value)
+    return pl.when(~(is_outdated & pl.col(origin_column(column)).eq_missing(Origin.GIVEN.value))).then(column)
 
 
 def _are_opposed(opposition: Opposition, state: pl.DataFrame) -> pl.Series | bool:
@@ -128,7 +129,7 @@ def _are_opposed(opposition: Opposition, state: pl.DataFrame) -> pl.Series | boo
     if not opposition:
         return False
     flags = opposed_rows(opposition, state)
-    for name in ("telephone", "email"):
+    for name in _CONTACTS:
         barred = [value for value in state[name].drop_nulls().unique() if bars_cell(opposition, name, value)]
         flags |= state[name].is_in(barred).fill_null(False)
     return flags

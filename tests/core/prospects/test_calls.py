@@ -16,7 +16,7 @@ DEAD = {"motif_rang": "1", "motifs": "domaine_inexistant", "motif_appel": "Mort.
 
 
 def state(**rows):
-    blank = dict.fromkeys(("siren", "site_web", "email", "telephone", "sirene_match"))
+    blank = dict.fromkeys(("siren", "siret", "site_web", "email", "telephone", "sirene_match"))
     cells = [blank | {"nom": name, "company_id": name} | row for name, row in rows.items()]
     return pl.DataFrame(cells, infer_schema_length=None).cast(pl.String).with_row_index("row")
 
@@ -34,7 +34,7 @@ def test_those_who_can_be_rung_come_first_and_no_site_found_stays_apart(oppositi
             weak=WEAK | {"telephone": PHONE, "sirene_match": "aucune correspondance"},
             weaker=WEAK | {"telephone": PHONE, "motifs": "sans_https;sans_mobile"},
             dead=DEAD | {"telephone": PHONE},
-            old_number=DEAD | {"telephone": PHONE, "telephone_check": "outdated"},
+            old_number=DEAD | {"telephone": PHONE, "telephone_check": "outdated", "telephone_origin": "given"},
         ),
         opposition,
     )
