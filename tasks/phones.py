@@ -2,75 +2,122 @@
 
 import re
 from collections import defaultdict
+from collections.abc import AsyncIterator
+from functools import partial
 
 from ..core.engine.stage import SiteStage
 from ..core.extract.attribution import Mention, Speaker, Zone
+from ..core.extract.contacts import REJECTED, ContactPages
 from ..core.extract.page_discovery import Pages, Topic
-from ..core.extract.phone_numbers import BARE, FAX, LABELLED, LINK, phone_numbers
+from ..core.extract.phone_numbers import BY_FAX_ICON, FAX, LABELLED, LINK, phone_numbers
+from ..core.extract.strangers import NAMED_STRANGER, is_strangers
 from ..core.proof.readable import readable_site
+from ..core.values.phones import e164
 from ..core.web.page import Page
+from ..core.web.site import Site
 from ..core.web.visit import Visit
-from ..schemas.records import Evidence, Verdict
+from ..schemas.records import Check, Company, Evidence, Verdict
 
 FOUND = "téléphone trouvé sur le site"
 NONE_OWN = "aucun téléphone de l'entreprise sur les pages lues"
+CONFIRMED = "téléphone confirmé par le site"
+NOT_SHOWN = "téléphone absent des pages lues"
+NOT_A_NUMBER = "numéro de téléphone invalide"
 
 _MOST_EVIDENCE = 20
 _MOST_NUMBERS = 12  # a page with more is a list, in which only the footer and structured data speak for the site
 # A link alone weighs least: templates leave their own number in it, behind the right text.
-_WEIGHTS = {LINK: 1, BARE: 2, LABELLED: 3, "JSON-LD": 2}
+_WEIGHTS, _USUAL_WEIGHT = {BY_FAX_ICON: -2, LINK: 1, LABELLED: 3}, 2
 _PLACEHOLDER = re.compile(r"1234567|2345678|9876543|02030405|01020304|11223344|22334455|(\d\d)\1{3}$|0{6}$")
 _SPECIAL_RATE = ("+338", "+448", "+449")
 _NORTH_AMERICA = ("US", "CA")
 
 
+class _Numbers:
+    """The company's numbers on the pages read so far, best first, and the others."""
+
+    def __init__(self, site: Site, company: Company) -> None:
+        self.pages, self._company = Pages(site, company, Topic.CONTACT, Topic.LEGAL, Topic.ABOUT), company
+        self.walk = ContactPages(self.pages, company, partial(phone_numbers, country=company.pays))
+        self.own: dict[str, Evidence] = {}
+        self.others: dict[str, Evidence] = {}
+
+    async def __aiter__(self) -> AsyncIterator[Page]:
+        async for page in self.walk:
+            self._add(page)
+            for number in list(self.own):
+                if doubt := self.walk.doubt_on(number):
+                    self.others[number] = evidence = self.own.pop(number)
+                    evidence.accepted, evidence.note = False, doubt
+            yield page
+
+    def _add(self, page: Page) -> None:
+        by_number, ranked = defaultdict[str, list[Mention]](list), []
+        for mention in phone_numbers(page, self._company.pays):
+            by_number[mention.value].append(mention)
+        for number, mentions in by_number.items():
+            owners = [mention for mention in mentions if mention.speaker is Speaker.OWNER and mention.form != FAX]
+            said = [mention for mention in owners[:8] if not is_strangers(mention, page, self._company)]
+            is_listed = len(by_number) > _MOST_NUMBERS and not self.walk.branches.is_own_shops(number)
+            if (doubt := _doubt(mentions, self._company.pays, is_listed=is_listed)) or not said:
+                self.others.setdefault(number, mentions[0].evidence("telephone", page, doubt or NAMED_STRANGER))
+                continue
+            weight = sum(_WEIGHTS.get(form, _USUAL_WEIGHT) for form in {mention.form for mention in said})
+            weight += 2 * any(mention.zone is Zone.FOOTER for mention in said)
+            ranked.append(((number.startswith(_SPECIAL_RATE), -weight), number, said[0].evidence("telephone", page)))
+        for _, number, evidence in sorted(ranked, key=lambda rated: rated[0]):
+            self.own.setdefault(number, evidence)
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        others = (seen for number, seen in self.others.items() if number not in self.own)
+        return [*self.own.values(), *others][:_MOST_EVIDENCE]
+
+
 async def read_phones(visit: Visit) -> Verdict:
     if isinstance(site := await readable_site(visit), Verdict):
         return site
+    numbers = _Numbers(site, visit.company)
+    async for _ in numbers:
+        if numbers.own and not numbers.walk.branches.may_be_listed:
+            break
+    if not numbers.own:
+        return numbers.pages.not_found(NONE_OWN, numbers.evidence)
+    return Verdict(FOUND, {"telephone": next(iter(numbers.own))}, numbers.evidence)
+
+
+async def check_phone(visit: Visit) -> Verdict:
+    """A number that the site does not show may be a direct line: only a person's word makes one outdated."""
     company = visit.company
-    pages, rejected = Pages(site, company, Topic.CONTACT, Topic.LEGAL, Topic.ABOUT), dict[str, Evidence]()
-    async for page in pages:
-        barred = {mention.value for mention in phone_numbers(pages.chain, company.pays)} if pages.chain else set()
-        own, others = _sorted_out(page, company.pays, barred)
-        rejected = others | rejected
-        if own:
-            evidence = [*own, *(seen for seen in rejected.values() if seen.value != own[0].value)]
-            return Verdict(FOUND, {"telephone": str(own[0].value)}, evidence[:_MOST_EVIDENCE])
-    return pages.not_found(NONE_OWN, list(rejected.values())[:_MOST_EVIDENCE])
+    if not (number := e164(company.telephone or "", company.pays)):
+        return _checked(Check.UNVERIFIED, Verdict(NOT_A_NUMBER))
+    if company.rejects(number):
+        return _checked(Check.OUTDATED, Verdict(REJECTED, evidence=[Evidence("telephone", number, accepted=False)]))
+    if isinstance(site := await readable_site(visit), Verdict):
+        return _checked(Check.UNVERIFIED, site)
+    numbers = _Numbers(site, company)
+    async for page in numbers:
+        if number in numbers.own:
+            return _checked(Check.CONFIRMED, Verdict(CONFIRMED, evidence=[numbers.own[number]]))
+        if numbers.own and page is not site.home and not page.is_from_script:
+            break
+    return _checked(Check.UNVERIFIED, numbers.pages.not_found(NOT_SHOWN, numbers.evidence))
 
 
-def _sorted_out(page: Page, country: str, barred: set[str]) -> tuple[list[Evidence], dict[str, Evidence]]:
-    """The company's numbers, best first, and the others."""
-    by_number = defaultdict[str, list[Mention]](list)
-    for mention in phone_numbers(page, country):
-        by_number[mention.value].append(mention)
-    own, others = [], {}
-    for number, mentions in by_number.items():
-        said = [mention for mention in mentions if mention.speaker is Speaker.OWNER and mention.form != FAX]
-        doubt = (
-            "numéro du réseau, pas de l'établissement"
-            if number in barred
-            else _doubt(mentions, country, len(by_number))
-        )
-        if doubt or not said:
-            others[number] = mentions[0].evidence("telephone", page, doubt)
-            continue
-        weight = sum(_WEIGHTS[form] for form in {mention.form for mention in said})
-        weight += 2 * any(mention.zone is Zone.FOOTER for mention in said)
-        own.append(((number.startswith(_SPECIAL_RATE), -weight), said[0].evidence("telephone", page)))
-    return [evidence for _, evidence in sorted(own, key=lambda ranked: ranked[0])], others
+def _checked(check: Check, verdict: Verdict) -> Verdict:
+    return Verdict(verdict.reason, {"telephone_check": check.value}, verdict.evidence, verdict.conclusive)
 
 
-def _doubt(mentions: list[Mention], country: str, numbers_on_page: int) -> str | None:
+def _doubt(mentions: list[Mention], country: str, *, is_listed: bool) -> str | None:
     number, forms = mentions[0].value, {mention.form for mention in mentions}
     if FAX in forms and LABELLED not in forms:
         return "numéro de fax"
     # Themes come with an American number.
     if _PLACEHOLDER.search(number) or (number.startswith("+1") and country not in _NORTH_AMERICA):
         return "numéro d'exemple"
-    if numbers_on_page > _MOST_NUMBERS and all(mention.zone is Zone.BODY for mention in mentions):
+    if is_listed and all(mention.zone is Zone.BODY for mention in mentions):
         return "parmi une liste de numéros"
     return None
 
 
-STAGE = SiteStage(name="phones", read=read_phones)
+STAGE = SiteStage(name="phones", read=read_phones, check=check_phone)

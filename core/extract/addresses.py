@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..matching.places import town_key, towns_of
+from ..values.country import BRITAIN, country_of
 from ..values.text import fold
 from ..web.page import Page, once_per_page
 from .attribution import Speaker, speaker_at
@@ -28,7 +29,8 @@ _AFTER_TOWN = re.compile(
 _TOWN_BEFORE = re.compile(rf"\b([A-ZÉÈÎ]{_LETTERS}(?:{_JOINT}[^\W\d_]{_LETTERS}){{0,6}}),? \(?$")
 _WAYS = (
     "rue|avenue|av|ave|boulevard|bd|bld|blvd|chemin|ch|route|rte|place|pl|allees?|impasse|imp|quai|cours|square|passage"
-    "|traverse|trs|voie(?! postale| electro)|lieu[- ]dit|hameau|za|zi|zac|zae|zone(?! d.intervention| desservie| couverte)"
+    "|traverse|trs"
+    "|voie(?! postale| electro)|lieu[- ]dit|hameau|za|zi|zac|zae|zone(?! d.intervention| desservie| couverte)"
     "|parc|residence|domaine|esplanade|promenade|faubourg"
     "|montee|rond[- ]point|lotissement|quartier|sentier|ruelle|cite|clos|chaussee|parvis|centre commercial|rd|rn"
 )
@@ -52,6 +54,10 @@ class Address(NamedTuple):
     def __str__(self) -> str:
         place = f"{self.postcode} {self.town}" if self.postcode.isdigit() else f"{self.town} {self.postcode}"
         return ", ".join(part.strip() for part in (self.street, place) if part)
+
+
+def addresses_in(page: Page, country: str) -> list[Address]:
+    return uk_addresses(page) if country_of(country) is BRITAIN else addresses(page)
 
 
 @once_per_page

@@ -10,7 +10,8 @@ from .page_text import PageText, printable
 from .parties import Speaker, party_named_in
 
 _COLON = r"(?= ?[:\n])"
-_OF_SITE = r"(?: d[eu] (?:ce |present )?site(?: web| internet)?)?"
+_OF_SITE = r"(?: d[eu] (?:ce |present |notre )?site(?: web| internet)?)?"
+_SITE_ADDRESS = r"(?: \S{1,80}\.[a-z]{2,10}/?)?"
 _LINE_START = r"[\n\1-\6.)·|-] ?(?:l'|le |la )?"
 _NAME_LABELS = (
     Label("raison sociale", _COLON),
@@ -41,9 +42,10 @@ _MANAGER_LABELS = (
     Label("publication", rf"{_OF_SITE}(?:{_COLON}| est\b)", r"(?:direct|responsable)\w* (?:de )?(?:la )?"),
 )
 _HOST_LABELS = (
-    Label("hebergeur", rf"{_OF_SITE}(?:{_COLON}| est\b)"),
-    Label("hebergement", rf"{_OF_SITE}(?: web)?(?:{_COLON}| (?:est )?assure par\b)"),
+    Label("hebergeur", rf"{_OF_SITE}{_SITE_ADDRESS}(?:{_COLON}| est\b)"),
+    Label("hebergement", rf"{_OF_SITE}(?: web)?{_SITE_ADDRESS}(?:{_COLON}| (?:est )?(?:assure|fourni|realise) par\b)"),
     Label("heberge", r"e?s? (?:par|chez|via|sur(?: les serveurs d[e'])?)\b"),
+    Label("stockage direct", r"[^\n]{0,160}? est\b"),
     Label("host", rf"(?:ed (?:by|with)\b|ing{_COLON})"),
 )
 

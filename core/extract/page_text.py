@@ -8,6 +8,7 @@ from functools import cached_property
 from ..values.text import fold
 from ..values.urls import path_of
 from ..web.page import Page, once_per_page
+from .editors import editor_is_builder
 from .embedded import embedded_markup
 from .limits import both_ends
 from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_END, TARGET_START, visible_text
@@ -84,6 +85,10 @@ class PageText:
     @property
     def has_legal_text(self) -> bool:
         return self.legal_from < len(self.text)
+
+    @cached_property
+    def editor_is_builder(self) -> bool:
+        return self.has_legal_text and editor_is_builder(self.folded, self.legal_from, self.url)
 
     def zone_at(self, position: int) -> Zone:
         start = self.text.rfind(FOOTER_START, 0, position)

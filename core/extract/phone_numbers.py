@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..values.country import FRANCE
 from ..values.phones import e164
 from ..web.page import Page
 from .attribution import Mention, Speaker, speaker_at
@@ -79,7 +80,7 @@ def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[in
             count, is_national = sum(map(str.isdigit, written)), not plus and not written.startswith("00")
             if not 10 <= count <= (11 if is_national else 15) or (is_national and _DATE_OR_HOURS.match(written)):
                 continue
-            if is_national and count == 11 and country == "FR" and len(_GROUP.findall(written)) > 3:
+            if is_national and count == 11 and country == FRANCE.code and len(_GROUP.findall(written)) > 3:
                 continue
             if number := e164(plus + written, country):
                 yield left - len(plus), right, number

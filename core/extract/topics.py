@@ -22,7 +22,8 @@ _WORDINGS = {
         r"(?:nous |me |page )?contact(?:s|er|ez|e)?(?: ?(?:us|nous|moi|me))?|(?:nos )?coordonnees|get in touch"
         r"|nous (?:joindre|ecrire)",
         r"contact(?!olog|less)\w*|nouscontacter|coordonnees|nous (?:trouver|joindre|ecrire|situer)|infos? pratiques?"
-        r"|informations pratiques|plan d acces|^acces(?: et \w+| horaires)?$|find us|get in touch|enquir(?:y|ies)",
+        r"|informations pratiques|plan d acces|^acces(?: et \w+| horaires)?$|find us|get in touch|enquir(?:y|ies)"
+        r"|^nos (?:magasins|agences|boutiques|adresses|points de vente)$",
     ),
     Topic.LEGAL: (
         r"(?:mentions?|infos?|informations?|notices?) ?legale?s?|legal(?: notices?| information)?|imprint|impressum",

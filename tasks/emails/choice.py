@@ -1,10 +1,13 @@
 """Which of the addresses on a site's pages are the company's, and which comes first."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...core.extract.attribution import Mention, Speaker, Zone
 from ...core.extract.email_addresses import email_addresses, is_on_site_domain
+from ...core.extract.strangers import NAMED_STRANGER, is_strangers
 from ...core.matching.trade_names import names_of
+from ...core.values.emails import mail_domain
 from ...core.values.hosts import is_webmail, site_label
 from ...core.web.page import Page
 from ...schemas.records import Company, Evidence
@@ -33,11 +36,10 @@ class Candidate:
 @dataclass
 class Choice:
     company: Company
-    barred: frozenset[str] = frozenset()  # a chain's own addresses, when the company is one of its establishments
     candidates: dict[str, Candidate] = field(default_factory=dict)
     rejected: dict[str, Evidence] = field(default_factory=dict)
 
-    def add(self, page: Page) -> None:
+    def add(self, page: Page, is_own_shops: Callable[[str], bool] = lambda _: False) -> None:
         if not (shown := email_addresses(page)):
             return
         brand = site_label(page.url).replace("-", "")
@@ -46,16 +48,18 @@ class Choice:
         related = {m.value: is_on_site_domain(m.value, page) or self._is_named(m.value, brand) for m in mentions}
         own = [m.value for m in mentions if m.speaker is Speaker.OWNER]
         strangers = {
-            address if is_webmail(_domain(address)) else _domain(address) for address in own if not related[address]
+            address if is_webmail(mail_domain(address)) else mail_domain(address)
+            for address in own
+            if not related[address]
         }
         in_legal_text = [m.value for m in mentions if m.zone is Zone.LEGAL]
         for mention in mentions:
             address = mention.value
             doubt = flaw(address, on_site_domain=is_on_site_domain(address, page))
-            if address in self.barred:
-                doubt = "adresse du réseau, pas de l'établissement"
-            elif not (doubt or related[address]):
-                doubt = _doubt_on_stranger(mention, len(strangers), in_legal_text)
+            if not (doubt or related[address]):
+                doubt = NAMED_STRANGER if is_strangers(mention, page, self.company) else None
+                if not (doubt or is_own_shops(address)):
+                    doubt = _doubt_on_stranger(mention, len(strangers), in_legal_text)
             evidence = mention.evidence("email", page, doubt)
             if not evidence.accepted:
                 if len(self.rejected) < _MOST_REJECTIONS:
@@ -67,6 +71,10 @@ class Choice:
     def reject(self, candidate: Candidate, why: str) -> None:
         candidate.evidence.accepted, candidate.evidence.note = False, why
         self.rejected[candidate.address] = self.candidates.pop(candidate.address).evidence
+
+    @property
+    def rejections(self) -> list[Evidence]:
+        return [evidence for address, evidence in self.rejected.items() if address not in self.candidates]
 
     def ranked(self) -> list[Candidate]:
         return sorted(self.candidates.values(), key=lambda c: (*c.rank, not c.is_related, not c.is_shown))
@@ -88,10 +96,6 @@ def _doubt_on_stranger(mention: Mention, strangers: int, in_legal_text: list[str
     if mention.zone is Zone.BODY and strangers > _MOST_STRANGERS:
         return "parmi les adresses de plusieurs tiers"
     # The publisher comes first in a legal notice; an unknown domain further down is a supplier's.
-    if mention.zone is Zone.LEGAL and mention.value != in_legal_text[0] and not is_webmail(_domain(mention.value)):
+    if mention.zone is Zone.LEGAL and mention.value != in_legal_text[0] and not is_webmail(mail_domain(mention.value)):
         return "domaine sans lien avec l'entreprise"
     return None
-
-
-def _domain(address: str) -> str:
-    return address.rpartition("@")[2]

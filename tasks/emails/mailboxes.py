@@ -12,6 +12,7 @@ _WORDS = {
     for name, text in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items()
 }
 _WORD = re.compile(r"[a-z]+")
+_TO_REMOVE = re.compile(r"(?:no|anti|pasde|stop)[._-]?spam|remove[._-]?(?:this|me)|(?:a|to)[._-]?(?:enlever|supprimer)")
 _TELEMETRY_KEY = re.compile(r"[0-9a-f-]{24,}")
 
 
@@ -44,6 +45,8 @@ def flaw(address: str, *, on_site_domain: bool) -> str | None:
     letters = "".join(_WORD.findall(name))
     if _TELEMETRY_KEY.fullmatch(name):
         return "identifiant technique"
+    if _TO_REMOVE.search(address):
+        return "adresse à corriger à la main"
     if letters in _WORDS["unread"] or "noreply" in letters:
         return "boîte sans réponse"
     is_placeholder = (

@@ -2,13 +2,14 @@
 
 from ...core.engine.stage import SiteStage
 from ...core.extract import legal_fields
-from ...core.extract.addresses import addresses, uk_addresses
+from ...core.extract.addresses import addresses_in
 from ...core.extract.attribution import Speaker, Zone
 from ...core.extract.identifiers import UNLABELLED, sirens, vat_number
 from ...core.extract.labels import Field
 from ...core.extract.page_discovery import Pages, Topic
 from ...core.extract.page_text import page_text
 from ...core.proof.readable import readable_site
+from ...core.values.country import FRANCE
 from ...core.web.page import Page
 from ...core.web.visit import Visit
 from ...schemas.records import Company, Evidence, Verdict
@@ -33,12 +34,12 @@ async def read_legal_mentions(visit: Visit) -> Verdict:
         if (
             page is not site.home
             and page_text(page).has_legal_text
-            and (company.pays != "FR" or own_siren(pages.read, expected))
+            and (company.pays != FRANCE.code or own_siren(pages.read, expected, company))
         ):
             break
     # The legal notice is surer than a footer.
     read = sorted(pages.read, key=lambda page: not page_text(page).has_legal_text)
-    found = own_siren(read, expected)
+    found = own_siren(read, expected, company)
     if found and pages.chain and any(mention.value == found[1].value != expected for mention in sirens(pages.chain)):
         found = None
     siren = found[1].value if found else None
@@ -70,7 +71,7 @@ def _fields(read: list[Page], siren: str | None, company: Company) -> tuple[dict
 
 def _on_page(page: Page, siren: str | None, country: str) -> dict[str, Field | None]:
     text, numbers = page_text(page), [mention for mention in sirens(page) if mention.value == siren]
-    places = uk_addresses(page) if country == "GB" else addresses(page)
+    places = addresses_in(page, country)
     own_places = [place for place in places if place.street and place.speaker is Speaker.OWNER]
     place = min(own_places, key=lambda place: (place.zone is not Zone.LEGAL, place.zone is Zone.BODY), default=None)
     found = {

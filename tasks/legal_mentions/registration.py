@@ -6,7 +6,9 @@ from ...core.extract.attribution import Mention, Speaker, Zone
 from ...core.extract.identifiers import UNLABELLED, sirens
 from ...core.extract.labels import Field, Label, values_after
 from ...core.extract.page_text import PageText
+from ...core.extract.strangers import is_strangers
 from ...core.web.page import Page
+from ...schemas.records import Company
 
 _RCS_LABELS = (
     Label("rcs", r"\b"),
@@ -25,10 +27,11 @@ _NOT_A_COURT = re.compile(
 )
 
 
-def own_siren(pages: list[Page], expected: str | None) -> tuple[Page, Mention] | None:
+def own_siren(pages: list[Page], expected: str | None, company: Company) -> tuple[Page, Mention] | None:
     """The row's own SIREN if the owner gives it; else its first in small print, or the only one."""
     own = [(page, mention) for page in pages for mention in sirens(page) if mention.speaker is Speaker.OWNER]
-    labelled = [(page, mention) for page, mention in own if mention.form != UNLABELLED]
+    own = [(page, mention) for page, mention in own if not company.rejects(mention.value)]
+    labelled = [(page, m) for page, m in own if m.form != UNLABELLED and not is_strangers(m, page, company)]
     only_one = labelled if len({mention.value for _, mention in labelled}) == 1 else []
     in_order = (
         *(found for found in own if found[1].value == expected),

@@ -32,7 +32,7 @@ async def read_socials(visit: Visit) -> Verdict:
 
 def _evidence(candidate: Candidate) -> Evidence:
     page, accepted = candidate.page, not candidate.rejected_as
-    note = candidate.rejected_as or ("lien" if candidate.links else "JSON-LD")
+    note = candidate.rejected_as or ("lien" if candidate.links else "données structurées")
     return Evidence(
         "social", candidate.profile.url, page.url, page.status, candidate.matched_text, accepted, note, page.fetched_at
     )

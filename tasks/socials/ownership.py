@@ -41,7 +41,9 @@ _COMMON_WORDS = frozenset({
     "services", "societe", "studio",
 })  # fmt: skip
 _SHORTEST_NAME, _SHORTEST_WORD = 4, 5
-_NAMES_A_NETWORK = re.compile(r"\.com(?i:(?<=(?:book|gram|edin|tter|ktok|tube)\.com)|(?<=[/.]x\.com)|(?<=fb\.com))")
+_NAMES_A_NETWORK = re.compile(
+    r"\.com(?i:(?<=(?:book|gram|edin|tter|ktok|tube)\.com)|(?<=[/.]x\.com)|(?<=fb\.com))|\.me(?<=fb\.me)"
+)
 _DATA_URL = re.compile(
     r'"(https://(?:www\.)?(?:facebook|instagram|linkedin|twitter|x|tiktok|youtube)\.com/[^"\\\s]{1,200})\\?"'
 )

@@ -72,6 +72,7 @@ _NETWORKS = {
 }
 _HOST = re.compile(
     r"(?:(?:www|m|web|mobile|business|[a-z]{2}(?:-[a-z]{2})?)\.)?(facebook|fb|instagram|linkedin|twitter|x|tiktok|youtube)\.com"
+    r"|(?:www\.)?(fb)\.me"
 )
 _OTHER_NAMES = {"fb": "facebook", "x": "twitter"}
 _LONGEST_PATH = 300
@@ -81,7 +82,7 @@ def profile_at(url: str) -> Profile | None:
     """`url` is in normal form."""
     if not (host := _HOST.fullmatch(host_of(url))):
         return None
-    name = _OTHER_NAMES.get(host[1], host[1])
+    name = _OTHER_NAMES.get(called := host[1] or host[2], called)
     network = _NETWORKS[name]
     path, _, query = path_of(url).partition("?")
     path = unquote(path[:_LONGEST_PATH]).strip("/ ")

@@ -3,7 +3,7 @@ import pytest
 from siteproof.core.extract.page_discovery import PAGES_UNREAD
 from siteproof.demo.web import Host
 from siteproof.schemas.records import Company
-from siteproof.tasks import emails
+from siteproof.tasks.emails import reading
 from siteproof.tasks.emails.choice import Choice
 from tests.core.extract.pages import notice, page_of, paths_asked, site
 
@@ -91,12 +91,12 @@ def test_an_address_whose_domain_could_not_be_checked_says_so(made_up_web, verdi
     verdict = verdict_of("emails", site_web="martin.fr")
     assert (verdict.values["email"], verdict.reason, verdict.conclusive) == (
         "contact@martin.com",
-        emails.UNCHECKED,
+        reading.UNCHECKED,
         False,
     )
 
 
-@pytest.mark.parametrize(("robots", "reason"), [("", emails.NONE_OWN), ("User-agent: *\nDisallow: /p2", PAGES_UNREAD)])
+@pytest.mark.parametrize(("robots", "reason"), [("", reading.NONE_OWN), ("User-agent: *\nDisallow: /p2", PAGES_UNREAD)])
 def test_not_found_is_not_could_not_look(made_up_web, verdict_of, robots, reason):
     made_up_web.hosts["martin.fr"] = host = site(legal=THIRD_PARTIES)
     host.pages["/robots.txt"] = robots

@@ -183,12 +183,13 @@ class Program:
             elif kind in ("parenthesized_expression", "sequence_expression"):
                 value = last(value.children())
             elif kind == "member_expression":
-                value, path = value.field("object"), (name_of(value.field("property")), *path)
+                path = (name_of(value.field("property")), *path)
+                value = value.field("object")
             elif kind == "subscript_expression":
-                key, value = self.resolve(value.field("index")), value.field("object")
+                key = self.resolve(value.field("index"))
                 if not (isinstance(key, Value) and key.type in ("string", "number")):
                     break
-                path = (name_of(key), *path)
+                value, path = value.field("object"), (name_of(key), *path)
             elif kind == "call_expression" and (inner := self._passed_through(value, is_opened=bool(path))):
                 value, path = inner, path[path[:1] == ("value",) :]  # Vue's `ref(x).value`
             elif not path:

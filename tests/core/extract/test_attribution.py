@@ -49,6 +49,13 @@ NOTICES = [
     "<h2>Hébergeur</h2><p>Nuagix, service exploité par Cumulus SAS, =OTHER</p>",
     "<p>Camping Martin</p><p>Activité : hébergement</p><p>SIRET =OWNER</p>",
     "<p>Dr Martin, inscrit à l'Ordre des médecins sous le n° 12, SIRET =OWNER</p>",
+    "<p>Propriétaire : Roux SARL, =OWNER</p><p>Éditeur : Paul Durand, =AGENCY</p><p>Hébergeur : =HOST</p>",
+    "<h2>Éditeur du site</h2><p>Paul Durand<br>=AGENCY</p><h2>Propriétaire du site</h2><p>Roux<br>=OWNER</p>",
+    "<p>Propriétaire : Roux SARL</p><p>Éditeur : Paul Roux, =OWNER</p>",
+    "<p>Propriétaire : Paul Roux</p><p>Éditeur : SARL Martin, =OWNER</p>",
+    "<h2>Éditeur</h2><p>Paul Durand<br>=AGENCY<br>APE 6201Z</p><h2>Vos données</h2><p>=OWNER</p>",
+    "<h2>Éditeur</h2><p>Paul Martin, freelance<br>=OWNER</p>",
+    "<h2>Éditeur</h2><p>Roux SARL, =OWNER<br>Webmaster : Paul Durand, freelance, =AGENCY</p>",
     "<h2>Who we are</h2><p>=OWNER</p><p>You may complain to the Information Commissioner's Office on =REGULATOR</p>",
 ]
 OTHER_PAGES = [

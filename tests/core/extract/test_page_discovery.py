@@ -81,6 +81,28 @@ def test_a_splash_screen_is_passed(made_up_web, walk):
     assert walk("martin.fr", Topic.CONTACT)[0] == ["/", "/site/", "/site/c"]
 
 
+@pytest.mark.parametrize(
+    ("home", "read"),
+    [
+        ('<script>window.location.replace("site/")</script>', ["/", "/site/"]),
+        ("<body onload=\"setTimeout(function(){location.href='/site/'}, 500)\">", ["/", "/site/"]),
+        ('<script>if (screen.width < 700) location = "/site/"</script>', ["/"]),
+        ('<script>location = "/site/" + language</script>', ["/"]),
+        ("<button onclick=\"location.href='/site/'\">Nous joindre</button>", ["/", "/site/"]),
+    ],
+)
+def test_a_scripts_literal_target_is_followed(made_up_web, walk, home, read):
+    made_up_web.hosts["martin.fr"] = Host({"/": home, "/site/": "<p>Bonjour"})
+    assert walk("martin.fr", Topic.CONTACT)[0] == read
+
+
+@pytest.mark.parametrize(("there", "read"), [("<h1>Mentions légales</h1>", ["/mentions-legales"]), ("<p>Oups", [])])
+def test_a_legal_notice_that_only_a_script_links_to(made_up_web, walk, there, read):
+    home = f'<h1>Martin</h1><p>{"Bienvenue. " * 30}<script src="/footer.js"></script>'
+    made_up_web.hosts["martin.fr"] = Host({"/": home, "/mentions-legales": there})
+    assert walk("martin.fr", Topic.LEGAL) == (["/", *read], False)
+
+
 def test_a_missing_page_is_an_answer_and_a_barred_one_is_not(made_up_web, walk):
     menu = "".join(
         f'<a href="/{topic}-{n}">{topic}</a>' for topic in ("contact", "legal", "cgv", "about") for n in range(9)

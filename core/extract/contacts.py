@@ -1,0 +1,33 @@
+"""Walking a site for one kind of contact, and what rules one out whatever its kind."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+
+from ...schemas.records import Company
+from ..web.page import Page
+from .attribution import Mention
+from .branches import OTHER_BRANCH, Branches
+from .page_discovery import Pages
+
+REJECTED = "écarté par une correction"
+OF_THE_CHAIN = "coordonnée du réseau, pas de l'établissement"
+
+
+class ContactPages:
+    """`Pages`, which learns on the way what is a chain's or another shop's."""
+
+    def __init__(self, pages: Pages, company: Company, mentions_on: Callable[[Page], Sequence[Mention]]) -> None:
+        self.pages, self._company, self._mentions_on = pages, company, mentions_on
+        self.branches = Branches(company, mentions_on)
+
+    async def __aiter__(self) -> AsyncIterator[Page]:
+        async for page in self.pages:
+            self.branches.add(page)
+            yield page
+
+    def doubt_on(self, value: str) -> str | None:
+        """A later page may raise one, so ask again after each."""
+        if self._company.rejects(value):
+            return REJECTED
+        if (chain := self.pages.chain) and any(mention.value == value for mention in self._mentions_on(chain)):
+            return OF_THE_CHAIN
+        return OTHER_BRANCH if self.branches.is_another_shops(value) else None

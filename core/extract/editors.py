@@ -1,0 +1,37 @@
+"""The law calls a site's owner its "éditeur". Some who build sites give that title to themselves."""
+
+import re
+
+from ..values.hosts import site_label
+
+_LABEL = r"\n[\1-\6]?[\d .)-]{0,6}(?:l'|le )?%s(?: (?:du |de ce )?site(?: web| internet)?)? ?[:\n][\s\1-\6]*"
+_EDITOR, _OWNER = re.compile(_LABEL % "edit(?:eur|rice|ion)"), re.compile(_LABEL % "proprietaire")
+_NEXT_PART = re.compile(
+    r"\n[\1-\6\x0e\x0f]|\b(?:heberg|webmaster|creat|realis|concep|responsable|directeur|directrice|proprietaire|editeur)"
+)
+_BUILDS_SITES = re.compile(r"\b(?:62\.?0[12] ?[az]|freelance|developpeu(?:r|se) web|agence web)\b")
+_NAME_WORD = re.compile(
+    r"\b(?!sarl|sasu|eurl|societe|entreprise|monsieur|madame|raison|sociale|denomination|site\b)[a-z]{4,}"
+)
+_END_OF_NAME = re.compile(r"[\n,\d\x10]| - |\S*@")
+_POSTCODE = re.compile(r"\b\d{5} [a-z]")
+_LONGEST_PART = 400
+
+
+def editor_is_builder(folded: str, legal_from: int, url: str) -> bool:
+    """Whether the "Éditeur" is a stranger to the site, and either stands beside a "Propriétaire" or builds sites."""
+    if not (editor := _part(_EDITOR, folded, legal_from)):
+        return False
+    name, label = _NAME_WORD.findall(_END_OF_NAME.split(editor, 1)[0]), site_label(url)
+    if any(word in label for word in name):
+        return False
+    if not (owner := _part(_OWNER, folded, legal_from)):
+        signed = folded.rpartition("©")[2][:80] if "©" in folded else ""
+        return bool(_BUILDS_SITES.search(editor)) and not any(word in signed for word in name)
+    is_same_place = not set(_POSTCODE.findall(editor)).isdisjoint(_POSTCODE.findall(owner))
+    return not (name and name[-1] in owner) and not (is_same_place and not _BUILDS_SITES.search(editor))
+
+
+def _part(label: re.Pattern[str], folded: str, start: int) -> str:
+    found = label.search(folded, max(0, start - 1))
+    return _NEXT_PART.split(folded[found.end() : found.end() + _LONGEST_PART], 1)[0] if found else ""

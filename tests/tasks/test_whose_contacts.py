@@ -1,0 +1,92 @@
+"""Among several shops, and among strangers that no cue introduces."""
+
+import pytest
+
+from siteproof.demo.web import Host
+from tests.core.extract.pages import AGENCY, OWN, site
+
+HEAD_OFFICE = "<footer>Siège : 3 rue Haute, 69002 Lyon, 04 78 45 12 90, contact@martin.fr</footer>"
+SHOPS = [
+    ("Lyon", "3 rue Haute, 69002 Lyon", "04 78 45 12 90", "contact@martin.fr"),
+    ("Tarnos", "8 avenue du Lac, 40220 Tarnos", "05 59 64 12 90", "landes@martin.fr"),
+    ("Vannes", "2 quai Vert, 56000 Vannes", "02 97 21 12 90", "ouest@martin.fr"),
+]
+LAYOUTS = {
+    "titles": "<h2>{0}</h2><h3>Téléphone</h3><p>{2}</p><p>{3}</p><h3>Adresse</h3><p>{1}</p>",
+    "address first": "<p>{1}<br>Tél. {2}<br>{3}</p>",
+    "address last": "<p>Tél. {2}<br>{3}<br>{1}</p>",
+    "one line": "{1} - {2} - {3} ; ",
+    "towns alone": "<p>Magasin de {0} : {2}, {3}</p>",
+}
+
+
+@pytest.fixture
+def contacts(made_up_web, verdict_of):
+    def read(host, **cells):
+        made_up_web.hosts |= {"martin.fr": host, "locasud.fr": Host(), "mrx.fr": Host()}
+        row = {"nom": "Menuiserie Martin", "site_web": "martin.fr"} | cells
+        return verdict_of("emails", **row).values.get("emails"), verdict_of("phones", **row).values.get("telephone")
+
+    return read
+
+
+def branch(postcode, town):
+    return {"siret": f"{OWN}00074", "siren": OWN, "code_postal": postcode, "ville": town}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_a_branch_gets_its_own_shops_contacts(contacts, layout):
+    host = site(HEAD_OFFICE, "".join(layout.format(*shop) for shop in SHOPS), f"SIREN {OWN}")
+    assert contacts(host, **branch("40220", "Tarnos")) == ("landes@martin.fr", "+33559641290")
+    assert contacts(host, **branch("69002", "Lyon")) == ("contact@martin.fr", "+33478451290")
+    assert contacts(host, **branch("21000", "Dijon")) == (None, None)
+
+
+def test_a_shop_listed_without_an_address_does_not_get_the_head_offices(contacts):
+    listed = "".join(f"<h2>{town}</h2><p>{address}<br>{phone}</p>" for town, address, phone, _ in SHOPS)
+    host = site(HEAD_OFFICE, listed + HEAD_OFFICE, f"SIREN {OWN}")
+    assert contacts(host, **branch("40220", "Tarnos")) == (None, "+33559641290")
+
+
+def test_two_practices_may_share_their_contacts(contacts):
+    host = site(contact=f"<p>{SHOPS[1][1]}</p><p>{SHOPS[2][1]}</p><p>06 71 45 12 90, contact@martin.fr</p>")
+    assert contacts(host, **branch("40220", "Tarnos")) == ("contact@martin.fr", "+33671451290")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"home": "<p>Pour louer une remorque : Loca Sud, 05 59 64 12 90, info@locasud.fr</p>"},
+        {"home": "<h3>Loca-Sud</h3><p>05 59 64 12 90</p><p>info@locasud.fr</p>"},
+        {"contact": "<p>Office de tourisme de Tarnos : 05 59 64 12 90</p>"},
+        {"home": "<p>En mon absence, appelez mon confrère Paul Durand au 05 59 64 12 90.</p>"},
+        {"legal": "<p>Martin, 3 rue Haute, 40220 Tarnos</p><p>Nuagix SAS<br>2 quai Vert, 56000 Vannes<br>"
+         "02 97 21 12 90, aide@locasud.fr</p>"},
+        {"legal": "<p>Propriétaire : Menuiserie Martin</p><p>Éditeur : Paul Durand, 06 71 45 12 90, pd@orange.fr</p>"},
+    ],
+)  # fmt: skip
+def test_a_strangers_contacts_are_left(contacts, page):
+    assert contacts(site(**page)) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        "<p>Place de la Mairie, Tarnos : 05 59 64 12 90, info@mrx.fr</p>",
+        "<p>Appelez Julie au 05 59 64 12 90 ou écrivez à info@mrx.fr</p>",
+        "<p>Mairie à 100 m.</p><p>Pour un devis, une question ou un conseil : 05 59 64 12 90, info@mrx.fr</p>",
+    ],
+)
+def test_the_owners_are_kept(contacts, home):
+    assert contacts(site(home)) == ("info@mrx.fr", "+33559641290")
+
+
+def test_a_strangers_siren_is_left(made_up_web, verdict_of):
+    notice = f"<p>Martin, 3 rue Haute, 40220 Tarnos</p><p>Nuagix SAS, 2 quai Vert, 56000 Vannes, SIREN {AGENCY}</p>"
+    made_up_web.hosts["martin.fr"] = site(legal=notice)
+    assert "siren_site" not in verdict_of("legal_mentions", site_web="martin.fr").values
+
+
+def test_what_a_person_rejected_gives_way_to_the_next_best(contacts):
+    host = site("contact@martin.fr, 04 78 45 12 90", "paul@martin.fr, 06 71 45 12 90")
+    assert contacts(host, rejected="contact@martin.fr +33478451290") == ("paul@martin.fr", "+33671451290")
