@@ -4,13 +4,32 @@ from functools import cache
 from pathlib import Path
 
 from ...core.matching.places import department_of, town_key
-from ...core.matching.trade_names import TradeName, trade_of
+from ...core.matching.trade_names import NON_PROFIT, TradeName, trade_of
 from ...core.matching.trade_names.vocabulary import vocabulary
+from ...core.values.country import FRANCE, country_of
 from ...schemas.records import Company
 
 Words = tuple[str, ...]
 _ELIDED = ("l", "d")
 _TOWN_LINKS = frozenset({"sur", "sous", "en", "les", "le", "la", "de", "du", "des", "d", "et", "aux", "upon", "on"})
+# Bodies that are no firm, though their name holds no word such as "association".
+_BODIES = frozenset({
+    "alliance", "chambre", "collectif", "conseil", "cte", "confederat", "fede", "federat", "foyer", "groupement",
+    "interprofession", "ligue", "mission", "mouvement", "ordre", "organisation", "reseau", "secours", "syndic",
+})  # fmt: skip
+_KIND_OF_FAMILY = {
+    "hotel": "lodging", "camping": "lodging", "holidays": "lodging", "tourism": "tourism", NON_PROFIT: "non_profit",
+    **dict.fromkeys(("building", "garden", "garage", "transport"), "craft"),
+}  # fmt: skip
+
+
+def kind_of(company: Company, name: TradeName) -> str:
+    """Kinds of business have their own habits. Outside France, the kind is the country."""
+    if (country := country_of(company.pays)) is not FRANCE:
+        return country.code
+    families = vocabulary().families.get(trade_of(company, name) or "", [])
+    kind = next((kind for family, kind in _KIND_OF_FAMILY.items() if family in (*families, *name.families)), None)
+    return kind or ("non_profit" if name.words[0] in _BODIES else "other")
 
 
 def table(filename: str) -> list[list[str]]:
@@ -53,16 +72,20 @@ def pieces_of(company: Company, name: TradeName) -> dict[str, Words]:
     trade = trade_of(company, name)
     past_premises = phrase[start + 1 :] if core[1:] and core[0] in known.premises else ()
     own = tuple(word for word in core if word not in known.premises)
-    area = department_of(company.code_postal) if company.pays == "FR" else (company.code_postal or "")[:-3].strip()
+    postcode, significant = company.code_postal or "", name.significant
+    area = department_of(postcode) if country_of(company.pays).has_gazetteer else postcode[:-3].strip()
+    last_trade = max((at for at, word in enumerate(name.words) if word in known.families), default=0)
     is_the_towns = not core or "tourism" in name.families or (bool(town) and max(town, key=len) in name.words)
     return {
         "name": _glued(name.words),  # hotel restaurant de la baie de somme
         "name_split": name.words,  # the same, with "l" and "d" as words
-        "name_bare": name.significant,  # hotel restaurant baie somme
+        "name_bare": significant,  # hotel restaurant baie somme
         "name_tail": _glued(name.words[1:]) if name.words[0] in known.articles else (),  # less a first article
-        "name_end": name.significant[-2:] if name.significant[2:] else (),  # baie somme
-        "name_start": name.significant[:2],  # hotel restaurant
+        "name_end": significant[-2:] if significant[2:] else (),  # baie somme
+        "name_start": significant[:2],  # hotel restaurant
         "name_rest": _glued(name.words[1:]) if name.words[0] in name.trades else (),  # restaurant de la baie de somme
+        "name_from_trade": _glued(name.words[last_trade:]) if last_trade else (),  # restaurant de la baie de somme
+        "head": significant[:1] if significant[1:] else (),  # hotel
         "trade": (trade,) if trade else (),  # hotel
         "trades": name.trades if name.trades[1:] else (),  # hotel restaurant
         "phrase": _glued(phrase),  # de la baie de somme
@@ -76,11 +99,15 @@ def pieces_of(company: Company, name: TradeName) -> dict[str, Words]:
         "first": own[:1],  # baie
         "first_two": core[:2],
         "last": own[-1:],  # somme
+        "longest": (max(own, key=len),) if own[1:] else (),  # somme
         "last_two": core[-2:],
-        "initials": _initials(name.significant),  # hrbs
+        "initials": _initials(significant),  # hrbs
         "all_initials": _initials(name.words),  # hrdlbds
-        "short_initials": _initials(name.significant[:4]) if name.significant[4:] else (),  # acronyms stop early
-        "initials_rest": _initials(name.significant[1:]) if name.significant[3:] else (),  # rbs
+        "short_initials": _initials(significant[:4]) if significant[4:] else (),  # acronyms stop early
+        "three_initials": _initials(significant[:3]) if significant[3:] else (),  # hrb
+        "two_initials": _initials(significant[:2]) if significant[2:] else (),  # hr
+        "initials_but_last": _initials(significant[:-1]),  # hrb, as in "hrb-somme"
+        "initials_rest": _initials(significant[1:]) if significant[3:] else (),  # rbs
         "core_initials": _initials(core),  # bs
         "town": _glued(town),  # cayeux sur mer
         "town_short": _glued(_short_town(town)),  # cayeux
