@@ -43,8 +43,10 @@ _FEWEST_SPAM_PHRASES = 2
 def facts(pages: Sequence[Page], country: str = "FR") -> SiteFacts:
     """`pages` is the home page, then any others of the site. `country` says how to read addresses and phones."""
     home = pages[0]
+    front = next((page for page in pages[1:2] if page.is_from_script), home)  # an app's home page is in its script
     legal_first = sorted(pages, key=lambda page: not page_text(page).has_legal_text)
-    names = (*headlines(home), *islice(_distinct(map(small_print, legal_first), lambda f: f.quote), _MOST_SMALL_PRINT))
+    titles = _distinct(map(headlines, (home, front)), lambda fact: fact.quote)
+    names = (*titles, *islice(_distinct(map(small_print, legal_first), lambda f: f.quote), _MOST_SMALL_PRINT))
     numbers = _surest(map(_own_sirens, pages), lambda fact: fact.value, _MOST_SIRENS)
     addresses = _surest(
         (own_addresses(page, country) for page in pages), lambda f: (f.postcode, f.street, f.town), _MOST_ADDRESSES
@@ -61,7 +63,7 @@ def facts(pages: Sequence[Page], country: str = "FR") -> SiteFacts:
         addresses,
         phones,
         tuple(sorted(towns, key=lambda fact: not fact.has_postcode)[:_MOST_TOWNS]),
-        *_subject(home),
+        *_subject(front),
     )
 
 

@@ -96,7 +96,7 @@ def _words_in_domain(home: Page, company: Company) -> bool:
 def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     """The domain is the company's name, and pages full of other matter have no word of it, no address and no phone."""
     home = pages[0]
-    if not bears_name(home.url, company) or page_text(home).from_scripts or len(page_text(home).text) < _FULL_PAGE:
+    if not bears_name(home.url, company) or len(page_text(home).text) < _FULL_PAGE:
         return False
     codes = country_of(company.pays).calling_codes
     if site.addresses or any(phone.value.startswith(codes) for phone in site.phones):

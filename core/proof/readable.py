@@ -2,21 +2,18 @@
 
 from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Evidence, Verdict
-from ..extract.json_ld import json_ld
-from ..extract.links import entry_links, links
-from ..extract.page_discovery import NEEDS_BROWSER
-from ..extract.page_kind import PASSING_KINDS, PageKind, page_kind
-from ..extract.page_text import page_text, printable
+from ..extract.page_kind import PASSING_KINDS, PageKind, entrances, page_kind
+from ..extract.page_text import printable
 from ..extract.scope import inner_path
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import is_exact_label
 from ..values.hosts import listing_kind, site_key, site_label
 from ..values.urls import host_of, site_url
 from ..web.outcomes import Fetch, Outcome
-from ..web.page import Page
 from ..web.site import Site
 from ..web.visit import Visit
 from . import reasons
+from .home_page import open_home
 from .ownership import why_not_theirs
 
 NO_SITE = "pas de site à lire"
@@ -28,26 +25,20 @@ NOT_HTML = "contenu illisible (pas une page HTML)"
 LEAVES = reasons.LEAVES
 
 _LASTING = (Outcome.BAD_URL, Outcome.REFUSED_ADDRESS, Outcome.OPPOSED)
-_SHORTEST_TEXT = 60
 
 
 async def readable_site(visit: Visit, *, needs_text: bool = True) -> Site | Verdict:
-    """A `Site` whose `home` is a real page of the company's, or the stage's verdict.
-
-    Pass `needs_text=False` if an empty JavaScript shell is still worth reading, for its scripts.
-    """
+    """A `Site` whose `home` is a real page and may be read for the company, or the stage's verdict."""
     company = visit.company
     if not company.site_web:
         return Verdict(NO_SITE)
     if (url := site_url(company.site_web)) and (reason := _why_not_opened(url, company)):
         return Verdict(reason, evidence=[Evidence("site", url=url, accepted=False, note=reason)])
-    site = await visit.site(company.site_web)
+    site = await open_home(visit, company.site_web)
     # Readers fill the row's e-mail and phone from this site, so those cells must not vouch for it afterwards.
     if (key := (readable_site, company.nom, company.siren, company.code_postal)) not in site.derived:
         site.derived[key] = await _obstacle(site, company)
     refusal: Verdict | None = site.derived[key]
-    if not refusal and needs_text and site.home and _is_empty_shell(site.home):
-        refusal = Verdict(NEEDS_BROWSER, conclusive=False)
     if refusal is None:
         return site
     seen = [] if refusal.reason == OPPOSED else list(map(_evidence, site.attempts))
@@ -55,7 +46,9 @@ async def readable_site(visit: Visit, *, needs_text: bool = True) -> Site | Verd
 
 
 async def _obstacle(site: Site, company: Company) -> Verdict | None:
-    landings = (fetch.final_url for fetch in site.attempts if fetch.final_url != fetch.url)
+    landings = [fetch.final_url for fetch in site.attempts if fetch.final_url != site.attempts[0].url]
+    if site.home and page_kind(site.home) is PageKind.ENTRANCE:
+        landings += entrances(site.home)
     if reason := next(filter(None, (_why_not_opened(url, company) for url in landings)), None):
         return Verdict(reason)
     if (home := site.home) is None:
@@ -96,19 +89,6 @@ def is_listing(url: str, company: Company) -> bool:
     if not listing_kind(host_of(url)):
         return False
     return bool(inner_path(url)) or not any(is_exact_label(site_label(url), name) for name in names_of(company))
-
-
-def _is_empty_shell(home: Page) -> bool:
-    if links(home) or entry_links(home):
-        return False
-    text = page_text(home)
-    return (
-        text.from_scripts
-        and len(text.text) < _SHORTEST_TEXT
-        and "@" not in text.text
-        and not text.numbers
-        and not json_ld(home)
-    )
 
 
 def _evidence(fetch: Fetch) -> Evidence:

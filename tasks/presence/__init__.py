@@ -6,6 +6,7 @@ from ...core.extract.page_text import printable
 from ...core.extract.scope import inner_path
 from ...core.matching.trade_names.matching import bears_name
 from ...core.proof import readable, reasons
+from ...core.proof.home_page import open_home
 from ...core.proof.ownership import why_not_theirs
 from ...core.values.hosts import site_key, site_root
 from ...core.web.outcomes import Fetch, Outcome
@@ -33,7 +34,7 @@ _NO_OWN_SITE = {readable.NO_SITE: NO_SITE_KNOWN, readable.SOCIAL_PAGE: SOCIAL_PA
 
 
 async def _read(visit: Visit) -> Verdict:
-    found = await readable.readable_site(visit, needs_text=False)
+    found = await readable.readable_site(visit)
     if isinstance(found, Site):
         return await _of_open_site(found, visit)
     if found.reason in _NO_OWN_SITE:
@@ -47,8 +48,10 @@ async def _read(visit: Visit) -> Verdict:
         return await _of_gone_site(site, visit)
     # A 404 beside a failure that may pass is not the last word.
     conclusive = found.conclusive and (site.home is not None or not any(fetch.incomplete for fetch in site.attempts))
-    shown = (page_kind(fetch.page) for fetch in site.attempts if fetch.page)
-    stand_in = next((kind.value for kind in shown if kind not in (PageKind.SITE, PageKind.NOT_FOUND)), None)
+    shown = (page_kind(fetch.page) for fetch in reversed(site.attempts) if fetch.page)
+    stand_in = next(
+        (kind.value for kind in shown if kind not in (PageKind.SITE, PageKind.NOT_FOUND, PageKind.ENTRANCE)), None
+    )
     return verdict(Presence.UNKNOWN, stand_in or found.reason, _observed(site), conclusive=conclusive)
 
 
@@ -67,7 +70,7 @@ async def _of_gone_site(site: Site, visit: Visit) -> Verdict:
     if all(fetch.outcome is Outcome.NO_SUCH_NAME for fetch in site.attempts):
         return verdict(Presence.BROKEN, Outcome.NO_SUCH_NAME.value, evidence)
     # A list may hold the address of a page that the site has since moved.
-    if inner_path(asked) and not all(map(_is_gone, (root := await visit.site(site_root(asked))).attempts)):
+    if inner_path(asked) and not all(map(_is_gone, (root := await open_home(visit, site_root(asked))).attempts)):
         if root.home and page_kind(root.home) is PageKind.SITE and bears_name(root.home.url, visit.company):
             if refusal := await why_not_theirs(root, visit.company):
                 return verdict(Presence.UNKNOWN, refusal.reason, refusal.evidence, conclusive=refusal.conclusive)
@@ -97,7 +100,7 @@ def _is_guarded(fetch: Fetch) -> bool:
 
 
 def _is_gone(fetch: Fetch) -> bool:
-    return fetch.outcome is Outcome.NO_SUCH_NAME or fetch.status in (404, 410)
+    return fetch.outcome is Outcome.NO_SUCH_NAME or (fetch.status in (404, 410) and not fetch.ok)
 
 
 def _observed(site: Site) -> list[Evidence]:

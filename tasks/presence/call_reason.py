@@ -69,7 +69,7 @@ async def _call(visit: Visit, verdict: Verdict) -> _Call | None:
         *first, last = (str(fact.note) for fact in facts[:_MOST_IN_A_SENTENCE])
         sentence = f"Son site {site_key(facts[0].url or site)} {' et '.join(filter(None, (', '.join(first), last)))}."
         return _Call([CallReason(str(fact.value)) for fact in facts], sentence, facts)
-    unread = await readable.readable_site(visit, needs_text=False)
+    unread = await readable.readable_site(visit)
     obstacle = unread if isinstance(unread, Verdict) else verdict
     # A dead address counts only once `presence` has confirmed it; a social page stays one whatever `presence` adds.
     is_listing = obstacle.reason in (readable.SOCIAL_PAGE, readable.LISTING_PAGE)

@@ -21,6 +21,16 @@ def kind_of(html, status=200, **headers):
         ("<h1>Ce compte a été suspendu</h1>", PageKind.SUSPENDED),
         ("<p>Vérification de votre navigateur…</p>", PageKind.CHALLENGE),
         ("<h1>Martin</h1><p>Site en cours de construction</p>", PageKind.UNDER_CONSTRUCTION),
+        ("<title>Maintenance</title><p>Notre site revient très vite.</p>", PageKind.MAINTENANCE),
+        ("<p>Briefly unavailable for scheduled maintenance. Check back in a minute.</p>", PageKind.MAINTENANCE),
+        ("<h1>Erreur lors de la connexion à la base de données</h1>", PageKind.ERROR),
+        ("<b>Fatal error</b>: Call to undefined function in /www/index.php on line <b>3</b>", PageKind.ERROR),
+        ("<h1>Cave Martin</h1><p>Avez-vous plus de 18 ans ?</p><button>Oui</button>", PageKind.WALL),
+        ('<p>Pour continuer, acceptez les cookies.</p><a href="/cookies">En savoir plus</a>', PageKind.WALL),
+        ('<meta http-equiv="refresh" content="0; url=/site/">', PageKind.ENTRANCE),
+        ('<a href="/fr/">Français</a> <a href="/en/">English</a> <a href="/de/">Deutsch</a>', PageKind.ENTRANCE),
+        ("", PageKind.EMPTY),
+        ("<html><title>martin.fr</title><body> </body></html>", PageKind.EMPTY),
         ("<title>Page introuvable</title>", PageKind.NOT_FOUND),
     ],
 )
@@ -32,10 +42,17 @@ def test_stand_ins(html, kind):
     "html",
     [
         "<h1>Domaine Martin</h1><p>Ce domaine a été créé en 1920.</p>",
-        "<title>martin.fr - maisons à vendre</title>",
+        "<title>martin.fr - maisons à vendre</title><p>Nos biens</p>",
         f"<h1>Domaine viticole à vendre</h1><p>Ce domaine est à vendre.</p>{MENU}",
         f"<h1>Site en construction</h1>{MENU}",
         f'{MENU}<script src="https://ct.captcha-delivery.com/c.js"></script>',
+        f"<h1>Cave Martin</h1><p>Avez-vous plus de 18 ans ?</p>{MENU}",
+        "<h1>Martin</h1><p>Tél. 05 59 64 12 34</p><p>Acceptez-vous les cookies ?</p>",
+        '<div id="root"></div><script type="module" src="/app.js"></script><p>Accepter les cookies</p>',
+        "<h1>Martin Ascenseurs</h1><p>Nous intervenons pour la maintenance de vos ascenseurs.</p>",
+        "<p>Fatal error: x in /a.php on line 3</p><h1>Martin</h1><p>3 rue Haute, 40220 Tarnos</p>",
+        '<h1>Martin</h1><a href="/en/">English</a><a href="/contact">Contact</a>',
+        '<img src="/carte-de-visite.jpg">',
         "<h1>Le 404, restaurant</h1>",
         '<div id="root"></div><script src="/app.js"></script>',
     ],
@@ -46,4 +63,7 @@ def test_sites_that_use_the_same_words(html):
 
 def test_status_and_headers():
     assert kind_of(MENU, 410) is PageKind.NOT_FOUND
+    assert kind_of(f"<title>Martin</title>{MENU}", 404) is PageKind.SITE
+    assert kind_of(f"<title>Martin</title>{MENU}<p>Cette page n'existe pas.</p>", 404) is PageKind.NOT_FOUND
+    assert kind_of("", 307, challenge="o2switch") is PageKind.CHALLENGE
     assert kind_of("", 403, **{"cf-mitigated": "challenge"}) is PageKind.CHALLENGE
