@@ -2,9 +2,10 @@
 
 BY_SIREN = "SIREN vérifié sur le site"
 BY_NAME_AND_ADDRESS = "nom + adresse vérifiés sur le site"
+BY_CHAIN_PAGE = "nom + adresse vérifiés sur sa page du site de l'enseigne"
 BY_NAME = "nom vérifié sur le site"
 BY_EXACT_DOMAIN = "nom exact (site injoignable)"
-PROOFS = (BY_SIREN, BY_NAME_AND_ADDRESS, BY_NAME, BY_EXACT_DOMAIN)  # strongest first
+PROOFS = (BY_SIREN, BY_NAME_AND_ADDRESS, BY_CHAIN_PAGE, BY_NAME, BY_EXACT_DOMAIN)  # strongest first
 
 NO_NAME = "pas de nom à chercher"
 NOT_FOUND = "aucun site prouvé"

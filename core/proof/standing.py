@@ -14,7 +14,9 @@ from ..web.outcomes import Outcome
 from ..web.site import Site
 from ..web.visit import Visit
 from . import reasons
+from .branch import judge_branch
 from .examination import examine
+from .facts import facts
 from .ownership import objection_to, siren_evidence
 from .readable import readable_site
 from .redirects import has_moved
@@ -36,7 +38,7 @@ class Standing(NamedTuple):
     reason: str
     evidence: list[Evidence]
     conclusive: bool = True
-    url: str | None = None  # the root of the proved site
+    url: str | None = None  # where it has moved
 
 
 _STATES = {
@@ -51,7 +53,7 @@ _STATES = {
 async def site_standing(visit: Visit) -> Standing:
     """Of the row's site."""
     company = visit.company
-    if isinstance(site := await readable_site(visit, needs_text=False), Verdict):
+    if isinstance(site := await readable_site(visit), Verdict):
         return _refused(site, company)
     if company.is_corrected("site_web"):
         return Standing(State.OWN, reasons.CORRECTED, [])
@@ -66,6 +68,8 @@ async def domain_standing(visit: Visit, domain: str) -> Standing:
 
 async def _of_open_site(site: Site, company: Company) -> Standing:
     decision, found, pages = await examine(site, company)
+    if pages.establishment and not decision.proves:
+        decision = judge_branch(company, facts(pages.read[:1], company.pays)) or decision
     evidence = [*decision.evidence, *([] if decision.reason == reasons.BY_SIREN else siren_evidence(found))]
     if not decision.proves:
         # The readers' gate lets a site through on its title; its legal notice may yet be a namesake's.
@@ -73,7 +77,7 @@ async def _of_open_site(site: Site, company: Company) -> Standing:
             return _refused(refusal, company)
         return Standing(State.UNPROVED, decision.reason, evidence, not pages.incomplete)
     if not has_moved(site):
-        return Standing(State.OWN, decision.reason, evidence, url=site_root(found.home.url))
+        return Standing(State.OWN, decision.reason, evidence)
     redirect = Evidence("site", found.home.url, site.attempts[0].url, note=reasons.MOVED)
     url = found.home.url if pages.establishment else site_root(found.home.url)
     return Standing(State.MOVED, reasons.MOVED, [redirect, *evidence], url=url)

@@ -19,15 +19,17 @@ from .given_site import check_given_site
 
 _AT_ONCE = 3  # candidates opened together, so that one that hangs does not hold up the next
 _ENOUGH = (reasons.BY_SIREN, reasons.BY_NAME_AND_ADDRESS)
+_PLACED = (*_ENOUGH, reasons.BY_CHAIN_PAGE)
 
 
 def _key(candidate: Candidate) -> str:
-    return candidate.url.partition("//")[2].removeprefix("www.")
+    return candidate.url.partition("//")[2].removeprefix("www.") + "#page" * (candidate.origin is Origin.CHAIN)
 
 
-def _rank(check: CandidateCheck) -> tuple[bool, int, int]:
-    """A full proof before a name alone; then a domain before a subdomain or a deployment host."""
-    return check.decision.reason not in _ENOUGH, address_rank(check.url), reasons.PROOFS.index(check.decision.reason)
+def _rank(check: CandidateCheck) -> tuple[bool, bool, int, int]:
+    """A full proof, then a chain's page, then a name alone; then a domain before a subdomain or a deployment host."""
+    reason = check.decision.reason
+    return reason not in _ENOUGH, reason not in _PLACED, address_rank(check.url), reasons.PROOFS.index(reason)
 
 
 async def _try_until_proved(candidates: Candidates, visit: Visit) -> list[CandidateCheck]:
@@ -56,8 +58,13 @@ def _choose(checks: list[CandidateCheck]) -> tuple[CandidateCheck | None, bool]:
     if not proved or proved[0].decision.reason in _ENOUGH:
         return next(iter(proved), None), False
     best = proved[0]
-    rivals = [t for t in proved if _rank(t) == _rank(best) and site_key(t.url) != site_key(best.url)]
-    is_shared = rivals or any(check.decision.reason in (reasons.NAMESAKE, reasons.OTHER_SIREN) for check in checks)
+    equals = [check for check in proved if check.decision.reason == best.decision.reason]
+    if best.decision.reason == reasons.BY_CHAIN_PAGE:  # one town may have two branches
+        is_shared = len({check.decision.evidence[-1].matched_text for check in equals}) > 1
+    else:
+        is_shared = any(_rank(c) == _rank(best) and site_key(c.url) != site_key(best.url) for c in equals) or any(
+            check.decision.reason in (reasons.NAMESAKE, reasons.OTHER_SIREN) for check in checks
+        )
     return (None, True) if is_shared else (best, False)
 
 

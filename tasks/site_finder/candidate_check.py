@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 
+from ...core.extract.apps import is_shell
 from ...core.extract.page_discovery import NEEDS_BROWSER
 from ...core.extract.page_kind import PageKind, page_kind
-from ...core.extract.page_text import page_text
 from ...core.extract.scope import inner_path
 from ...core.matching.trade_names import names_of
 from ...core.matching.trade_names.matching import bears_name, is_exact_label
 from ...core.matching.trade_names.rarity import is_distinctive
 from ...core.proof import reasons
+from ...core.proof.branch import judge_branch
 from ...core.proof.examination import examine
 from ...core.proof.facts import declared_language, facts
+from ...core.proof.home_page import open_home
 from ...core.proof.judge import Decision, is_exact_and_distinctive, judge
-from ...core.proof.ownership import is_opposed
+from ...core.proof.ownership import is_opposed, siren_evidence
 from ...core.proof.readable import NOT_HTML, is_listing
 from ...core.values.country import country_of
 from ...core.values.hosts import site_key, site_label, site_root
@@ -25,7 +27,7 @@ from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Evidence
 from .candidates import Candidate, Origin
 
-_GUESSED = (Origin.GUESS, Origin.AFNIC)
+_GUESSED = (Origin.GUESS, Origin.AFNIC, Origin.DIRECTORY)
 _REFUSALS = (401, 403, 451)
 # The name resolved to an address that may be visited, and then the site could not be read.
 _RESOLVED = (Outcome.TIMEOUT, Outcome.CONNECTION_FAILED, Outcome.TLS_ERROR, Outcome.BARRED_BY_ROBOTS)
@@ -58,32 +60,37 @@ def is_promising(candidate: Candidate, company: Company) -> bool:
 
 
 async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
-    company, site = visit.company, await visit.site(candidate.url)
+    company, site = visit.company, await open_home(visit, candidate.url)
     landing = site.attempts[-1].final_url
+    if candidate.origin is Origin.CHAIN and site.home and page_kind(site.home) is PageKind.SITE:
+        decision = judge_branch(company, facts([site.home], company.pays)) or Decision(reasons.SOMEONE_ELSES_SITE)
+        return CandidateCheck(candidate, decision, site.home.url, site.home.status)
     if site.home and site_key(landing) != site_key(candidate.url):
         if is_listing(landing, company):
             return CandidateCheck(candidate, Decision(reasons.LISTING), landing, site.home.status)
         if company.rejects(site_key(landing)):
             return CandidateCheck(candidate, Decision(reasons.REJECTED), landing, site.home.status)
         if inner_path(landing):  # perhaps its page on a chain's site: the home page will tell
-            site = await visit.site(site_root(landing))
+            site = await open_home(visit, site_root(landing))
     if site.home is None or page_kind(site.home) is PageKind.CHALLENGE:
         return await _unread(candidate, site, visit)
     home, root = site.home, site_root(site.home.url)
-    if not home.is_html or page_kind(home) is not PageKind.SITE:
-        return CandidateCheck(
-            candidate, Decision(page_kind(home).value if home.is_html else NOT_HTML), root, home.status
-        )
-
+    if not home.is_html:
+        return CandidateCheck(candidate, Decision(NOT_HTML), root, home.status)
+    if (kind := page_kind(home)) is not PageKind.SITE:
+        is_down = kind in (PageKind.MAINTENANCE, PageKind.ERROR)
+        return CandidateCheck(candidate, Decision(kind.value), root, home.status, unfinished=is_down)
     if _is_a_strangers(candidate, home, company):
         return CandidateCheck(candidate, Decision(reasons.NOT_NAMED), root, home.status, was_read=False)
-    decision, _, pages = await examine(site, company)
+    decision, found, pages = await examine(site, company)
     if decision.proves and await is_opposed(site, company):
         decision = Decision(OPPOSED)
+    elif decision.proves and decision.reason != reasons.BY_SIREN:
+        decision = decision._replace(evidence=(*decision.evidence, *siren_evidence(found)))
     is_open = decision.reason in (reasons.BY_NAME, reasons.NAME_TOO_COMMON, reasons.NOT_NAMED)
     if is_open and pages.incomplete:  # the page that was not read may give another address
         decision = Decision(reasons.PAGES_UNREAD)
-    elif is_open and page_text(home).from_scripts:
+    elif is_open and pages.needs_browser:
         decision = Decision(NEEDS_BROWSER)
     return CandidateCheck(
         candidate, decision, root, home.status, unfinished=any(fetch.incomplete for fetch in pages.unread)
@@ -93,7 +100,7 @@ async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
 def _is_a_strangers(candidate: Candidate, home: Page, company: Company) -> bool:
     """A guess that led to a foreign site with another name is not worth its inner pages."""
     country = country_of(company.pays)
-    is_foreign = declared_language(home) not in ("", country.language)
+    is_foreign = declared_language(home) not in ("", country.language) and not is_shell(home)  # starter kits say "en"
     if not is_foreign or candidate.origin not in _GUESSED or candidate.url.endswith(f"{country.domain_suffix}/"):
         return False
     return judge(company, facts([home], company.pays)).reason == reasons.NOT_NAMED
@@ -118,7 +125,7 @@ async def _unread(candidate: Candidate, site: Site, visit: Visit) -> CandidateCh
     is_refused = any(map(_is_refusal, attempts))
     # Search returns many directories that refuse robots, and they will refuse again.
     unfinished = (
-        candidate.origin is not Origin.SEARCH or bears_name(url, company)
+        candidate.origin not in (Origin.SEARCH, Origin.CHAIN) or bears_name(url, company)
         if is_refused
         else any(fetch.incomplete for fetch in attempts)
     )

@@ -135,8 +135,12 @@ def _match_at(tokens: list[_Token], start: int, end: int, name: TradeName, compa
     return NameMatch.WITHOUT_TRADE if lacks_trade else NameMatch.FULL
 
 
+def is_named_after_places(name: TradeName) -> bool:
+    return not name.families.isdisjoint(_NAMED_AFTER_PLACES)
+
+
 def _may_vary(name: TradeName, company: Company) -> bool:
-    return bool(_own_words(name, company)) and name.families.isdisjoint(_NAMED_AFTER_PLACES)
+    return bool(_own_words(name, company)) and not is_named_after_places(name)
 
 
 def match_in_text(text: str, name: TradeName, company: Company) -> NameMatch:

@@ -19,6 +19,7 @@ class Vocabulary(NamedTuple):
     spam: list[tuple[str, ...]]
     shorthands: dict[str, str]
     networks: dict[str, list[tuple[str, ...]]]  # by first word, longest first
+    network_domains: dict[str, str]
     abbreviations: dict[str, str]
     families: dict[str, list[str]]  # of each trade word
     naf: dict[str, str]
@@ -45,6 +46,7 @@ def vocabulary() -> Vocabulary:
         spam=[tuple(phrase.split("_")) for phrase in table["spam"].split()],
         shorthands=table["shorthands"],
         networks=dict(networks),
+        network_domains=table["network_domains"],
         abbreviations=table["abbreviations"],
         families=dict(families),
         naf=table["naf"],

@@ -180,3 +180,58 @@ def test_with_the_network_down_it_gives_up_early_and_remembers_nothing(made_up_w
     verdict = find(settings={"search": search})
     assert (verdict.reason, verdict.conclusive) == (reason, False)
     assert len(made_up_web.lookups) < 10
+
+
+def test_a_sign_and_an_acronym_from_the_register_are_searched_and_guessed(made_up_web, find):
+    made_up_web.hosts["fnof.org"] = site("FNOF")
+    assert find("Les Opticiens Libres", other_names="FNOF").values == {"site_web": "https://fnof.org/"}
+    find("SARL 2MJ", nom_legal="2MJ", other_names="Chez Lulu")
+    assert queries(made_up_web)[:2] == ["2MJ Tarnos", "Chez Lulu Tarnos"]
+
+
+@pytest.mark.parametrize(("address", "found"), [(HERE, {"site_web": "https://au-bon-pain.fr/"}), (FAR, {})])
+def test_a_directorys_link_is_a_candidate_and_no_proof(made_up_web, find, address, found):
+    links = '<a href="/go?to=https://au-bon-pain.fr/">Site web</a><a href="https://pub.fr/">Assurez-vous</a>'
+    guide = site("Guido", FAR)
+    guide.pages["/pro/12"] = f"<title>Boulangerie Martin - Guido</title><p>{HERE}</p>{links}"
+    made_up_web.hosts |= {"guido.fr": guide, "au-bon-pain.fr": site(address=address), "pub.fr": site()}
+    made_up_web.search_results["martin"] = ["https://guido.fr/pro/12"]
+    assert find().values == found
+    assert "pub.fr" not in made_up_web.lookups
+
+
+def branch(title, *addresses):
+    return f"<title>{title}</title><p>{'</p><p>'.join(addresses)}</p><footer>© Siège, {FAR}</footer>"
+
+
+@pytest.mark.parametrize(
+    ("nom", "host", "page", "is_its_own"),
+    [
+        ("Biocoop Le Pissenlit", "biocoop.fr", branch("Biocoop Le Pissenlit, magasin bio", HERE), True),
+        ("Vitrelix", "vitrelix.fr", branch("Vitrelix Tarnos", HERE, "1 quai Sud, 40100 Dax"), True),
+        ("Hôtel Ibis Tarnos", "all.accor.com", branch("ibis Tarnos - ALL", HERE), True),
+        ("Vitrelix", "vitrelix.fr", branch("Vitrelix Dax", "1 quai Sud, 40100 Dax", HERE), False),
+        ("Vitrelix", "vitrelix.fr", branch("Vitrelix Tarnos", HERE, "9 avenue Foch, 40220 Tarnos"), False),
+        ("Biocoop Le Pissenlit", "biocoop.fr", branch("Biocoop La Pomme", HERE), False),
+        ("Biocoop Le Pissenlit", "guido.fr", branch("Biocoop Le Pissenlit", HERE), False),
+        ("Camping Seignanx", "seignanx.com", branch("Camping Seignanx à Tarnos", HERE), False),
+    ],
+)
+def test_an_establishments_page_on_its_chains_site(made_up_web, find, nom, host, page, is_its_own):
+    made_up_web.hosts[host] = Host({"/": branch("Accueil"), "/magasins/412": page})
+    made_up_web.search_results["tarnos"] = [url := f"https://{host}/magasins/412"]
+    verdict = find(nom)
+    assert (verdict.reason, verdict.values) == (
+        (reasons.BY_CHAIN_PAGE, {"site_web": url}) if is_its_own else (reasons.NOT_FOUND, {})
+    )
+
+
+def test_a_site_that_pages_jaunes_hosts_is_the_companys_own(made_up_web, find):
+    made_up_web.hosts[host := "boulangerie-martin.site-privilege.pagesjaunes.fr"] = site()
+    made_up_web.search_results["martin"] = [f"https://{host}/"]
+    assert find().values == {"site_web": f"https://{host}/"}
+
+
+def test_a_rejected_site_is_passed_over(made_up_web, find):
+    made_up_web.hosts |= {"boulangerie-martin.fr": site(), "boulangerie-martin-tarnos.fr": site()}
+    assert find(rejected="boulangerie-martin.fr").values == {"site_web": "https://boulangerie-martin-tarnos.fr/"}
