@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     from .core.lists.typed_formats import PandasFrame
     from .core.register import CompanyFilter
     from .core.store.erasure import Erased
+    from .schemas.records import Correction
     from .schemas.settings import Settings
 
 __all__ = [
     "CompanyFilter", "InputError", "SiteproofError",
-    "audit", "companies", "enrich", "find", "forget", "prospects", "purge",
+    "audit", "companies", "correct", "enrich", "export", "find", "forget", "prospects", "purge",
 ]  # fmt: skip
 
 _STAGES_OF_FIND = "sirene,opendata,site_finder,emails,phones,presence"
@@ -121,6 +122,43 @@ def audit(url: str, *, write_to: _Path | None = None, lang: Literal["en", "fr"] 
 
     brief: str = _run_flow(calls.audit, _settings(), url, lang, _path(write_to), offline=offline)
     return brief
+
+
+def correct(
+    query: str,
+    *,
+    site: str | None = None,
+    email: str | None = None,
+    telephone: str | None = None,
+    siren: str | None = None,
+    reject: str | Sequence[str] = (),
+    undo: bool = False,
+) -> list[Correction]:
+    """A lasting correction to the one company that `query` names. Returns those made or, with `undo`, removed."""
+    from .core.engine import correcting
+
+    values = {"site": site, "email": email, "telephone": telephone, "siren": siren}
+    return correcting.correct(_settings(), query, **values, reject=reject, undo=undo)
+
+
+def export(
+    output: _Path,
+    run_id: str | None = None,
+    *,
+    columns: str | Sequence[str] | None = None,
+    changed_only: bool = False,
+    key: str | None = None,
+) -> int:
+    """Write a run's rows, by default the latest run's, and return how many were written."""
+    from .core.engine.exporting import export_run
+    from .core.store.journal import Journal
+
+    settings = _settings()
+    with Journal(settings.home) as journal:
+        if not (run_id := run_id or next((run.run_id for run in journal.manifests() if run.kind == "enrich"), None)):
+            raise InputError("No list has been enriched yet.")
+    path = Path(output).expanduser()
+    return export_run(settings, run_id, path, columns=columns, changed_only=changed_only, key=key).rows
 
 
 def forget(value: str) -> Erased:

@@ -73,7 +73,7 @@ def _enrich_each(key: str, lists: list[dict[str, Any]]) -> State[None]:
         table = [{name: row.get(name) for name in names} for row in summary]
         create_table_artifact(table, key=f"{key}-summary", description="What each list gave")
     if failures:
-        return Failed(message=f"Not enriched: {', '.join(failures)}. This run's summary says why.")
+        return Failed(message=f"Failed or degraded: {', '.join(failures)}. This run's summary says why.")
     return Completed(message=f"Lists enriched: {len(lists)}.")
 
 

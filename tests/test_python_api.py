@@ -1,18 +1,30 @@
 """The Python API from other people's programs: each script runs in a process of its own."""
 
+import asyncio
 import os
+import re
 import signal
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
+import polars as pl
 import psutil
 import pytest
 
+import siteproof
 from siteproof.core.store.journal import Journal
+from siteproof.demo.world import demo_world
 from tests.support.shops import emails_of, publish_shops, wait_until
 
 ENRICH = "siteproof.enrich('list.csv', stages='emails')"
+STAND_INS = {
+    "Opinel": "Boulangerie Quillevent",
+    "Chambéry": "Saint-Malo",
+    '"73"': '"35"',
+    "exclude=clients": "exclude=None",
+}
 
 
 @pytest.fixture
@@ -109,3 +121,38 @@ def test_in_a_jupyter_kernel(shops, monkeypatch, tmp_path):
             reply = kernel.execute_interactive(cell, timeout=200, output_hook=shown.append)["content"]
             assert reply["status"] == "ok", reply
     assert "".join(message["content"].get("text", "") for message in shown).split() == [*emails_of(2), "2"]
+
+
+def test_a_pandas_frame_comes_back_as_one_with_its_index(shops):
+    pandas = pytest.importorskip("pandas")
+    given = pandas.DataFrame({"web": ["maison-0.fr", None, "maison-1.fr"], "ca": [1.5, None, 3]}, index=[7, 8, 9])
+    found = siteproof.enrich(given, stages="emails", mapping={"site_web": "web"})
+    assert found["email"].dropna().to_dict() == dict(zip([7, 9], emails_of(2), strict=True))
+    assert found["ca"].equals(given["ca"])
+
+
+@pytest.mark.slow
+def test_the_manuals_examples_in_an_event_loop(prefect_server, monkeypatch, tmp_path):
+    """A notebook's cells run in one. Other companies stand in for the real ones."""
+    manual = (Path(__file__).parent.parent / "docs/python.md").read_text()
+    examples = "".join(re.findall(r"```python\n(.*?)```", manual.partition("## In a notebook")[0], re.DOTALL))
+    for real, made_up in STAND_INS.items():
+        examples = examples.replace(real, made_up)
+
+    async def notebook():
+        exec(examples, names := {})
+        return names
+
+    with demo_world(tmp_path) as world:
+        for name, value in world.web.environment().items():
+            monkeypatch.setenv(name, value)
+        for name, value in world.settings.model_dump(exclude_defaults=True).items():
+            if name.endswith("_url"):
+                monkeypatch.setenv(f"SITEPROOF_{name.upper()}", value)
+        names = asyncio.run(notebook())
+    site = names["found"]["site_web"][0]
+    assert site == "https://le-fournil-des-remparts.fr/" and names["one"]["site_web"] == site
+    assert names["one"]["evidence"]["site_finder"][0]["url"]
+    assert "le-fournil-des-remparts.fr" in names["brief"]
+    assert names["bakeries"].height and "motif_appel" in names["calls"]
+    assert pl.read_csv("clients.csv")["email"].to_list() == ["direction@example.org"]

@@ -36,7 +36,7 @@ async def check_everything(settings: Settings) -> list[Finding]:
     findings = [await _run(check) for check in store_checks(settings)]
     if settings.offline:
         return [*findings, Finding("network", Health.DOUBTFUL, "nothing was tried, because SITEPROOF_OFFLINE is set")]
-    async with Web(settings) as web:
+    async with Web(settings.model_copy(update={"outage_wait_s": 0})) as web:  # no check waits for the network
         # The exits first: a dead one is then resting, and no service is blamed for it.
         findings += await asyncio.gather(*map(_run, network_checks(web)))
         findings += await asyncio.gather(*map(_run, [*service_checks(web), *data_set_checks(web)]))

@@ -8,6 +8,7 @@ from ..store.journal import Journal
 from .record import file_hash
 
 _NOT_LISTS = (".", "~$")  # hidden files, and those that an office suite keeps beside an open workbook
+_WRITTEN_AS = {".xls": ".xlsx", ".xlsm": ".xlsx", ".ods": ".xlsx", ".txt": ".csv", "": ".csv"}
 
 
 def inbox_folder(settings: Settings) -> Path:
@@ -17,7 +18,9 @@ def inbox_folder(settings: Settings) -> Path:
 
 
 def output_of(list_path: Path) -> Path:
-    return list_path.parent / "enriched" / list_path.name
+    """A format that is read but not written keeps its extension before the new one, so that no two lists collide."""
+    suffix = _WRITTEN_AS.get(list_path.suffix.lower(), "")
+    return list_path.parent / "enriched" / f"{list_path.name}{suffix}"
 
 
 def due_lists(settings: Settings) -> list[Path]:

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote
 
+from ..extract.apps import script_text
 from ..extract.email_addresses import email_addresses
 from ..extract.markup import decode_entities
 from ..extract.page_text import page_text
@@ -24,4 +25,5 @@ def _everything_shown(page: Page) -> str:
     """Its address, headers and source, and what the readers make of it, since they undo disguises."""
     source = unquote(decode_entities(f"{page.url} {page.headers} {_DRAWING.sub('', page.source)}"))
     read = (mention.value for mention in (*email_addresses(page), *phone_numbers(page)))
-    return " | ".join((source, page_text(page).text, *read))
+    text = script_text(page) if "javascript" in page.content_type else page_text(page).text
+    return " | ".join((source, text, *read))

@@ -49,12 +49,16 @@ def forget(settings: Settings, value: str) -> Erased:
         opposition.add(*identifier)
     plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifiers[0]))
     with _without_runs(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
-        return replace(_erase_opposed(plan, journal, manifests), taken_as=tuple(kind for kind, _ in identifiers))
+        kinds = tuple(kind for kind, _ in identifiers)
+        if "siren" in kinds:
+            findings.expire_unattributed_contacts(journal)
+        return replace(_erase_opposed(plan, journal, manifests), taken_as=kinds)
 
 
 def erase_all_opposed(settings: Settings) -> Erased:
     """For data that is older than some of the list's entries. With only their hashes, every text has to be read."""
     with _without_runs(settings) as (journal, manifests):
+        findings.expire_unattributed_contacts(journal)
         return _erase_opposed(Plan(Opposition(settings.home), reasons.OPPOSED, re.compile(".")), journal, manifests)
 
 

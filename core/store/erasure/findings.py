@@ -8,6 +8,7 @@ import msgspec
 
 from ....schemas.errors import InputError
 from ....schemas.records import Evidence
+from ....schemas.stages import READERS
 from ...disk import sqlite
 from ..identities import Traits
 from ..journal import Journal
@@ -80,6 +81,18 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: list[Candidate]
         _scrub_column(plan, sql, "runs", "manifest")
     compact(journal.home / "journal.sqlite")
     return changed
+
+
+def expire_unattributed_contacts(journal: Journal) -> None:
+    """Those of companies whose SIREN is not known may be a forgotten one's, so their sites are read again."""
+    with journal.transaction() as sql:
+        sql.execute("""
+            UPDATE findings SET conclusive = 0
+            WHERE conclusive AND json_extract(cells, '$.siren_site') IS NULL
+              AND EXISTS (SELECT 1 FROM json_each(cells) WHERE key IN (SELECT value FROM json_each(?)))
+              AND company_id NOT IN (SELECT company_id FROM traits WHERE json_extract(traits, '$[0]') NOT NULL)""",
+            (_json([spec.match for spec in SITE_STAGES if spec.collects_contacts and spec.group == READERS]),),
+        )  # fmt: skip
 
 
 def _erase_from_traits(plan: Plan, sql: sqlite3.Connection) -> set[str]:

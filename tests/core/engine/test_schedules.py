@@ -43,6 +43,13 @@ def test_the_inbox_offers_new_and_changed_lists(settings):
     assert due_lists(settings) == [first, second]
 
 
+def test_a_format_that_is_only_read_gets_a_result_of_its_own(settings):
+    inbox = inbox_folder(settings)
+    for path in (written(inbox / "a.csv", BAKERY), written(inbox / "a.txt", CAMPSITE)):
+        recorded(settings, path, "sirene", output_of(path))
+    assert (due_lists(settings), len(list((inbox / "enriched").glob("a.*.csv")))) == ([], 1)
+
+
 def test_a_list_expires_with_its_oldest_finding_and_not_with_its_last_run(settings, tmp_path):
     recorded(settings, written(tmp_path / "a.csv", BAKERY), "sirene")
     age_findings(settings, 20)
