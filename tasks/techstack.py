@@ -27,7 +27,7 @@ _COLUMNS = {
 
 
 async def read_stack(visit: Visit) -> Verdict:
-    site = await readable_site(visit, needs_text=False)
+    site = await readable_site(visit)
     if isinstance(site, Verdict):
         return site
     pages = Pages(site, visit.company, Topic.LEGAL, Topic.TERMS)

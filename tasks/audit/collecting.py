@@ -26,7 +26,7 @@ _REFUSALS = (Outcome.REFUSED_ADDRESS, Outcome.OPPOSED, Outcome.BAD_URL)
 async def collect(web: Web, url: str, company: Company) -> Crawl:
     """`company.site_web` is `url`. A site that cannot be read as the company's gets no brief."""
     visit, name = Visit(company, web), site_name(url)
-    site = await readable_site(visit, needs_text=False)
+    site = await readable_site(visit)
     if isinstance(site, Verdict):
         error = InputError if site.reason in _REFUSALS else SiteproofError
         raise error(f"No brief on {name}: {site.reason}.")
