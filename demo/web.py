@@ -67,6 +67,7 @@ class MadeUpWeb:
             "SITEPROOF_SEARCH_RATE": "500",
             "SITEPROOF_ADDRESS_RATE": "5000",
             "SITEPROOF_OUTAGE_WAIT_S": "0",
+            "SITEPROOF_DOWNLOAD_VIA_PROXIES": "true",  # the made-up web is reached only through its exit
         }
 
     def settings(self, **overrides: Any) -> Settings:
