@@ -1,14 +1,25 @@
 """Checks of the exits and the resolver."""
 
+import time
 from functools import partial
 
-from ...core.values.urls import host_of, web_url
+import pycurl
+
+from ...core.values.urls import host_of, port_of, web_url
+from ...core.web.control import control_urls, greet
 from ...core.web.exits import Exit
 from ...core.web.gateway import Web
+from ...core.web.outcomes import UnansweredError
 from ...schemas.errors import InputError, ServiceError
 from .check import Check, DoubtError
 
-_NEVER_REGISTERED = "siteproof-doctor.invalid"
+_ENOUGH_BYTES = 10_000
+_PROXY_SAYS = {
+    401: "the proxy refused the login",
+    402: "the proxy's quota is spent",
+    403: "the proxy refused the login or the destination",
+    407: "the proxy refused the login, or its quota is spent",
+}
 
 
 def network_checks(web: Web) -> list[Check]:
@@ -18,30 +29,55 @@ def network_checks(web: Web) -> list[Check]:
         Check(f"exit {e.label}", partial(_exit, e, web), through_proxy if e.proxy_url else direct)
         for e in web.exits.all
     ]
-    resolver = "Check the connection, SITEPROOF_DNS_SERVERS or SITEPROOF_DOH_URL."
+    resolver = "Check the connection, SITEPROOF_DNS_SERVERS, SITEPROOF_DOH_URL or SITEPROOF_CONTROL_URL."
     return [*exits, Check("resolver", partial(_resolver, web), resolver)]
 
 
-def _control_host(web: Web) -> str:
-    if (url := web_url(web.settings.control_url)) is None:
+def _control_url(web: Web) -> str:
+    if web_url(web.settings.control_url) is None:
         raise InputError("SITEPROOF_CONTROL_URL is not a URL")
-    return host_of(url)
+    return control_urls(web.settings)[0]
 
 
 async def _exit(exit_: Exit, web: Web) -> str:
-    host, settings = _control_host(web), web.settings
-    reply = await web.services.request(
-        host, "GET", settings.control_url, exit_=exit_, tries=1, timeout_s=settings.timeout_s
-    )
-    if reply.status_code == 407:
-        raise ServiceError("the proxy refused the login")
-    return f"reaches {host}"
+    """Fetches as a run would: through the guard, and on both ports, since proxies treat them differently."""
+    host = host_of(control := _control_url(web))
+    if not await exit_.health.held_since(time.monotonic()):
+        raise ServiceError(await _why_down(exit_, control, web))
+    urls = [f"https://{host}/", f"http://{host}/"] if port_of(control) in (80, 443) else [control]
+    schemes = [url.partition(":")[0].upper() for url in urls]
+    for url, scheme in zip(urls, schemes, strict=True):
+        try:
+            await web.client.get(url, _ENOUGH_BYTES, only=exit_)
+        except UnansweredError as error:
+            raise ServiceError(f"it connects, but {host} could not be read over {scheme} ({error.outcome})") from None
+    return f"reads {host} over {' and '.join(schemes)}"
+
+
+async def _why_down(exit_: Exit, url: str, web: Web) -> str:
+    address = None if exit_.proxy_url else await web.dns.address_once(host_of(url))
+    if not (exit_.proxy_url or address):
+        return f"{host_of(url)} was not resolved"
+    reply = await greet(exit_, url, address)
+    if reply.error == pycurl.E_PEER_FAILED_VERIFICATION:
+        return (
+            f"something else answers for {host_of(url)}: sign in to the network if it has a captive portal, "
+            "or set SSL_CERT_FILE if it inspects TLS"
+        )
+    if reply.is_proxy_unreached:
+        return "the proxy could not be reached"
+    if reply.proxy_status:
+        return _PROXY_SAYS.get(reply.proxy_status, f"the proxy answered {reply.proxy_status} for {host_of(url)}")
+    return f"{host_of(url)} could not be reached"
 
 
 async def _resolver(web: Web) -> str:
-    host = _control_host(web)
-    if not (lookup := await web.dns.addresses(host)).records:
-        raise ServiceError(f"{host} was not resolved ({lookup.outcome})")
-    if (await web.dns.addresses(_NEVER_REGISTERED)).records:
-        raise DoubtError("it gives an address for names that do not exist: set SITEPROOF_DOH_URL to use another")
+    host = host_of(_control_url(web))
+    if not await web.dns.health.held_since(time.monotonic()):
+        raise ServiceError(f"it does not resolve {host}, or gives one address for every name")
+    if web.dns.adverts:
+        raise DoubtError(
+            "it gives an address for names that do not exist. Runs see through that, but slowly: "
+            "set SITEPROOF_DOH_URL to use another"
+        )
     return f"resolves {host}"

@@ -42,7 +42,7 @@ class Exit:
         self.health = outages.watch(_NEED, partial(self._run_probe, probe), _REST_S)
         self._pool = pycurl.AsyncCurlMulti()
         self._is_local: bool | None = None
-        self._options: Options = {
+        self.options: Options = {
             pycurl.NOPROXY: "",  # the environment's proxy variables have no say
             pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
             pycurl.USERAGENT: settings.user_agent.encode(),
@@ -62,7 +62,7 @@ class Exit:
         """Asks a gateway for another address, if the user name has a place for that."""
         # A secret: show `label` instead.
         self.proxy_url = self._proxy and self._proxy.replace(_SESSION, str(10**8 + secrets.randbelow(9 * 10**8)))
-        self._options[pycurl.PROXY] = self.proxy_url or ""
+        self.options[pycurl.PROXY] = self.proxy_url or ""
 
     async def is_local(self) -> bool:
         """Whether connections start from our own network, and so could reach into it."""
@@ -79,7 +79,7 @@ class Exit:
     async def send(self, url: str, options: Options, max_bytes: int | None = 0) -> Transfer:
         retry = None
         while True:
-            started_at, transfer = time.monotonic(), Transfer(url, self._options | options, max_bytes)
+            started_at, transfer = time.monotonic(), Transfer(url, self.options | options, max_bytes)
             await transfer.run(self._pool)
             if transfer.shook_hands:
                 self.health.worked(started_at)
@@ -87,7 +87,7 @@ class Exit:
             if not transfer.proxy_status or (transfer.refused_by_proxy and not is_too_fast):
                 return transfer
             transfer.close()
-            retry = retry or Retry(self._options[pycurl.TIMEOUT_MS] / 1000, _TRIES_AT_A_PROXY)
+            retry = retry or Retry(self.options[pycurl.TIMEOUT_MS] / 1000, _TRIES_AT_A_PROXY)
             if not await retry.wait(2 * is_too_fast):
                 return transfer
 

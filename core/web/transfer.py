@@ -23,7 +23,7 @@ class Transfer:
         self.url, self.options = url, options
         self.error = self.status = self.certificate_error = 0  # libcurl's, HTTP's and OpenSSL's numbers
         self.proxy_status = 0  # what a proxy said instead of passing the request on, as an HTTP status
-        self.shook_hands = self.truncated = False
+        self.shook_hands = self.truncated = self.is_proxy_unreached = False
         self.certificate: dict[bytes, bytes] = {}
         self.cookies: list[bytes] = []
         self.head: list[bytes] = []
@@ -129,7 +129,7 @@ class Transfer:
     @property
     def refused_by_proxy(self) -> bool:
         """Its other failures may be the target's."""
-        return self.proxy_status in _PROXY_REFUSALS
+        return self.is_proxy_unreached or self.proxy_status in _PROXY_REFUSALS
 
     def _describe(self, curl: pycurl.Curl) -> None:
         self.status = curl.getinfo(pycurl.RESPONSE_CODE)
@@ -151,7 +151,8 @@ class Transfer:
         if self.error == _SOCKS_FAILED:
             return 502 if curl.getinfo(pycurl.PROXY_ERROR) in _SOCKS_TARGET_FAILURES else 403
         if self.error in (pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_CONNECT):
-            return 407  # as unusable as if it refused the login
+            self.is_proxy_unreached = True
+            return 502
         if not self.options[pycurl.PROXY].startswith("http"):
             return 0
         if not self.status:

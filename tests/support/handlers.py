@@ -42,6 +42,17 @@ def bomb(megabytes):
     return answers(body=gzip.compress(b" " * 1_000_000) * megabytes, Content_Encoding="gzip")
 
 
+def raw(reply):
+    """Writes these bytes, and hangs up."""
+
+    async def handler(request):
+        request.transport.write(reply)
+        request.transport.close()
+        return web.Response()
+
+    return on_pages(handler)
+
+
 async def resets(request):
     request.transport.abort()
     return web.Response()

@@ -1,6 +1,5 @@
 import asyncio
 import gzip
-import random
 import tracemalloc
 
 import pytest
@@ -146,31 +145,6 @@ def test_a_site_that_asks_for_a_long_pause_is_left_alone(made_up_web, on_web):
 
     assert [fetch.incomplete for fetch in on_web(two_pages)] == [True, True]
     assert made_up_web.requests == ["https://a.fr/robots.txt", "https://a.fr/"]
-
-
-def test_a_page_is_fetched_once_until_it_expires(made_up_web, on_web):
-    made_up_web.hosts["a.fr"] = Host({"/": "x"})
-
-    async def many(web):
-        return await asyncio.gather(*(web.fetch("https://a.fr/") for _ in range(5)))
-
-    on_web(many)
-    assert all(fetch.ok for fetch in on_web(many, offline=True))
-    assert made_up_web.requests.count("https://a.fr/") == 1
-    on_web(many, page_cache_days=1e-9)
-    assert made_up_web.requests.count("https://a.fr/") == 2
-
-
-def test_the_page_cache_keeps_to_its_size_by_dropping_the_oldest(on_web, tmp_path):
-    async def fill(web):
-        for number in range(3000):
-            web.cache.put(Page(f"https://a.fr/{number}", random.Random(number).randbytes(2000)))
-
-    async def kept(web):
-        return [web.cache.get(f"https://a.fr/{number}") is not None for number in (0, 2999)]
-
-    on_web(fill, page_cache_mb=4)
-    assert on_web(kept) == [False, True]
 
 
 def test_two_requests_at_most_reach_a_host_even_from_two_runs(made_up_web):

@@ -2,7 +2,6 @@ import asyncio
 
 from pycares import errno
 
-from siteproof.core.web import resolver
 from siteproof.core.web.gateway import Web
 from siteproof.core.web.system_dns import SystemDns
 from siteproof.demo.web import Host
@@ -36,15 +35,15 @@ def test_an_impossible_name_is_an_answer_and_not_a_crash(made_up_web):
     assert ask(made_up_web.answer_dns, f"{'a' * 70}.fr") == (None, errno.ARES_EBADNAME)
 
 
-def test_no_answer_is_lost_when_a_full_channel_gives_way_to_a_new_one(made_up_web, monkeypatch):
-    monkeypatch.setattr(resolver, "_QUERIES_A_CHANNEL", 7)
-    made_up_web.hosts |= {f"site{n}.fr": Host(address=f"127.64.0.{n}") for n in range(1, 200)}
+def test_no_answer_is_lost_in_thousands_although_the_channel_is_renewed(made_up_web):
+    addresses = {f"site{n}.fr": f"127.64.{n // 250}.{n % 250}" for n in range(4200)}
+    made_up_web.hosts |= {name: Host(address=address) for name, address in addresses.items()}
 
     async def main():
         async with (
             udp_resolver(made_up_web.answer_dns) as address,
             Web(made_up_web.settings(proxies=(), doh_url=None, dns_servers=[address])) as web,
         ):
-            return await asyncio.gather(*(web.dns.addresses(f"site{n}.fr") for n in range(1, 200)))
+            return await asyncio.gather(*map(web.address_of, addresses))
 
-    assert [lookup.records for lookup in asyncio.run(main())] == [(f"127.64.0.{n}",) for n in range(1, 200)]
+    assert asyncio.run(main()) == list(addresses.values())
