@@ -64,6 +64,23 @@ class Journal:
         with _explained(home):
             self._connection = connect(home / "journal.sqlite")
         self._migrate()
+        if self._may_lack_runs():
+            from .recovery import recover  # slow to load, and needed only after a loss
+
+            recover(self)
+
+    def _may_lack_runs(self) -> bool:
+        """If this file is new, or older than the rest of the home folder."""
+        if last := self.last_run_number():
+            return RunFiles(self.home, last + 1).folder.exists() and last == self.last_run_number()
+        return (self.home / "results.duckdb").exists() or (self.home / "runs").exists()
+
+    def last_run_number(self) -> int:
+        """The highest ever given out, though that run may have been deleted."""
+        with self.transaction(write=False) as sql:
+            return int(
+                sql.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'runs'").fetchone()[0]
+            )
 
     def _migrate(self) -> None:
         with self.transaction(write=False) as sql:

@@ -65,18 +65,11 @@ def scale(rig, rows):
 
 
 def million(rig, rows):
-    shops, stages = rig.shops(100 * rows), ",".join(DEFAULT_STAGES)
-    cells = {
-        "siren": "552032534", "nom_legal": "MAISON", "email": "a@b.fr", "telephone": "+33261914012",
-        "presence": "has_site", "social_facebook": "https://www.facebook.com/x", "siren_site": "552032534",
-        "tech_cms": "WordPress",
-    }  # fmt: skip
-    filled = shops.with_columns(**{name: pl.lit(value) for name, value in cells.items()})
-    print(f"{shops.height:,} rows already filled: {rig.enrich(filled, stages)}", flush=True)
-    # Social pages are never fetched, which makes a million distinct remembered results quick to come by.
-    social = shops.with_columns(site_web="https://www.facebook.com/" + pl.col("nom").str.replace(" ", ""))
-    rig.enrich(social, READERS, found=0)
-    print(f"{shops.height:,} rows already known: {rig.enrich(social, READERS, found=0, new_home=False)}")
+    rig.new_home()
+    (names := rig.shops(100 * rows).drop("site_web")).write_csv(rig.list)
+    timed([sys.executable, "-m", "tests.benchmarks.known_rows", rig.list], rig.environment)
+    known = rig.enrich(names, ",".join(DEFAULT_STAGES), "--offline", new_home=False)
+    print(f"{names.height:,} rows already known, every column filled: {known}")
 
 
 def hundredth(rig, _):

@@ -63,6 +63,7 @@ class Rig:
             "SITEPROOF_CONTROL_URL": f"https://control.com.fr:{self.port}/",
             "SITEPROOF_SEARXNG_URL": f"https://127.0.0.1:{self.port}",
             "SITEPROOF_SEARCH_RATE": "1000",
+            "SITEPROOF_ADDRESS_RATE": "5000",  # every shop is on one of 250 addresses
             "SSL_CERT_FILE": str(folder / "ca.pem"),
         }
         self.new_home()

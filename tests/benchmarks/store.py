@@ -10,12 +10,12 @@ from pathlib import Path
 import polars as pl
 
 from siteproof.core.store.journal import Finding, Journal
-from siteproof.core.store.layout.terms import LEGS
 from siteproof.core.store.run_files import RunFiles
 from siteproof.schemas.columns import match_column, output_columns
 from siteproof.schemas.manifest import Manifest
-from siteproof.schemas.stages import DEFAULT_STAGES
+from siteproof.schemas.stages import DEFAULT_STAGES, groups_of
 
+USED = groups_of(DEFAULT_STAGES)
 # The share of rows in which a column has a value of its own. The other columns repeat a few values.
 DISTINCT = dict.fromkeys(("nom", "nom_legal", "adresse", "siren", "siret"), 1) | {"site_web": 0.6, "telephone": 0.5}
 DISTINCT |= dict.fromkeys(("email", "emails", "email_source", "social_facebook", "social_instagram"), 0.4)
@@ -47,13 +47,14 @@ def batch(first, count):
 
     return pl.select(row=pl.int_range(first, first + count)).with_columns(
         *(cell(*column) for column in enumerate(("nom", *output_columns(DEFAULT_STAGES)))),
-        *((row * 3 + place).alias(f"finding_{leg}") for place, leg in enumerate(LEGS, 1)),
+        *((row * len(USED) + place).alias(f"finding_{group}") for place, group in enumerate(USED, 1)),
         company_id=row.hash().cast(pl.String).str.head(16),
     )
 
 
 def findings(row):
-    for stages, facts in ((DEFAULT_STAGES[:1], 1), (DEFAULT_STAGES[1:2], 2), (DEFAULT_STAGES[2:], 1)):
+    for specs in USED.values():
+        stages, facts = [spec.name for spec in specs], 2 if specs[0].joins else 1
         cells = ",".join(f'"{match_column(stage)}":"trouvé"' for stage in stages)
         evidence = ",".join(f'"{stage}":[{",".join([FACT.replace("N", str(row))] * facts)}]' for stage in stages)
         yield Finding(row, str(row), True, f"{{{cells}}}", f"{{{evidence}}}")
