@@ -39,7 +39,9 @@ _NUMBERED_LINE = re.compile(r"(?<=\n)\d{1,4},? (?!min|km|ans)[a-z' -]{4,40}[,\s-
 _UK_STREET = re.compile(
     r"\b(?:unit \w{1,4}|\d{1,4}[a-d]?,? [a-z]{2}|(?:[a-z']{2,20} ){1,2}(?:road|street|lane|farm|house|park|estate)\b)"
 )
-_NOT_IN_A_STREET = re.compile(r".*(?:[:@\x11©€]|© ?\d{4}|\d{3} ?\d{3}|(?:\d\d[ .]){4}\d\d|[a-zé]{5}\.\s)", re.DOTALL)
+_NOT_IN_A_STREET = re.compile(
+    r".*(?:[:@\x11©€]|© ?\d{4}|\d{3} ?\d{3}|(?:\d\d[ .]){4}\d\d|[a-zé]{5}\.\s|\d{5} [^\n]*\n(?=\d))", re.DOTALL
+)
 
 
 class Address(NamedTuple):

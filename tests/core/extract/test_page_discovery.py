@@ -1,7 +1,7 @@
 import pytest
 from aiohttp import web
 
-from siteproof.core.extract.page_discovery import MAX_REQUESTS, NEEDS_BROWSER, Pages, Topic
+from siteproof.core.extract.page_discovery import MAX_REQUESTS, Pages, Topic
 from siteproof.core.extract.page_kind import PageKind
 from siteproof.core.extract.topics import scores
 from siteproof.core.proof import readable
@@ -155,7 +155,7 @@ def test_why_a_site_cannot_be_read(made_up_web, on_web):
         "closed.fr": (readable.ACCESS_DENIED, False),
         "guarded.fr": (PageKind.CHALLENGE, False),
         "parked.fr": (PageKind.PARKED, True),
-        "shell.fr": (NEEDS_BROWSER, False),
+        "shell.fr": "https://shell.fr/",
         "sold.fr": (readable.LEAVES, True),
         "tofacebook.fr": (readable.SOCIAL_PAGE, True),
         "www.pagesjaunes.fr/pros/1": (readable.LISTING_PAGE, True),
