@@ -67,6 +67,7 @@ async def _check_row(name: str, probe: _Probe, web: Web) -> None:
         timeout_s=web.settings.timeout_s,
         params=probe.params,
         follow_redirects=True,
+        download=True,
     )
     require_path(name, decoded(name, reply, object), *probe.holds)
 
@@ -74,7 +75,13 @@ async def _check_row(name: str, probe: _Probe, web: Web) -> None:
 async def _check_file(name: str, probe: _Probe, web: Web) -> None:
     for url in probe.urls:
         async with web.services.stream(
-            name, "GET", url, web.settings.timeout_s, headers={"Range": "bytes=0-15"}, follow_redirects=True
+            name,
+            "GET",
+            url,
+            web.settings.timeout_s,
+            headers={"Range": "bytes=0-15"},
+            follow_redirects=True,
+            download=True,
         ) as reply:
             if reply.is_success:
                 if (await anext(reply.aiter_bytes(), b"")).lstrip()[:1] in (b"", b"<", b"{"):

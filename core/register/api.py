@@ -1,7 +1,6 @@
 """Searching the register through the API Recherche d'entreprises."""
 
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import suppress
 from itertools import islice
 
 import msgspec
@@ -38,27 +37,20 @@ class Api:
     def __init__(self, web: Web) -> None:
         self._web = web
         self._failures = 0
-        self._has_answered = False
 
     async def ask(self, query: Mapping[str, str], page: int = 1) -> Reply:
-        """Raises ServiceError, and at once when the service has stopped answering."""
-        if self._has_answered:  # so one failure is more likely a dropped connection than an outage
-            with suppress(ServiceError):
-                return await self._ask_once(query, page)
-        return await self._ask_once(query, page)
-
-    async def _ask_once(self, query: Mapping[str, str], page: int) -> Reply:
-        if self._failures >= _FAILURES_TO_GIVE_UP:
+        """Waits for a service that is busy or down, then raises ServiceError."""
+        if self._failures >= _FAILURES_TO_GIVE_UP:  # such as a ban, which more requests would only prolong
             raise ServiceError(f"{SERVICE} is not answering")
         try:
-            reply = await self._send({name: value for name, value in query.items() if value} | {"page": str(page)})
+            reply = await self._send(query, page)
         except ServiceError:
             self._failures += 1
             raise
-        self._failures, self._has_answered = 0, True
+        self._failures = 0
         return reply
 
-    async def _send(self, query: dict[str, str]) -> Reply:
+    async def _send(self, query: Mapping[str, str], page: int) -> Reply:
         settings = self._web.settings
         url = f"{settings.sirene_api_url.rstrip('/').removesuffix('/search')}/search"
         reply = await self._web.services.request(
@@ -67,7 +59,7 @@ class Api:
             url,
             per_second=settings.sirene_api_rate,
             timeout_s=settings.timeout_s,
-            params=query | _ALWAYS,
+            params={name: value for name, value in query.items() if value} | {"page": str(page)} | _ALWAYS,
         )
         try:
             if reply.status_code == 400:

@@ -8,6 +8,7 @@ from ...schemas import reasons
 from ...schemas.errors import ServiceError
 from ...schemas.records import Company, Evidence, Verdict
 from ...schemas.settings import Settings
+from ..web.faults import Fault, note_fault
 from .api import Api, RefusedQueryError
 
 QUERY_REFUSED = "requête refusée par le registre"
@@ -22,7 +23,9 @@ async def decide_each(
         try:
             return position, await decide(company, api)
         except (ServiceError, RefusedQueryError) as error:
-            reason = reasons.REGISTER_UNAVAILABLE if isinstance(error, ServiceError) else QUERY_REFUSED
+            if is_down := isinstance(error, ServiceError):
+                note_fault(Fault.SERVICE)  # also for a reply that came, but was of no use
+            reason = reasons.REGISTER_UNAVAILABLE if is_down else QUERY_REFUSED
             evidence = [Evidence("register", accepted=False, note=str(error))]
             return position, Verdict(reason, {}, evidence, conclusive=False)
 

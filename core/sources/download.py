@@ -1,11 +1,10 @@
 """Downloads that carry on where they stopped, and never join the halves of two versions of a file."""
 
-import asyncio
 import hashlib
 import os
 import re
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Any
@@ -15,22 +14,20 @@ import httpx
 from ...schemas.errors import ServiceError
 from ..web.gateway import Web
 from ..web.outcomes import is_passing_status
-from ..web.services import retry_after_s
+from ..web.retry import Retry, retry_after_s
 from .progress import report
 from .source import BadDataError, MissingFileError
 
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,15})-\d{1,15}/(\d{1,15})")
-_TRIES = 3  # in a row without getting further
 _SILENCE_S, _IMPATIENT_SILENCE_S = 90, 20  # Wikidata may think for a minute before its first byte
-_RATE_LIMIT_WAIT_S, _LONGEST_WAIT_S = 60, 120
+_LEAST_PATIENCE_S = 1
 
 
 class StatusError(ServiceError):
     def __init__(self, service: str, reply: httpx.Response) -> None:
         super().__init__(f"{service} answered HTTP {reply.status_code}")
         self.status = reply.status_code
-        asked_s = retry_after_s(reply.headers.get("retry-after"))
-        self.wait_s = asked_s if asked_s is not None else _RATE_LIMIT_WAIT_S if self.status == 429 else 1
+        self.asked_s = retry_after_s(reply.headers.get("retry-after"))
 
 
 class Downloader:
@@ -38,7 +35,8 @@ class Downloader:
 
     def __init__(self, name: str, web: Web, folder: Path, patient: bool = True) -> None:
         self.name, self.web, self.settings, self.folder = name, web, web.settings, folder
-        self._longest_wait_s = _LONGEST_WAIT_S if patient else 0
+        self._patience_s = max(web.settings.outage_wait_s * patient, _LEAST_PATIENCE_S)
+        self._has_answered = False
         self._silence_s = _SILENCE_S if patient else _IMPATIENT_SILENCE_S
 
     async def file(self, url: str, filename: str, *, sha1: str | None = None, compressed: bool = False) -> Path:
@@ -47,19 +45,16 @@ class Downloader:
         `compressed` is for exports made on the fly: they travel faster so, and could not be resumed anyway.
         """
         path = self.folder / filename
-        furthest, tries_left = _size(path), _TRIES
+        furthest, retry = _size(path), Retry(self._patience_s)
         while True:
             try:
                 await self._continue(url, path, "gzip" if compressed else "identity")
                 break
-            except MissingFileError:
-                raise
             except ServiceError as error:
-                got_further = _size(path) > furthest and _version_file(path).exists()
-                furthest, tries_left = max(furthest, _size(path)), _TRIES if got_further else tries_left - 1
-                if not tries_left:
-                    raise
-                await self._wait_or_raise(error, worth_retrying=_size(path) > 0)
+                if _size(path) > furthest and _version_file(path).exists():
+                    furthest = _size(path)
+                    retry.reset()
+                await self._wait_or_raise(error, retry)
         if sha1:
             with path.open("rb") as file:
                 if hashlib.file_digest(file, "sha1").hexdigest() != sha1.lower():
@@ -86,7 +81,7 @@ class Downloader:
 
     async def reply(self, url: str, status: int = 200, **options: Any) -> httpx.Response:
         """A reply with this status, small enough to hold in memory. `options` are httpx's."""
-        tries_left = _TRIES
+        retry = Retry(self._patience_s)
         while True:
             try:
                 async with self._stream(url, **options) as reply:
@@ -95,19 +90,22 @@ class Downloader:
                     await reply.aread()
                     return reply
             except ServiceError as error:
-                if not (tries_left := tries_left - 1):
-                    raise
-                await self._wait_or_raise(error, worth_retrying=self._longest_wait_s > 0)
+                await self._wait_or_raise(error, retry)
 
-    def _stream(self, url: str, **options: Any) -> AbstractAsyncContextManager[httpx.Response]:
-        return self.web.services.stream(self.name, "GET", url, self._silence_s, follow_redirects=True, **options)
+    @asynccontextmanager
+    async def _stream(self, url: str, **options: Any) -> AsyncIterator[httpx.Response]:
+        services = self.web.services
+        async with services.stream(
+            self.name, "GET", url, self._silence_s, follow_redirects=True, download=True, **options
+        ) as reply:
+            self._has_answered = True
+            yield reply
 
-    async def _wait_or_raise(self, error: ServiceError, worth_retrying: bool) -> None:
-        if isinstance(error, StatusError):
-            if not is_passing_status(error.status) or error.wait_s > self._longest_wait_s:
-                raise error
-            await asyncio.sleep(error.wait_s)
-        elif not worth_retrying:
+    async def _wait_or_raise(self, error: ServiceError, retry: Retry) -> None:
+        """A server that has never answered is not waited for: its address may be wrong, or we may be offline."""
+        refusal = error if isinstance(error, StatusError) else None
+        may_pass = is_passing_status(refusal.status) if refusal else not isinstance(error, MissingFileError)
+        if not (self._has_answered and may_pass and await retry.wait(refusal.asked_s if refusal else None)):
             raise error
 
     async def _continue(self, url: str, path: Path, encoding: str) -> None:

@@ -8,6 +8,7 @@ from aiohttp import web
 
 from siteproof.core.register.api_batch import QUERY_REFUSED
 from siteproof.core.register.scorer import Found
+from siteproof.core.web.faults import Fault, noting_faults
 from siteproof.core.web.gateway import Web
 from siteproof.schemas import reasons
 from siteproof.tasks import sirene
@@ -106,14 +107,26 @@ def test_a_service_that_fails_is_never_not_found_and_is_soon_left_alone(serve, r
     assert len(requests) < 40
 
 
-def test_one_failure_of_a_working_service_is_tried_again(serve):
-    api = MadeUpApi([Firm("NALDEO")])
+@pytest.mark.parametrize("status", [503, 429])
+def test_a_spell_of_refusals_loses_no_row(serve, tmp_path, status):
+    api, ends_at = MadeUpApi([Firm("NALDEO")]), []
 
-    async def fails_once(request):
-        reply = await api(request)
-        return web.Response(text="cut") if len(api.queries) == 12 else reply
+    async def busy_for_a_while(request):
+        if len(api.queries) == 5 and not ends_at:
+            ends_at.append(time.monotonic() + 1.5)
+        return web.Response(status=status) if ends_at and time.monotonic() < ends_at[0] else await api(request)
 
-    assert all(verdict.values for verdict in decide(serve(fails_once), *[ROW] * 15))
+    verdicts = decide(serve(busy_for_a_while, outage_wait_s=60, home=tmp_path), *[ROW] * 30)
+    assert ends_at and {verdict.reason for verdict in verdicts} == {Found.NAME_AND_TOWN}
+
+
+def test_a_reply_of_no_use_earns_its_row_another_pass(serve):
+    async def portal(_):
+        return web.Response(text="<html>Wi-Fi login</html>")
+
+    with noting_faults() as faults:
+        decide(serve(portal), ROW)
+    assert faults == {Fault.SERVICE}
 
 
 def test_a_refused_query_shows_the_message_and_does_not_stop_the_other_rows(serve):
