@@ -16,7 +16,7 @@ from duckdb import DuckDBPyConnection
 
 from ...schemas.columns import INPUT_COLUMNS, output_columns, verification_columns
 from ...schemas.manifest import Manifest
-from ...schemas.stages import STAGES
+from ...schemas.stages import READERS, STAGES
 from ..disk.files import replacing
 from ..lists import CompanyList, save_list
 from . import database
@@ -106,7 +106,8 @@ def _manifest(number: int, attempt: dict[str, Any]) -> Manifest:
     reasons: dict[str, dict[str, int]] = {}
     for count in attempt["reasons"] or ():
         reasons.setdefault(count["stage"], {})[count["reason"]] = count["row_count"]
-    rows_done = {STAGES[stage].group: attempt["rows_finished"] for stage in attempt["stages"] if stage in STAGES}
+    groups = [STAGES[stage].group for stage in attempt["stages"]] or [READERS]  # an audit has no stages
+    rows_done = dict.fromkeys(groups, attempt["rows_finished"])
     own = {"number": number, "rows": attempt["row_count"], "reasons": reasons, "rows_done": rows_done}
     return msgspec.convert({name: value for name, value in (attempt | own).items() if value is not None}, Manifest)
 
@@ -126,7 +127,10 @@ def _complete_folder(results: DuckDBPyConnection, manifest: Manifest, files: Run
     if (files.input.exists() and not missing) or not results.execute(f"{of_run} LIMIT 1").fetchall():
         return
     files.folder.mkdir(parents=True, exist_ok=True)
-    copy, select = files.folder / "rows.draft", "SELECT (list_row - 1)::UINTEGER AS row, * EXCLUDE (run_number, list_row)"
+    copy, select = (
+        files.folder / "rows.draft",
+        "SELECT (list_row - 1)::UINTEGER AS row, * EXCLUDE (run_number, list_row)",
+    )
     results.execute(f"COPY ({select} {of_run}) TO {quoted(copy)} (FORMAT parquet)")
     stored = pl.read_parquet(copy.read_bytes())
     copy.unlink()

@@ -47,19 +47,18 @@ def forget(settings: Settings, value: str) -> Erased:
     identifiers, opposition = _meanings(value, settings.home), Opposition(settings.home)
     for identifier in identifiers:
         opposition.add(*identifier)
-    plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifiers[0]))
+    kinds = tuple(kind for kind, _ in identifiers)
+    plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifiers[0]), by_siren="siren" in kinds)
     with _without_runs(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
-        kinds = tuple(kind for kind, _ in identifiers)
-        if "siren" in kinds:
-            findings.expire_unattributed_contacts(journal)
         return replace(_erase_opposed(plan, journal, manifests), taken_as=kinds)
 
 
 def erase_all_opposed(settings: Settings) -> Erased:
     """For data that is older than some of the list's entries. With only their hashes, every text has to be read."""
+    opposition = Opposition(settings.home)
+    plan = Plan(opposition, reasons.OPPOSED, re.compile("."), by_siren="siren" in opposition.kinds)
     with _without_runs(settings) as (journal, manifests):
-        findings.expire_unattributed_contacts(journal)
-        return _erase_opposed(Plan(Opposition(settings.home), reasons.OPPOSED, re.compile(".")), journal, manifests)
+        return _erase_opposed(plan, journal, manifests)
 
 
 def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
@@ -119,8 +118,10 @@ def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> E
     pages.note_cached_sites(plan, journal.home)
     candidates = findings.matching_findings(plan, journal)
     named = findings.note_opposed_findings(plan, candidates)
-    for batch in selection.all_batches(journal, manifests):
-        selection.note_opposed_rows(plan, batch)
+    if plan.by_siren:
+        findings.expire_unattributed_contacts(journal)
+        for batch in selection.all_batches(journal, manifests):
+            selection.note_opposed_rows(plan, batch)
     outcome = selection.complete(plan, journal, manifests)
     plan.opposition.add("row", *plan.companies)
     return _apply(plan, journal, manifests, candidates, outcome, named)
@@ -141,6 +142,7 @@ def _apply(
         erase_from(plan, home)
     if plan.takes_rows:
         database.mark_for_rebuilding(home)
+    plan.shared_ids = outcome.going & outcome.staying
     recent = [run for run in manifests if run.started_at >= plan.before]
     rows = runs.erase_from_jobs(plan, home) + sum(runs.erase_from_run(plan, journal, run) for run in recent)
     companies = (plan.companies | outcome.going | named) - outcome.staying

@@ -20,11 +20,13 @@ class Plan:
     reason: str  # written in place of what is erased
     # Matches every lower-case text that may mention the value, and a few that do not. Python and Polars both read it.
     pattern: re.Pattern[str] | None = None
+    by_siren: bool = False  # the companies of opposed SIRENs go whole
     before: float = 0  # what was collected earlier goes
     companies: set[str] = field(default_factory=set)  # IDs, as listed or as resolved, whose rows go whole
     sirets: set[str] = field(default_factory=set)  # establishments whose rows go whole
     opposed_sites: set[str] = field(default_factory=set)  # those that give an opposed SIREN as their own
     company_sites: set[str] = field(default_factory=set)  # those of the companies that go
+    shared_ids: set[str] = field(default_factory=set)  # stored for a row that goes and for a namesake that stays
     findings: set[int] = field(default_factory=set)
     hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go
 

@@ -65,7 +65,10 @@ def remove_drafts(home: Path) -> None:
 
 def _erased_batch(plan: Plan, batch: Batch) -> pl.DataFrame:
     about = [name for name in batch.cells.columns if name not in ("row", "company_id", "listed_id")]
-    rows = _blanked(plan, batch.cells, goes_whole(plan, batch), about)
+    whole, id_ = goes_whole(plan, batch), pl.col("company_id")
+    # Any other ID will do, so that the views do not say of the namesake that it was erased.
+    own_id = pl.when(pl.lit(whole) & id_.is_in(plan.shared_ids)).then(id_.str.reverse()).otherwise(id_)
+    rows = _blanked(plan, batch.cells.with_columns(own_id), whole, about)
     rows = _blanked(plan, rows, loses_site(plan, batch), [name for name in about if name in _SITE_COLUMNS])
     cells = rows.select(name for name in about if rows[name].dtype == pl.String)
     positions = matching_rows(plan, cells).arg_true()

@@ -69,7 +69,7 @@ def _where(batch: Batch, column: str, test: Callable[[str], bool]) -> pl.Expr:
 
 
 def _has_opposed(plan: Plan, batch: Batch, column: str) -> pl.Expr:
-    if not plan.pattern or "siren" not in plan.opposition.kinds:
+    if not plan.by_siren:
         return pl.lit(False)
     return _where(batch, column, lambda siren: plan.opposition.bars("siren", siren))
 

@@ -212,3 +212,14 @@ def test_a_deleted_run_leaves_the_others_their_evidence_and_does_not_come_back(h
     assert ask(home, "SELECT count(*) FROM evidence") == evidence != [(0,)]
     delete_run(Settings(home=home), second.run_id)
     assert (publish(home), ask(home, "FROM runs"), list((home / "runs").iterdir())) == (None, [], [])
+
+
+def test_a_namesake_that_shared_an_id_in_format_1_keeps_its_results(home):
+    table = {"nom": ["Boulangerie Zéphyrin", "Garage Okapi"], "ville": ["Dax", "Pau"]}
+    run = record_run(home, table=table)
+    batch = home / "runs/1/batch-00000.parquet"
+    pl.read_parquet(batch.read_bytes()).with_columns(company_id=pl.lit("0123456789abcdef")).write_parquet(batch)
+    forget(Settings(home=home), "siren 852147963")
+    assert [row["email"] for row in exported(home, run)] == [None, "atelier@okapi-auto.fr"]
+    assert ask(home, f"FROM verdicts WHERE company_id = '0123456789abcdef' AND reason = '{OPPOSED}'") == []
+    assert ask(home, "SELECT count(*) > 0 FROM evidence WHERE value = 'atelier@okapi-auto.fr'") == [(True,)]
