@@ -14,7 +14,8 @@ from babel.support import NullTranslations, Translations
 LANGUAGES = ("en", "fr")  # the sentences are written in the first
 MESSAGE_CONTEXT = "message"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z`0-9])")
+_QUOTED = "['\"].*['\"]"
+_SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z`])")
 
 
 def preferred_language(accept_language: str) -> str:
@@ -63,5 +64,8 @@ def _message_patterns(language: str) -> list[tuple[re.Pattern[str], str]]:
 
 
 def _pattern(english: str) -> re.Pattern[str]:
-    parts = enumerate(PLACEHOLDER.split(english))
-    return re.compile("".join(f"(?P<{part}>.+?)" if place % 2 else re.escape(part) for place, part in parts))
+    """{quoted} stands for text in quotes. An entry that is only part of a sentence never matches a whole one."""
+    parts = PLACEHOLDER.split(english)
+    parts[::2] = map(re.escape, parts[::2])
+    parts[1::2] = (f"(?P<{name}>{_QUOTED if name == 'quoted' else '.+?'})" for name in parts[1::2])
+    return re.compile("".join(parts) + ("" if english.endswith((".", "?")) else r"(?<![.?])"))

@@ -5,7 +5,9 @@ from fastapi.concurrency import run_in_threadpool
 
 from ...core.engine.correcting import corrections_of
 from ...core.store.rows import RunRows
+from ...schemas import reasons
 from ...schemas.records import Evidence
+from ...schemas.stages import STAGES
 from ..api import JobId, JobsDependency
 from ..rendering import render
 from .answers import answers_for
@@ -19,7 +21,7 @@ router = APIRouter(prefix="/jobs/{job_id}/rows/{number}")
 @router.get("")
 def company(request: Request, job_id: JobId, number: int, jobs: JobsDependency) -> Response:
     run, row = _run_and_row(jobs, job_id, number)
-    evidence = run.evidence(row)
+    evidence = _evidence(run, row)
     return render(
         request,
         "company.html",
@@ -37,7 +39,7 @@ def company(request: Request, job_id: JobId, number: int, jobs: JobsDependency) 
 async def photo(job_id: JobId, number: int, position: int, jobs: JobsDependency) -> Response:
     """A photo is named by its place in a row's evidence, so no request can choose what is fetched."""
     run, row = await run_in_threadpool(_run_and_row, jobs, job_id, number)
-    if not 0 <= position < len(photos := _photos(await run_in_threadpool(run.evidence, row))):
+    if not 0 <= position < len(photos := _photos(await run_in_threadpool(_evidence, run, row))):
         raise HTTPException(404, "This row has no such photo.")
     return await photo_reply(photos[position], jobs.settings)
 
@@ -45,6 +47,12 @@ async def photo(job_id: JobId, number: int, position: int, jobs: JobsDependency)
 def _run_and_row(jobs: JobsDependency, job_id: JobId, number: int) -> tuple[RunRows, Row]:
     run = jobs.having_row(job_id, number)
     return run, shown_rows(run, [number - 1], recent_overview(jobs, run)[0])[0]
+
+
+def _evidence(run: RunRows, row: Row) -> dict[str, list[Evidence]]:
+    """Without that of a verdict which a person has overruled."""
+    overruled = (reasons.CORRECTED, reasons.REJECTED, reasons.WITHDRAWN)
+    return {stage: facts for stage, facts in run.evidence(row).items() if row[STAGES[stage].match] not in overruled}
 
 
 def _photos(evidence: dict[str, list[Evidence]]) -> list[str]:

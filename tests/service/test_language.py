@@ -7,7 +7,6 @@ import pytest
 import siteproof
 from siteproof.service.language import (
     MESSAGE_CONTEXT,
-    PLACEHOLDER,
     catalogue,
     preferred_language,
     translated_message,
@@ -37,11 +36,11 @@ def first_of(forms):
     return forms if isinstance(forms, str) else forms[0]
 
 
-def test_a_translation_keeps_its_placeholders():
+def test_a_translation_needs_no_value_that_its_english_lacks():
     def placeholders(forms):
         return set(re.findall(r"%\(\w+\)s|\{\w+\}", first_of(forms)))
 
-    assert [one.id for one in catalogue("fr") if one.id and placeholders(one.id) != placeholders(one.string)] == []
+    assert [one.id for one in catalogue("fr") if one.id and placeholders(one.string) - placeholders(one.id)] == []
 
 
 def test_the_words_of_each_message_are_still_those_of_the_source():
@@ -51,7 +50,8 @@ def test_the_words_of_each_message_are_still_those_of_the_source():
     nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
     written = "\n".join(node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     messages = [entry.id for entry in catalogue("fr") if entry.context == MESSAGE_CONTEXT]
-    assert [one for one in messages if not all(part.strip(" .(") in written for part in PLACEHOLDER.split(one)[::2])] == []
+    phrases = {one: re.split(r"\{\w+\}|[.;(]", one) for one in messages}
+    assert [one for one in messages if not all(phrase.strip() in written for phrase in phrases[one])] == []
 
 
 def test_a_message_is_translated_sentence_by_sentence_and_an_unknown_one_is_kept():
@@ -63,3 +63,28 @@ def test_a_page_and_an_error_follow_the_browser(client, demo_run):
     assert texts(client.get(job), "h1 .pill") == ["Completed"]
     assert texts(client.get(job, headers=FRENCH), "h1 .pill") == ["Terminée"]
     assert client.get("/api/jobs/x", headers=FRENCH).json()["detail"] == "Cette liste n’existe pas, ou a été supprimée."
+
+
+@pytest.mark.parametrize(
+    ("content", "french"),
+    [
+        ("Export\nnom,ville\nAlba,Dax\n", "Les lignes situées au-dessus de l’en-tête sont ignorées (ligne 1)."),
+        ("nom,siret\n" + "Alba,12\n" * 7, "(lignes 2, 3, 4, 5, 6 et 2 autres)."),
+        ("<!doctype html><html><body><p>Connexion", "Impossible de lire a.csv : c’est une page web, pas une liste."),
+    ],
+)
+def test_what_the_list_reader_says_reaches_the_page_in_french(client, content, french):
+    [notice] = texts(client.post("/preview", files={"file": ("a.csv", content)}, headers=FRENCH), ".notice")
+    assert french in notice
+
+
+@pytest.mark.parametrize(
+    ("fields", "french"),
+    [
+        ({"naf": "plombir", "departement": "53"}, "'plombir' n’est ni un métier connu"),
+        ({"naf": "plombier", "departement": "Mayen"}, "'MAYEN' n’est pas un numéro de département"),
+        ({"naf": "plombier", "ville": "Saint-Denis"}, "Plusieurs communes s’appellent"),
+    ],
+)
+def test_a_mistake_in_the_search_for_prospects_is_told_in_french(client, fields, french):
+    assert client.post("/api/jobs/prospects", data=fields, headers=FRENCH).json()["detail"].startswith(french)

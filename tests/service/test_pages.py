@@ -55,9 +55,9 @@ def test_the_page_and_its_download_are_filtered_alike(client, demo_run, query, e
     assert [row["nom"] for row in client.get(link.replace("xlsx", "json")).json()] == expected
 
 
-@pytest.mark.parametrize(("typed", "found"), [("oeuf", [0, 1]), ("Œuf", [0, 1]), ("l'œuf", [0]), ("noel", [2])])
+@pytest.mark.parametrize(("typed", "found"), [("oeuf", [0, 1]), ("Œuf", [0, 1]), ("l’œuf", [0]), ("noel", [2])])
 def test_ligatures_and_apostrophes_are_found_either_way(own_run, typed, found):
-    listed = ["L’Œuf d’Or", "Oeufs frais", "Chez Noël"]
+    listed = ["L'Œuf d'Or", "Oeufs frais", "Chez Noël"]
     client, job = own_run(pl.DataFrame({"nom": listed}))
     assert names(client.get(job, params={"words": typed})) == [listed[position] for position in found]
 
@@ -143,7 +143,7 @@ def test_the_page_and_the_download_agree_about_a_forgotten_address(own_run, own_
 
 def test_a_search_that_was_down_is_said_with_a_way_to_try_again(own_run, world):
     firms = pl.DataFrame({"nom": ["Garage Brunehilde", "Quillevent"], "ville": "Saint-Flour", "site_web": [None, BAKERY_SITE]})
-    client, job = own_run(firms, "site_finder", searxng_url=f"{world.settings.searxng_url}/gone", outage_wait_s=0)
+    client, job = own_run(firms, "site_finder", searxng_url="https://moteur-en-panne.fr", outage_wait_s=0)
     page = client.get(job)
     assert texts(page, "h1 .pill") == ["Incomplete"]
     assert texts(page, "#retry")[0].startswith("1 row could not be looked up")
