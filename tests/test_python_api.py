@@ -80,6 +80,13 @@ def test_in_the_users_flow_it_is_a_subflow(shops, kind, call):
     assert "my own line" in done.stderr
 
 
+def test_a_run_does_not_pay_for_a_pandas_that_happens_to_be_installed(shops):
+    pytest.importorskip("pandas")
+    script = "import sys, siteproof.cli as c; print(c.main(['enrich', 'list.csv', '--stages', 'emails']), *sys.modules)"
+    status, *loaded = run_script(script).stdout.splitlines()[-1].split()
+    assert (status, "pandas" in loaded) == ("0", False)
+
+
 def test_a_refusal_is_raised_as_itself(shops):
     script = f"""
         import siteproof

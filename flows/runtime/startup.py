@@ -45,3 +45,4 @@ def _import_pandera_without_pandas() -> None:
         import_module("pandera.polars")
     finally:
         sys.meta_path.remove(finder)
+    sys.modules.setdefault("pandera.api.pandas", None)  # type: ignore[arg-type]  # or its first check loads pandas
