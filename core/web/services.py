@@ -19,8 +19,7 @@ from .guard import is_operators_own
 from .limits import RateLimiter
 from .outages import Outages
 from .outcomes import OUR_FAULTS, UnansweredError
-from .retry import Retry
-from .retry import retry_after_s as retry_after_s
+from .retry import Retry, retry_after_s
 from .transfer import Options, Transfer
 
 if TYPE_CHECKING:
@@ -89,7 +88,7 @@ class Services:
         again for `patience_s`, by default SITEPROOF_OUTAGE_WAIT_S if it has answered before. After that, calls fail at
         once but for one every few seconds. `exit_` pins the call to one exit. `options` are those of `stream`.
         """
-        record, retry, started_at = self._records[service], Retry(inf, tries), time.monotonic()
+        record, retry, last_failed_at = self._records[service], Retry(inf, tries), inf
         while True:
             await self._wait_for_turn(service, per_second)
             try:
@@ -105,9 +104,8 @@ class Services:
             if per_second and (asked_s or status == 429):
                 self._rate_limiter.pause(service, min(asked_s or delay_s or 1, self._patience_s(record, True)))
             # A call that fails while others are answered, or that makes the service err, is itself the trouble.
-            is_bad_call = status == 500 or (
-                status != 429 and record.answered_at > max(started_at, record.failed_at - 2)
-            )
+            is_bad_call = status == 500 or (status != 429 and record.answered_at > last_failed_at)
+            last_failed_at = record.failed_at
             limit_s = self._patience_s(record, reply is not None) if patience_s is None else patience_s
             if delay_s is not None and failing_s + delay_s > limit_s:
                 record.left_alone_until = time.monotonic() + min(_PROBE_EVERY_S, self._settings.outage_wait_s)
