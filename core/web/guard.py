@@ -1,6 +1,6 @@
 """Which addresses a list, a search result or a page may send us to."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from ..values.urls import host_of, is_within, site_url, web_url
@@ -31,7 +31,8 @@ def is_public(address: Address) -> bool:
     return address.is_global and not address.is_multicast and not any(address in net for net in _NOT_PUBLIC)
 
 
-def may_connect(host: str, port: int, allowed: Iterable[Network]) -> bool:
+@lru_cache(maxsize=2048)
+def may_connect(host: str, port: int, allowed: tuple[Network, ...]) -> bool:
     """`host` is a literal address. Low ports other than the web's belong to other protocols."""
     address = literal_address(host)
     if address is None:

@@ -29,7 +29,8 @@ class CurlTransport(httpx.AsyncBaseTransport):
         if transfer.proxy_status or (transfer.error and not transfer.status):
             transfer.close()
             raise _error(transfer, httpx.ConnectError)
-        return httpx.Response(transfer.status, headers=transfer.header_lines, stream=_Body(transfer))
+        fields = [(name.encode(), value.rstrip(" \t").encode("latin-1")) for name, value in transfer.header_lines]
+        return httpx.Response(transfer.status, headers=fields, stream=_Body(transfer))
 
 
 class _Body(httpx.AsyncByteStream):

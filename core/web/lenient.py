@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 MALFORMED = (pycurl.E_FTP_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING)  # the first is no longer FTP's alone
 _MOST_HEAD_BYTES = 256_000
-_REPLY = re.compile(rb"\s*(HTTP/\d\.\d +(\d{3}).*?)\r?\n\r?\n", re.DOTALL)
+_REPLY = re.compile(rb"\s*HTTP/\d\.\d +(\d{3}).*?\r?\n\r?\n", re.DOTALL)
 
 
 def ask_leniently(refused: Transfer, max_bytes: int) -> Transfer:
@@ -40,12 +40,13 @@ def ask_leniently(refused: Transfer, max_bytes: int) -> Transfer:
     reply = _REPLY.match(received, endpos=_MOST_HEAD_BYTES)
     if not reply:
         return refused
-    again.head, again.status, again.certificate = bytes(reply[1]).splitlines(), int(reply[2]), refused.certificate
-    body, declared = bytes(received[reply.end() :]), again.headers.get("content-length", b"")
-    if declared.isdigit() and len(declared) < 16 and len(body) < min(int(declared), max_bytes):
+    again.read_head([bytes(reply[0])])
+    again.status, again.certificate = int(reply[1]), refused.certificate
+    body, declared = bytes(received[reply.end() :]), again.headers.get("content-length", "")
+    if declared.isdecimal() and len(declared) < 16 and len(body) < min(int(declared), max_bytes):
         again.error = pycurl.E_PARTIAL_FILE
     again.keep(body)
-    is_encoded = again.headers.get("content-encoding") in (b"gzip", b"br", b"deflate", b"zstd")
+    is_encoded = again.headers.get("content-encoding") in ("gzip", "br", "deflate", "zstd")
     return refused if is_encoded or "transfer-encoding" in again.headers else again
 
 

@@ -1,6 +1,7 @@
 """Politeness limits that hold across every process sharing a home folder.
 
-They rest on byte-range locks in one file, which the system releases when a process dies.
+They rest on byte-range locks in one file, which the system releases when a process dies. `filelock` would
+need a file for each host and slot.
 """
 
 import asyncio
@@ -10,9 +11,9 @@ import struct
 import threading
 import time
 import zlib
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from functools import cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -40,22 +41,33 @@ class Slots:
 
     def __init__(self, home: Path, name: str, capacity: int) -> None:
         self._file, self._name, self._capacity = _lock_file(home), name, capacity
-        self._queues: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._heads: dict[int, asyncio.Event] = {}  # wakes the first in each queue
 
-    @asynccontextmanager
-    async def hold(self, key: str) -> AsyncIterator[None]:
-        queue = self._queues.setdefault(key, asyncio.Semaphore(self._capacity))
+    async def take(self, key: str) -> int:
+        """A slot, to hand to `release`. Those who must wait are served in order."""
         first = _FIRST_SLOT + zlib.crc32(f"{self._name} {key}".encode()) * _MAX_CAPACITY
-        async with queue:
-            while (slot := self._take(first)) is None:
-                await asyncio.sleep(_POLL_S)
+        if key not in self._queues and (slot := self._try(first)):
+            return slot
+        async with self._queues.setdefault(key, asyncio.Lock()):
+            self._heads[first] = released = asyncio.Event()
             try:
-                yield
+                while not (slot := self._try(first)):
+                    released.clear()
+                    with suppress(TimeoutError):  # another process tells nobody when it lets one go
+                        async with asyncio.timeout(_POLL_S):
+                            await released.wait()
             finally:
-                fcntl.lockf(self._file, fcntl.LOCK_UN, 1, slot)
-                del _held[self._file, slot]
+                del self._heads[first]
+            return slot
 
-    def _take(self, first: int) -> int | None:
+    def release(self, slot: int) -> None:
+        fcntl.lockf(self._file, fcntl.LOCK_UN, 1, slot)
+        del _held[self._file, slot]
+        if released := self._heads.get(slot - (slot - _FIRST_SLOT) % _MAX_CAPACITY):
+            released.set()
+
+    def _try(self, first: int) -> int | None:
         claim = object()
         for slot in range(first, first + self._capacity):
             if _held.setdefault((self._file, slot), claim) is claim:
@@ -88,27 +100,22 @@ class RateLimiter:
 
     def _take_turn(self, key: str, spacing_s: float, burst: float) -> float:
         """0 if it was taken, else the time until the next."""
-        with self._clock(key) as (offset, booked_s):
-            if (wait_s := booked_s - (burst - 1) * spacing_s) > 0:
-                return wait_s
-            self._set(offset, max(booked_s, 0) + spacing_s)
-        return 0
+        slack_s = (burst - 1) * spacing_s
+        return max(self._book(key, lambda booked_s: booked_s + spacing_s * (booked_s <= slack_s)) - slack_s, 0)
 
     def pause(self, key: str, seconds: float) -> None:
-        with self._clock(key) as (offset, wait_s):
-            self._set(offset, max(wait_s, seconds))
+        self._book(key, partial(max, seconds))
 
-    @contextmanager
-    def _clock(self, key: str) -> Iterator[tuple[int, float]]:
+    def _book(self, key: str, change: Callable[[float], float]) -> float:
+        """Changes for how many seconds from now the key is booked, and returns what that was."""
         offset = zlib.crc32(key.encode()) % _CLOCK_COUNT * _CLOCK.size
         with _clock_guard:
             fcntl.lockf(self._file, fcntl.LOCK_EX, _CLOCK.size, offset)
             try:
-                (next_turn,) = _CLOCK.unpack(os.pread(self._file, _CLOCK.size, offset).ljust(_CLOCK.size, b"\0"))
-                wait_s = next_turn - time.time()
-                yield offset, wait_s if wait_s <= _LONGEST_WAIT_S else 0
+                (until,) = _CLOCK.unpack(os.pread(self._file, _CLOCK.size, offset).ljust(_CLOCK.size, b"\0"))
+                now = time.time()
+                booked_s: float = until - now if now < until <= now + _LONGEST_WAIT_S else 0
+                os.pwrite(self._file, _CLOCK.pack(now + change(booked_s)), offset)
+                return booked_s
             finally:
                 fcntl.lockf(self._file, fcntl.LOCK_UN, _CLOCK.size, offset)
-
-    def _set(self, offset: int, wait_s: float) -> None:
-        os.pwrite(self._file, _CLOCK.pack(time.time() + wait_s), offset)

@@ -1,7 +1,7 @@
 """From a finished transfer to a page, or to the reason why there is none."""
 
 from string import punctuation
-from urllib.parse import quote_from_bytes
+from urllib.parse import quote
 
 import pycurl
 
@@ -34,10 +34,10 @@ def failure_of(transfer: Transfer) -> Outcome | None:
 
 def _arrived_whole(transfer: Transfer) -> bool:
     """Whether all that matters came before the transfer went wrong."""
-    if not any(line in (b"\r\n", b"\n") for line in transfer.head[-1:]) and not transfer.chunks:
+    if not transfer.head.endswith((b"\n\r\n", b"\n\n")):
         return False
-    body, declared = b"".join(transfer.chunks), transfer.headers.get("content-length", b"")
-    is_counted = declared.isdigit() and len(declared) < 16 and "content-encoding" not in transfer.headers
+    body, declared = b"".join(transfer.chunks), transfer.headers.get("content-length", "")
+    is_counted = declared.isdecimal() and len(declared) < 16 and "content-encoding" not in transfer.headers
     return (
         transfer.status >= 300
         or b"</html>" in body[-_TAIL_BYTES:].lower()
@@ -47,12 +47,12 @@ def _arrived_whole(transfer: Transfer) -> bool:
 
 def page_of(transfer: Transfer) -> Page:
     sent = transfer.headers
-    headers = {name: sent[name].decode(errors="replace") for name in KEPT_HEADERS.intersection(sent)}
+    headers = {name: sent[name].rstrip(" \t") for name in KEPT_HEADERS.intersection(sent)}
     if "location" in sent:  # browsers send its bytes back as they came, whatever their encoding
-        headers["location"] = quote_from_bytes(sent["location"], punctuation)
+        headers["location"] = quote(headers["location"], punctuation, "latin-1")
     if transfer.status >= 300 and (
         "tiger-protect-security" in sent
-        or any(name == b"set-cookie" and value.startswith(b"o2s-chl=") for name, value in transfer.header_lines)
+        or any(name.lower() == "set-cookie" and value.startswith("o2s-chl=") for name, value in transfer.header_lines)
     ):
         headers["challenge"] = "o2switch"
     return Page(transfer.url, b"".join(transfer.chunks), transfer.status, headers, truncated=transfer.truncated)

@@ -68,14 +68,13 @@ async def open_site(web: Web, typed_url: str) -> Site:
     urls, attempts = variants(url), list[Fetch]()
     early: dict[str, asyncio.Task[Fetch]] = {}
 
-    def start_the_rest(has_waited: bool = False) -> None:
-        if has_waited or not web.has_answered(urls[len(attempts)]):
-            early.update({later: asyncio.create_task(web.fetch(later)) for later in urls[len(attempts) + 1 :]})
-        else:  # its server is there, and is only slow or being spared
-            timers.append(loop.call_later(web.settings.timeout_s, start_the_rest, True))
+    def start_the_rest(unless_it_answered: bool) -> None:
+        """A server that has answered is only slow, or being spared, so it is given its whole time."""
+        if not (early or (unless_it_answered and web.has_answered(urls[len(attempts)]))):
+            early.update({rest: asyncio.create_task(web.fetch(rest)) for rest in urls[len(attempts) + 1 :]})
 
-    loop = asyncio.get_running_loop()
-    timers = [loop.call_later(_PATIENCE_S, start_the_rest)]
+    later = asyncio.get_running_loop().call_later
+    timers = later(_PATIENCE_S, start_the_rest, True), later(web.settings.timeout_s, start_the_rest, False)
     try:
         for variant in urls:
             pending: Awaitable[Fetch] = early.get(variant) or web.fetch(variant)

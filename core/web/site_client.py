@@ -58,6 +58,9 @@ class _Origin:
         return self.dates | {name: "1" for name, is_set in flags if is_set}
 
 
+_UNKNOWN = _Origin()
+
+
 class SiteClient:
     def __init__(self, settings: Settings, exits: Exits, resolver: Resolver, rate_limiter: RateLimiter) -> None:
         self._settings, self._exits, self._resolver, self._rate_limiter = settings, exits, resolver, rate_limiter
@@ -80,7 +83,7 @@ class SiteClient:
                 raise UnansweredError(outcome)
             if transfer.is_authentic or await self._was_resolved_honestly(url, addresses, started_at):
                 page = page_of(transfer)
-                page.headers |= self._origins[origin].facts if (origin := origin_of(url)) in self._origins else {}
+                page.headers |= self._origins.get(origin_of(url), _UNKNOWN).facts
                 # The cookie that comes with a refusal or a challenge is its answer, so it is not sent back.
                 if transfer.cookies and page.status < 400 and "challenge" not in page.headers:
                     self._cookies[domain_of(page.host)] = transfer.cookies
@@ -108,7 +111,7 @@ class SiteClient:
 
     async def _ask(self, url: str, addresses: list[str], max_bytes: int, repair: bool, exit_: Exit) -> Transfer:
         """Each kind of failure that a browser would get past earns one more try."""
-        origin = self._origins.get(origin_of(url)) or _Origin()
+        origin = self._origins.get(origin_of(url), _UNKNOWN)
         send = partial(self._send, exit_, url, addresses[0], max_bytes)
         transfer = await send(origin)
         if transfer.error in _DROPPED and not (transfer.status or transfer.proxy_status):
@@ -140,15 +143,21 @@ class SiteClient:
             options[pycurl.CAINFO_BLOB] = (
                 Path(trusted_authorities(self._settings)).read_bytes() + b"\n" + origin.issuers
             )
-        if cookies := self._cookies.get(domain_of(host)):
+        if self._cookies and (cookies := self._cookies.get(domain_of(host))):
             options[pycurl.COOKIELIST] = cookies
         await self._rate_limiter.turn(address, self._settings.address_rate, BURST_PER_ADDRESS)
-        async with self._hosts.hold(host), self._addresses.hold(address):
+        host_slot, address_slot = await self._hosts.take(host), None
+        try:
+            address_slot = await self._addresses.take(address)
             asked_at = time.monotonic()
             exit_.counts["requests"] += 1
             transfer = await self._send_pinned_if_local(exit_, url, address, options, max_bytes)
             if transfer.error in MALFORMED:
                 return await asyncio.to_thread(ask_leniently, transfer, max_bytes)
+        finally:
+            self._hosts.release(host_slot)
+            if address_slot:
+                self._addresses.release(address_slot)
         if transfer.status:
             self.congestion.answered_in(time.monotonic() - asked_at)
         return transfer

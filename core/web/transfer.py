@@ -1,14 +1,15 @@
 """One HTTP exchange, made by libcurl on the event loop. Sites, services and DNS over HTTPS all use it."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
-from functools import cached_property
 from typing import Any
 
 import pycurl
 
 Options = dict[int, Any]  # libcurl's
 
+_HEADER = re.compile(r"\n([\w-]+)[ \t]*:[ \t]*([^\r\n]*)", re.ASCII)
 _MOST_UNREAD_BYTES = 4_000_000  # of a streamed body
 _SOCKS_FAILED = 97
 _SOCKS_TARGET_FAILURES = (19, 20, 21, 22, 24)  # libcurl's numbers for the replies that are not refusals
@@ -26,7 +27,10 @@ class Transfer:
         self.shook_hands = self.truncated = self.is_proxy_unreached = False
         self.certificate: dict[bytes, bytes] = {}
         self.cookies: list[bytes] = []
-        self.head: list[bytes] = []
+        self.head = b""
+        self.header_lines: list[tuple[str, str]] = []  # in Latin-1, which keeps their bytes
+        self.headers: dict[str, str] = {}
+        self._lines: list[bytes] = []
         self.chunks: list[bytes] = []
         self._max_bytes, self._size = max_bytes, 0
         self._streaming: tuple[pycurl.Curl, asyncio.Future[Any]] | None = None
@@ -37,7 +41,7 @@ class Transfer:
             for each in value if option == pycurl.COOKIELIST else (value,):
                 curl.setopt(option, each)
         curl.setopt(pycurl.URL, self.url)
-        curl.setopt(pycurl.HEADERFUNCTION, self.head.append)
+        curl.setopt(pycurl.HEADERFUNCTION, self._lines.append)
         curl.setopt(pycurl.WRITEFUNCTION, self._buffer if self._max_bytes is None else self.keep)
         return curl
 
@@ -105,21 +109,12 @@ class Transfer:
                 done.exception()  # or asyncio reports it as overlooked
                 curl.close()
 
-    @cached_property
-    def header_lines(self) -> list[tuple[bytes, bytes]]:
-        """Those of the last reply: a proxy's and interim ones come before it."""
-        fields: list[tuple[bytes, bytes]] = []
-        for line in self.head:
-            name, colon, value = line.partition(b":")
-            if line.startswith(b"HTTP/"):
-                fields = []
-            elif colon:
-                fields.append((name.strip().lower(), value.strip()))
-        return fields
-
-    @cached_property
-    def headers(self) -> dict[str, bytes]:
-        return {name.decode("latin-1"): value for name, value in reversed(self.header_lines)}
+    def read_head(self, lines: list[bytes]) -> None:
+        """Keeps the last reply's headers: a proxy's and interim ones come before it."""
+        head = b"".join(lines)
+        self.head = head[head.rfind(b"\nHTTP/") + 1 :]
+        self.header_lines = _HEADER.findall(self.head.decode("latin-1"))
+        self.headers = {name.lower(): value for name, value in reversed(self.header_lines)}
 
     @property
     def is_authentic(self) -> bool:
@@ -133,6 +128,7 @@ class Transfer:
 
     def _describe(self, curl: pycurl.Curl) -> None:
         self.status = curl.getinfo(pycurl.RESPONSE_CODE)
+        self.read_head(self._lines)
         if self.error == pycurl.E_PEER_FAILED_VERIFICATION:
             self.certificate_error = curl.getinfo(pycurl.SSL_VERIFYRESULT)
         elif self.url.startswith("https:") and curl.getinfo(pycurl.NUM_CONNECTS) and (self.status or not self.error):
@@ -166,8 +162,8 @@ class Transfer:
             self.status > 400
             and (
                 any(name in headers for name in _PROXY_ERROR_HEADERS)
-                or b"error=" in headers.get("proxy-status", b"")
-                or headers.get("server", b"").startswith(b"tinyproxy")
+                or "error=" in headers.get("proxy-status", "")
+                or headers.get("server", "").startswith("tinyproxy")
                 or (self.status not in (404, 410) and "date" not in headers and "server" not in headers)
             )
         )

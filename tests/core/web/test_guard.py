@@ -10,7 +10,7 @@ from siteproof.core.web.guard import may_connect, names_this_machine
 
 def allowed(url, networks=()):
     url = site_url(url)
-    return may_connect(host_of(url), port_of(url), networks)
+    return may_connect(host_of(url), port_of(url), tuple(networks))
 
 
 @pytest.mark.parametrize(
