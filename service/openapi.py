@@ -82,5 +82,11 @@ def complete_description(app: FastAPI) -> None:
         components["schemas"][name]["examples"] = [example]
     for name in ("HTTPValidationError", "ValidationError"):  # a bad parameter is a 400 here, like any bad input
         components["schemas"].pop(name, None)
+    paths = description["paths"]
+    description["paths"] = {path: paths[path] for path in sorted(paths, key=lambda path: _tag(paths[path]) != "jobs")}
     for call in (call for methods in description["paths"].values() for call in methods.values()):
         call["responses"].pop("422", None)
+
+
+def _tag(calls: dict[str, Any]) -> str:
+    return str(next(iter(calls.values()))["tags"][0])
