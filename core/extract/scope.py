@@ -4,8 +4,8 @@ import re
 from urllib.parse import unquote
 
 from ...schemas.records import Company
-from ..matching import trade_names
 from ..matching.names import is_named_in
+from ..matching.trade_names import names_of
 from ..values.hosts import site_label, site_root
 from ..values.text import words
 from ..values.urls import path_of, site_url
@@ -19,11 +19,6 @@ _FRONT_DOOR = re.compile(
     r"(?:/(?:[a-z]{2}(?:[-_][a-z]{2})?|index|accueil|home|default|site|web|wp|wordpress|www)(?:\.\w{2,5})?)*/?"
 )
 _FILE_ENDING = re.compile(r"(?:/index[\w.]{0,12}|\.\w{3,5})?/?$")
-
-
-def names_of(company: Company) -> list[list[str]]:
-    """The words of each name that the company goes by."""
-    return [list(name.words) for name in trade_names.names_of(company)]
 
 
 def is_company_home(root: Page, company: Company) -> bool:
@@ -48,7 +43,7 @@ def establishment_path(site: Site, company: Company) -> str | None:
     ):
         return None
     label, in_path = "".join(words(site_label(site.home.url))), set(words(unquote(path)))
-    names = [[word for word in name.words if len(word) > 2] for name in trade_names.names_of(company)]
+    names = [[word for word in name.words if len(word) > 2] for name in names_of(company)]
     place = {word for word in words(f"{company.ville or ''} {company.code_postal or ''}") if len(word) > 3}
     is_deep = path.strip("/").count("/") > 0 and not _FRONT_DOOR.fullmatch(path.rstrip("/").rpartition("/")[0].lower())
     in_label = [[word in label for word in name] for name in names if name]

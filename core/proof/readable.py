@@ -27,7 +27,7 @@ LEAVES = reasons.LEAVES
 _LASTING = (Outcome.BAD_URL, Outcome.REFUSED_ADDRESS, Outcome.OPPOSED)
 
 
-async def readable_site(visit: Visit, *, needs_text: bool = True) -> Site | Verdict:
+async def readable_site(visit: Visit) -> Site | Verdict:
     """A `Site` whose `home` is a real page and may be read for the company, or the stage's verdict."""
     company = visit.company
     if not company.site_web:
