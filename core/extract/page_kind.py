@@ -76,9 +76,10 @@ def page_kind(page: Page) -> PageKind:
     if page.headers.get("cf-mitigated") == "challenge" or "challenge" in page.headers:
         return PageKind.CHALLENGE
     kind = _kind_shown(page) if len(page.body) <= _MOST_BYTES else PageKind.SITE
-    if page.status in (404, 410) and kind in (PageKind.SITE, PageKind.EMPTY, PageKind.ENTRANCE):
-        return PageKind.SITE if page.status == 404 and _is_whole_home_page(page) else PageKind.NOT_FOUND
-    return PageKind.SITE if kind is PageKind.EMPTY and page.status >= 300 else kind  # its status says it all
+    if page.status >= 300 and kind in (PageKind.EMPTY, PageKind.ENTRANCE, PageKind.ERROR):
+        kind = PageKind.SITE  # the status tells more
+    is_missing = page.status == 410 or (page.status == 404 and not _is_whole_home_page(page))
+    return PageKind.NOT_FOUND if kind is PageKind.SITE and is_missing else kind
 
 
 def _kind_shown(page: Page) -> PageKind:

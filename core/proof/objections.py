@@ -65,8 +65,8 @@ def _against(reason: str, site: SiteFacts, telling: Fact) -> Decision:
 
 
 def _may_advertise_that(company: Company) -> bool:
-    said = {word for name in names_of(company) for word in name.words}
-    return (company.naf or "").startswith(_GAMBLING) or any(phrase[0] in said for phrase in vocabulary().spam)
+    is_in_its_name = any(set(phrase) <= set(name.words) for name in names_of(company) for phrase in vocabulary().spam)
+    return is_in_its_name or (company.naf or "").startswith(_GAMBLING)
 
 
 def _own_words(company: Company, site: SiteFacts) -> set[str]:

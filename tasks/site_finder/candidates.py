@@ -12,7 +12,7 @@ from ...core.matching.places import town_key
 from ...core.matching.trade_names import names_of
 from ...core.matching.trade_names.matching import bears_name
 from ...core.matching.trade_names.nearness import CITIES
-from ...core.matching.trade_names.rarity import rarest_word
+from ...core.matching.trade_names.rarity import is_rare, rarest_word
 from ...core.proof import reasons
 from ...core.proof.branch import brand_of
 from ...core.proof.readable import is_listing
@@ -68,7 +68,7 @@ def address_rank(url: str) -> int:
 
 
 def _queries(company: Company) -> Iterator[str]:
-    """The name and the town; then the signs and acronyms; then the name's most distinctive word."""
+    """The name and the town; then the signs and acronyms; then the name's rare word."""
     town = company.ville or company.code_postal or ""
     if company.ville and ("cedex" in words(town) or any(map(str.isdigit, town))):
         town = town_key(town).title()
@@ -79,7 +79,7 @@ def _queries(company: Company) -> Iterator[str]:
     names = (strip_legal_form(strip_qualifier(name, company.ville)) for name in written)
     asked = dict(islice({tuple(words(name)): name for name in names}.items(), _MOST_NAMES_SEARCHED))
     yield from (f"{name} {town}".strip() for name in asked.values())
-    if (word := rarest_word(names_of(company)[0])) and (word,) not in asked:
+    if (word := rarest_word(names_of(company)[0])) and is_rare(word) and (word,) not in asked:
         yield f"{word.title()} {town}".strip()
 
 

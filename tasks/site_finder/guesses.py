@@ -54,7 +54,10 @@ def _labels(company: Company, name: TradeName, kind: str) -> dict[str, float]:
     spelt, labels = spellings(pieces_of(company, name)), dict[str, float]()
     available = frozenset(spelt)
     for text, needs, weight in _patterns(kind):
-        if needs <= available and _SHORTEST_LABEL <= len(label := text.format_map(spelt)) <= _LONGEST_LABEL:
+        # A name of one word is its own first and last word, and nobody registers martin-martin.fr.
+        if not needs <= available or len({spelt[piece] for piece in needs}) < len(needs):
+            continue
+        if _SHORTEST_LABEL <= len(label := text.format_map(spelt)) <= _LONGEST_LABEL:
             labels.setdefault(label, weight)
     for long, short in vocabulary().shorthands.items():
         if long in name.words:

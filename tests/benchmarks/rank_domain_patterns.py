@@ -27,7 +27,7 @@ KINDS = {"FR": ("lodging", "tourism", "non_profit", "other"), "GB": ("GB",)}
 # Habits of craftsmen and small firms, whom open lists of sites leave out. Their weight is an estimate.
 CRAFT = """{own-}-{trade} {last}-{trade} {first}-{trade} {own}{trade} {trade}-{own-} {trade}-{last} {name_bare-}-{town-}
     {name_bare-}-{area} {name}{area} {last}-{first} ets-{own-} sarl-{own-}
-    entreprise-{own-} groupe-{own-} {own-}-france"""
+    entreprise-{own-} groupe-{own-} {own-}-france {name-}-{town-}"""
 UNRANKED = {
     "craft": (CRAFT, 0.02),
     "other": (CRAFT, 0.0025),

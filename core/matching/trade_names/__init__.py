@@ -54,6 +54,8 @@ def _stands_alone(part: TradeName, whole: list[TradeName], company: Company) -> 
     """Not a place tacked on to a name, as in "Office de Tourisme de Blonville - Benerville"."""
     if len("".join(part.core)) < _SHORTEST_PART or set(part.core) <= set(town_key(company.ville or "").split()):
         return False
+    if not any(word in name.words for name in whole for word in part.core):  # "Antenne de Pau" only qualifies it
+        return False
     return len(part.words) > 1 or not any(name.families - {NON_PROFIT} for name in whole)
 
 

@@ -18,7 +18,10 @@ CASINO = Host({"/": "<title>Top casinos en ligne</title><p>Machines à sous, tou
 
 def site(title, footer="", legal="", **options):
     menu = f'<title>{title}</title><a href="/legal">Mentions légales</a>'
-    pages = {"/": f"{menu}<p>fournil40@orange.fr</p><footer>{footer}</footer>", "/legal": f"<h2>Éditeur</h2><p>{legal}</p>"}
+    pages = {
+        "/": f"{menu}<p>fournil40@orange.fr</p><footer>{footer}</footer>",
+        "/legal": f"<h2>Éditeur</h2><p>{legal}</p>",
+    }
     return Host(pages, **options)
 
 
@@ -47,7 +50,7 @@ def read(made_up_web, verdict_of):
         (site("Garage Roux", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN}, reasons.OTHER_COMPANY),
         (site("Garage Roux", "1 quai Sud, 40100 Dax", "SARL Roux"), {}, reasons.OTHER_COMPANY),
         (site("Boulangerie Martin", FAR), {}, reasons.SAME_NAME_ELSEWHERE),
-        (CASINO, {}, reasons.TAKEN_OVER),
+        (CASINO, {"nom": "Hôtel de Paris"}, reasons.TAKEN_OVER),
         (CASINO, {"ville": None, "code_postal": None, "site_web": "pain.fr"}, reasons.TAKEN_OVER),
         (site("Déco et jardin", "Dix idées pour votre terrasse. " * 50), {}, reasons.NO_LONGER_NAMED),
         (site("Boulangerie Martin", HERE), {"rejected": "boulangerie-martin.fr"}, reasons.REJECTED),

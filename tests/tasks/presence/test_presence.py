@@ -40,7 +40,7 @@ def answering(status, text="", **headers):
         (Host({"/": "<h1>Error establishing a database connection</h1>"}), None, "unknown", "erreur"),
         (answering(200), None, "unknown", "page vide"),
         (answering(404, f'{GOOD}<a href="/a1">Pains</a><a href="/a2">Tartes</a>'), None, "has_site", "en ligne"),
-        (answering(403), None, "has_site", "refusé"),
+        (answering(403, "<h1>Error</h1>"), None, "has_site", "refusé"),
         (answering(200, "<title>Just a moment...</title>"), None, "has_site", "refusé"),
         (answering(403, "<h1>Account Suspended</h1>"), None, "unknown", "suspendu"),
         (None, None, "broken", "inexistant"),
