@@ -12,6 +12,8 @@ import psutil
 import pytest
 
 from siteproof.core.store.journal import Journal
+from siteproof.demo.web import SEARCH_HOST, Host
+from tests.core.engine.test_correcting import bakery
 from tests.support.shops import emails_of, publish_shops, start_command, wait_until
 
 ENRICH = ("enrich", "list.csv", "-o", "out.csv", "--stages", "emails")
@@ -127,3 +129,55 @@ def test_two_overlapping_runs_both_land_under_an_analyst(made_up_web, prefect_se
         assert [command.wait() for command in both] == [0, 0]
     with duckdb.connect(tmp_path / "home/results.duckdb", read_only=True) as duck:
         assert duck.sql("SELECT count(DISTINCT run_id), count(*) FROM verdicts").fetchall() == [(3, 7)]
+
+
+def task_runs(api, run_id):
+    found = api.post("/task_runs/filter", json={"flow_runs": {"id": {"any_": [run_id]}}}).json()
+    return {task["name"]: task["run_count"] for task in found if task["state_type"] == "COMPLETED"}
+
+
+@pytest.mark.slow
+def test_a_task_retries_only_the_rows_that_could_not_look(made_up_web, prefect_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("SITEPROOF_PAGE_CACHE_DAYS", "1e-9")
+    names = pl.DataFrame({"nom": ["Boulangerie Zéphyrin", "Garage Okapi"], "ville": "Dax", "code_postal": "40100"})
+    names.write_csv("list.csv")
+    made_up_web.hosts["boulangerie-zephyrin.fr"] = bakery("boulangerie-zephyrin.fr")
+    search, made_up_web.hosts[SEARCH_HOST] = made_up_web.hosts[SEARCH_HOST], Host()
+    command = start_command(*ENRICH[:-1], "site_finder,emails")
+    wait_until(lambda: (run := last_run(tmp_path / "home")) and run.rows_done.get("site_finder") == 2)
+    made_up_web.hosts[SEARCH_HOST], asked = search, made_up_web.requests.count("https://boulangerie-zephyrin.fr/")
+    assert command.wait() == 0
+    assert pl.read_csv("out.csv")["site_finder_match"][1] == "aucun site prouvé"
+    assert made_up_web.requests.count("https://boulangerie-zephyrin.fr/") == asked + 1  # by the reader
+    with prefect_api(prefect_server) as api:
+        expected = {"site_finder · batch 1": 2, "emails · batch 1": 1}
+        assert wait_until(lambda: task_runs(api, last_run(tmp_path / "home").run_id) == expected, 30)
+
+
+@pytest.mark.slow
+def test_a_run_that_went_wrong_turns_red_and_emits_an_event(made_up_web, prefect_server, tmp_path):
+    publish_shops(made_up_web, 12).write_csv("list.csv")
+    assert start_command(*ENRICH).wait() == 0
+    for number in range(12):
+        del made_up_web.hosts[f"maison-{number}.fr"]
+    command = start_command(*ENRICH, "--fresh")
+    assert "Warning: emails has a value on 0%" in command.communicate()[0]
+    assert command.returncode == 0
+    with prefect_api(prefect_server) as api:
+        state = api.get(f"/flow_runs/{last_run(tmp_path / 'home').run_id}").json()["state"]
+        assert (state["type"], state["name"]) == ("FAILED", "Degraded")
+        named = {"filter": {"event": {"name": ["siteproof.run.degraded"]}}}
+        assert wait_until(lambda: api.post("/events/filter", json=named).json()["total"], 30)
+
+
+@pytest.mark.slow
+def test_pausing_in_prefect_is_refused(made_up_web, prefect_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("SITEPROOF_TIMEOUT_S", "200")
+    publish_shops(made_up_web, 2, held_back := {1}).write_csv("list.csv")
+    command = start_command(*ENRICH)
+    path = f"/flow_runs/{wait_for_rows(tmp_path / 'home', 1).run_id}"
+    with prefect_api(prefect_server) as api:
+        api.post(f"{path}/set_state", json={"state": {"type": "PAUSED"}}).raise_for_status()
+        assert wait_until(lambda: "cannot be paused" in (api.get(path).json()["state"]["message"] or ""), 30)
+    held_back.clear()
+    assert command.wait(60) == 0
