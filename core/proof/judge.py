@@ -15,7 +15,7 @@ from ..values.hosts import is_subdomain, site_label
 from ..values.urls import host_of
 from . import reasons
 from .agreement import Location, Naming, locations, namings, siren_of
-from .phone_zones import zone_of_phone, zone_of_postcode
+from .phone_zones import phone_elsewhere
 from .records import SMALL_PRINT, Fact, SiteFacts, Spot
 
 _SHORTEST_TOWN = 4  # in letters; shorter ones are found in a domain by chance
@@ -93,7 +93,7 @@ def _by_name_alone(company: Company, site: SiteFacts, named: list[Naming]) -> De
     )
     if (exact := next(unique, None)) is None:
         return Decision(reasons.NAME_TOO_COMMON)
-    if elsewhere := _other_town(company, site) or _abroad(company, site) or _phone_elsewhere(company, site):
+    if elsewhere := _other_town(company, site) or _abroad(company, site) or phone_elsewhere(company, site.phones):
         return lost(reasons.NAMESAKE, elsewhere)
     return Decision(reasons.BY_NAME, (exact.evidence,))
 
@@ -124,15 +124,6 @@ def _abroad(company: Company, site: SiteFacts) -> Fact | None:
     # English is written everywhere.
     is_national = host.endswith(country.domain_suffix) or site.language == country.language != "en"
     return None if is_national else Fact(site.home, host)
-
-
-def _phone_elsewhere(company: Company, site: SiteFacts) -> Fact | None:
-    """A landline, if all those it gives are in other regions than the row."""
-    postcodes = [company.code_postal] if company.code_postal else postcodes_of(company.ville or "")
-    ours = {zone_of_postcode(postcode) for postcode in postcodes} - {None}
-    landlines = [phone for phone in site.phones if zone_of_phone(phone.value)]
-    is_apart = ours and landlines and ours.isdisjoint(zone_of_phone(phone.value) for phone in landlines)
-    return landlines[0] if is_apart else None
 
 
 def is_exact_and_distinctive(url: str, company: Company) -> bool:

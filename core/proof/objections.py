@@ -36,8 +36,13 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
     other = next((number for number in site.sirens if siren and number.form != UNLABELLED), None)
     far = far_address(company, located)
     if _is_named(company, site):
-        if not far or any(map(is_distinctive, names_of(company))) or _names_the_town(company, site):
+        if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
             return NO_OBJECTION
+        if not far:
+            return NO_OBJECTION if located else None
+        # A firm of a rare name may have moved, or have branches; with another SIREN, it is its group or its franchisor.
+        if any(map(is_distinctive, names_of(company))):
+            return _against(reasons.SAME_NAME_ELSEWHERE, site, other) if other else None
         return _against(reasons.OTHER_COMPANY if other else reasons.SAME_NAME_ELSEWHERE, site, other or far)
     if telling := other or far or (None if is_near else _other_publisher(company, site) or _foreign(company, site)):
         return _against(reasons.OTHER_COMPANY, site, telling)

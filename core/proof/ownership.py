@@ -15,9 +15,10 @@ from ..web.page import Page
 from ..web.site import Site
 from . import reasons
 from .agreement import locate, siren_of
-from .facts import facts, spam
+from .facts import facts, own_phones, spam
 from .location import own_addresses
 from .objections import NO_OBJECTION, far_address, objection
+from .phone_zones import phone_elsewhere
 from .quoting import quote, without_domain
 from .records import SiteFacts
 from .redirects import has_left
@@ -52,7 +53,7 @@ async def is_opposed(site: Site, company: Company) -> bool:
 
 
 def _raises_no_doubt(home: Page, company: Company) -> bool:
-    """From the title, and the addresses of the home page. Most rows end here, so it fetches nothing."""
+    """From the home page's title, addresses and phones. Most rows end here, so it fetches nothing."""
     if not (names := names_of(company)) and not siren_of(company):
         return True
     if spam(home):
@@ -63,7 +64,11 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
         return True
     if not any(match_in_text(title, name, company) for name in names):
         return False
-    return not (is_placed and far_address(company, locate(company, own_addresses(home, company.pays))))
+    if not is_placed:
+        return True
+    if located := locate(company, own_addresses(home, company.pays)):
+        return not far_address(company, located)
+    return not phone_elsewhere(company, own_phones(home, company.pays))
 
 
 async def objection_to(site: Site, company: Company) -> Verdict | None:

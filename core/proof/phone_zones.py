@@ -1,6 +1,10 @@
 """The five regions of French landline numbers, 01 to 05, and the overseas departments' own codes."""
 
-from ..matching.places import department_of
+from collections.abc import Iterable
+
+from ...schemas.records import Company
+from ..matching.places import department_of, postcodes_of
+from .records import PhoneFact
 
 _DEPARTMENTS = {
     "+331": "75 77 78 91 92 93 94 95",
@@ -16,10 +20,9 @@ _DEPARTMENTS = {
 _ZONES: dict[str | None, str] = {code: zone for zone, codes in _DEPARTMENTS.items() for code in codes.split()}
 
 
-def zone_of_postcode(postcode: str) -> str | None:
-    return _ZONES.get(department_of(postcode))
-
-
-def zone_of_phone(number: str) -> str | None:
-    """For a number in E.164. None for one that may be anywhere, such as a mobile or an 09."""
-    return number[:4] if number[:4] in _DEPARTMENTS else None
+def phone_elsewhere(company: Company, phones: Iterable[PhoneFact]) -> PhoneFact | None:
+    """A landline, if all those given are in other regions than the row. A mobile or an 09 may be anywhere."""
+    postcodes = [company.code_postal] if company.code_postal else postcodes_of(company.ville or "")
+    ours = {_ZONES.get(department_of(postcode)) for postcode in postcodes} - {None}
+    landlines = [phone for phone in phones if phone.value[:4] in _DEPARTMENTS]
+    return landlines[0] if ours and landlines and ours.isdisjoint(phone.value[:4] for phone in landlines) else None

@@ -17,7 +17,7 @@ UNFINISHED = "vérification incomplète (candidat injoignable)"
 # Why a given site is not read. Evidence of the kind `owner` says whose it is.
 OTHER_COMPANY = "site d'une autre entreprise"
 TAKEN_OVER = "domaine repris par un tiers (jeux d'argent, publicité)"
-SAME_NAME_ELSEWHERE = "site d'un homonyme situé ailleurs"
+SAME_NAME_ELSEWHERE = "site d'une entreprise du même nom, située ailleurs"
 NO_LONGER_NAMED = "le domaine porte le nom de l'entreprise, mais pas ses pages"
 LEAVES = "redirige vers le site d'un tiers"
 STRANGERS = (OTHER_COMPANY, TAKEN_OVER, LEAVES)  # proved; the other two are doubts

@@ -49,6 +49,8 @@ def read(made_up_web, verdict_of):
         (site("boulangerie-martin.fr", f"© boulangerie-martin.fr, {FAR}"), {}, reasons.OTHER_COMPANY),
         (site("Garage Roux", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN}, reasons.OTHER_COMPANY),
         (site("Garage Roux", "1 quai Sud, 40100 Dax", "SARL Roux"), {}, reasons.OTHER_COMPANY),
+        (site("Boulangerie Martin", "Tél. 03 20 11 22 45", FAR), {}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Naldeo", FAR, f"SIREN {OTHER_SIREN}"), {"nom": "Naldeo", "siren": SIREN}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie Martin", FAR), {}, reasons.SAME_NAME_ELSEWHERE),
         (CASINO, {"nom": "Hôtel de Paris"}, reasons.TAKEN_OVER),
         (CASINO, {"ville": None, "code_postal": None, "site_web": "pain.fr"}, reasons.TAKEN_OVER),
