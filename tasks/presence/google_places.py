@@ -2,9 +2,7 @@
 
 import asyncio
 from contextlib import closing
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -27,8 +25,7 @@ UNAVAILABLE = "Google Places indisponible"
 
 SERVICE = "Google Places"
 _FIELDS = ("id", "displayName", "formattedAddress", "addressComponents", "businessStatus", "websiteUri")
-_PER_SECOND, _AT_ONCE = 8, 4
-_FAILURES_TO_GIVE_UP = 3  # in a row
+_PER_SECOND = 8
 _ADVICE = {
     400: "refused the request: check SITEPROOF_PLACES_KEY",
     403: "refused the key: enable Places API (New) and billing for its project",
@@ -61,15 +58,6 @@ class _Reply(Struct):
     places: list[Listing] = []
 
 
-@dataclass
-class _Breaker:
-    room: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_AT_ONCE))
-    failures: int = 0
-
-
-_breakers: WeakKeyDictionary[Web, _Breaker] = WeakKeyDictionary()
-
-
 def _count_request(settings: Settings) -> int:
     """This month's requests, this one included, across every run that shares the home folder."""
     with closing(connect(settings.home / "places.sqlite", _USAGE)) as usage:
@@ -83,6 +71,8 @@ async def listings(query: Query, web: Web) -> list[Listing]:
     settings = web.settings
     if settings.offline or settings.places_key is None:
         raise ServiceError(f"{SERVICE} was not asked: this run is offline or has no key")
+    if refusal := web.derived.get(listings):  # a bad key must not use up the month's requests
+        raise ServiceError(refusal)
     if await asyncio.to_thread(_count_request, settings) > settings.places_max_requests:
         raise ServiceError(f"{SERVICE} was not asked: this month's SITEPROOF_PLACES_MAX_REQUESTS are spent")
     mask = ",".join(f"places.{name}" for name in _FIELDS)
@@ -101,7 +91,7 @@ async def listings(query: Query, web: Web) -> list[Listing]:
         },
     )
     if reply.status_code in _ADVICE:
-        raise ServiceError(f"{SERVICE} {_ADVICE[reply.status_code]}")
+        raise ServiceError(web.derived.setdefault(listings, f"{SERVICE} {_ADVICE[reply.status_code]}"))
     return decoded(SERVICE, reply, _Reply).places
 
 
@@ -120,17 +110,11 @@ async def verdict_on(company: Company, web: Web) -> Verdict | None:
     if web.settings.places_key is None or not name or not (company.code_postal or company.ville):
         return None
     text = " ".join(filter(None, (strip_legal_form(name), company.adresse, company.code_postal, company.ville)))
-    breaker = _breakers.setdefault(web, _Breaker())
     try:
-        async with breaker.room:
-            if breaker.failures >= _FAILURES_TO_GIVE_UP:
-                raise ServiceError(f"{SERVICE} was not asked: it failed several times in a row")
-            found = await listings(Query(text, company.pays), web)
+        found = await listings(Query(text, company.pays), web)
     except ServiceError as error:
-        breaker.failures += 1
         failure = Evidence("listing", matched_text=str(error), accepted=False, note=UNAVAILABLE)
         return verdict(Presence.UNKNOWN, UNAVAILABLE, [failure], conclusive=False)
-    breaker.failures = 0
     matched = [listing for listing in found if _is_the_company(listing, company)]
     if len(matched) != 1 or matched[0].business_status != "OPERATIONAL":
         return None

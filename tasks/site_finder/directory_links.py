@@ -2,7 +2,6 @@
 
 import re
 from urllib.parse import parse_qsl, urlsplit
-from weakref import WeakKeyDictionary
 
 from ...core.extract.links import Link, links
 from ...core.extract.page_kind import PageKind, page_kind
@@ -21,12 +20,10 @@ _MOST_PAGES, _MOST_LINKS = 2, 3
 _MOST_FRUITLESS = 20  # pages of one directory in a row, after which it is taken to hide its links
 _SAYS_WEBSITE = re.compile(r"\b(?:site (?:web|internet|officiel)|(?:le|son|leur) site|website|www\.)|^site$|^https?:")
 
-_fruitless: WeakKeyDictionary[Web, dict[str, int]] = WeakKeyDictionary()
-
 
 async def linked_sites(results: list[str], company: Company, web: Web) -> list[str]:
     """From the search results that are inner pages. Small sites come first: the large ones mostly refuse robots."""
-    fruitless = _fruitless.setdefault(web, {})
+    fruitless: dict[str, int] = web.derived.setdefault(linked_sites, {})
     kinds = {url: listing_kind(host_of(url)) for url in results if inner_path(url) and not bears_name(url, company)}
     worth = [
         u for u, kind in kinds.items() if kind in (None, "directory") and fruitless.get(host_of(u), 0) < _MOST_FRUITLESS
