@@ -9,10 +9,12 @@ from siteproof.core.engine.exporting import export_run
 from siteproof.core.store.backup import back_up, restore
 from siteproof.core.store.database import database_path
 from siteproof.core.store.erasure import forget
+from siteproof.core.store.journal import Journal
 from siteproof.core.values.opposition import Opposition
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.settings import Settings
 from tests.core.store.made_up_runs import ask, record_run
+from tests.support.shops import publish_shops, start_command, wait_until
 
 
 def exported(home, run_id):
@@ -90,3 +92,27 @@ def test_another_file_is_neither_overwritten_nor_restored(home, archive):
     for command in (back_up, restore):
         with pytest.raises(InputError, match="not a siteproof backup"):
             command(Settings(home=home), archive)
+
+
+@pytest.mark.slow
+def test_beside_a_real_run_and_carried_on_elsewhere(made_up_web, prefect_server, home, archive, elsewhere, monkeypatch):
+    def going():
+        with Journal(home) as journal:
+            return next((run for run in journal.manifests() if run.rows_finished == 4), None)
+
+    monkeypatch.setenv("SITEPROOF_TIMEOUT_S", "200")
+    publish_shops(made_up_web, 5, held_back := {4}).write_csv("list.csv")
+    enrich = ("enrich", "list.csv", "-o", "out.csv", "--stages", "emails")
+    command = start_command(*enrich)
+    run_id = wait_until(going).run_id
+    assert start_command("backup", archive).wait() == 0
+    as_it_stood = exported(home, run_id)
+    held_back.clear()
+    assert command.wait() == 0
+
+    monkeypatch.setenv("SITEPROOF_HOME", str(elsewhere))
+    assert start_command("restore", archive).wait() == 0
+    assert exported(elsewhere, run_id) == as_it_stood != exported(home, run_id)
+    made_up_web.requests.clear()
+    assert start_command(*enrich).wait() == 0
+    assert {url.split("/")[2] for url in made_up_web.requests if "maison" in url} == {"maison-4.fr"}
