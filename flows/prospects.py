@@ -1,19 +1,21 @@
 """From a list, a filter on the register or a run to a call list. The looking is the enrich flow's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from ..core.disk.files import check_writable
 from ..core.engine.enrichment import Enrichment
-from ..core.lists import check_output_path, read_list
+from ..core.lists import CompanyList, check_output_path, read_list
 from ..core.prospects import PROSPECT_STAGES, CallList, call_list, write_call_list, write_sheets
 from ..core.register import CompanyFilter, list_companies
 from ..core.register.listing import IncompleteListingError
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings
+from ..schemas.stages import STAGES
 from .runtime.launch import launch
 
 
@@ -26,6 +28,7 @@ def find_prospects(
     output: Path | None = None,
     sheets: Path | None = None,
     fresh: bool = False,
+    mapping: Mapping[str, str] | None = None,
     name: str | None = None,
     display: Callable[[Enrichment], AbstractContextManager[object]] = nullcontext,
 ) -> CallList:
@@ -34,19 +37,20 @@ def find_prospects(
         raise InputError("Give one of a list, a run, or a trade and a place.")
     _check_outputs(output, sheets, [path for path in (source, exclude) if isinstance(path, Path)])
     clients = None if exclude is None else read_list(exclude)
-    notices: list[str] = []
-    if isinstance(source, CompanyFilter):
-        source, notices = _listed(source, settings)
     if source is not None:
+        listing = _listed(source, settings) if isinstance(source, CompanyFilter) else read_list(source, mapping)
+        # An enriched file's verdicts may be old, or come without their reasons: each site is looked at.
+        stale = (*STAGES["presence"].columns, STAGES["presence"].match)
+        listing = replace(listing, companies=listing.companies.drop(stale, strict=False))
+        name = name or (source.name if isinstance(source, Path) else None)
         # Verified, so that a company whose listed site has moved is judged on its new one.
         run, nothing_reached = launch(
-            settings, source, None, PROSPECT_STAGES, fresh=fresh, verify=True, name=name, display=display
+            settings, listing, None, PROSPECT_STAGES, fresh=fresh, verify=True, name=name, display=display
         )
         if nothing_reached:
             raise nothing_reached
         run_id = run.manifest.run_id
     calls = call_list(settings, str(run_id), clients)
-    calls.manifest.notices += notices
     if output:
         write_call_list(calls, output)
     if sheets:
@@ -54,17 +58,17 @@ def find_prospects(
     return calls
 
 
-def _listed(wanted: CompanyFilter, settings: Settings) -> tuple[pl.DataFrame, list[str]]:
+def _listed(wanted: CompanyFilter, settings: Settings) -> CompanyList:
     """What the register gave, with a notice if it stopped answering on the way."""
     try:
-        found = list_companies(wanted, settings)
+        found, notices = list_companies(wanted, settings), []
     except IncompleteListingError as error:
         if error.found.is_empty():
             raise
-        return error.found, [str(error)]
+        found, notices = error.found, [str(error)]
     if found.is_empty():
         raise InputError("The register has no open establishment of that trade in that place.")
-    return found, []
+    return replace(read_list(found), notices=notices)
 
 
 def _check_outputs(output: Path | None, sheets: Path | None, inputs: list[Path]) -> None:

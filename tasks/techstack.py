@@ -34,7 +34,7 @@ async def read_stack(visit: Visit) -> Verdict:
     async for page in pages:
         if pages.establishment:
             return Verdict(SOMEONE_ELSES_SITE, evidence=[Evidence("site", url=page.url, accepted=False)])
-        if page is not site.home and page_text(page).has_legal_text:
+        if page is not site.home and not page.is_from_script and page_text(page).has_legal_text:
             break  # terms are read only in place of a legal notice
     contact = Pages(site, visit.company, Topic.CONTACT)
     pages.read += [page async for page in contact if page not in pages.read]

@@ -1,16 +1,19 @@
 """From a site, live or saved, to the evidence of its crawl."""
 
+from msgspec.structs import replace
+
 from ...core.engine.stage import SiteStage, load_stage
 from ...core.extract.page_discovery import Pages
 from ...core.extract.page_text import page_text
 from ...core.extract.stack.builder import builder_of
 from ...core.extract.stack.loads import Way
-from ...core.extract.stack.tools import tools_on
+from ...core.extract.stack.tools import Tool, tools_on
 from ...core.extract.stack.vendors import Category
 from ...core.proof.readable import readable_site
 from ...core.store.redaction import redacted_verdict
 from ...core.web.gateway import Web
 from ...core.web.outcomes import Outcome
+from ...core.web.page import Page
 from ...core.web.visit import Visit
 from ...schemas.call_reasons import CallReason
 from ...schemas.errors import InputError, SiteproofError
@@ -40,10 +43,12 @@ async def collect(web: Web, url: str, company: Company) -> Crawl:
     crawler = Crawler(scope)
     await crawler.crawl()
     pages = crawler.pages
-    tools = tools_on(pages, company)
+    app_pages = [page for page in scope.read if page.is_from_script]
+    # What an app's scripts hold is shown on its home page, which is all that a server sends.
+    tools = [_within(tool, pages) for tool in tools_on([*pages, *app_pages], company)]
     embedded = [tool for tool in tools if tool.category is Category.FORMS and Way.FRAME in tool.ways]
     # A one-page site has its legal notice on the home page.
-    inline_legal = pages[0].url if page_text(pages[0]).has_legal_text else None
+    inline_legal = pages[0].url if any(page_text(page).has_legal_text for page in (pages[0], *app_pages)) else None
     legal_page, is_saved_copy = crawler.legal_page or inline_legal, not web.is_live
     return Crawl(
         site=name,
@@ -53,13 +58,18 @@ async def collect(web: Web, url: str, company: Company) -> Crawl:
         sitemap=crawler.sitemap,
         legal_page=legal_page,
         tools=tools,
-        builder=builder_of(pages, company),
+        builder=builder_of([*pages, *app_pages], company),
         contacts=contacts,
         workflow_links={workflow: page.url for page in reversed(pages) for workflow in workflows_on(page)},
         from_saved_copy=is_saved_copy,
         publisher=publisher.values,
         weaknesses=_weaknesses(presence, has_legal_page=bool(legal_page), is_saved_copy=is_saved_copy),
     )
+
+
+def _within(tool: Tool, pages: list[Page]) -> Tool:
+    urls = {page.url for page in pages}
+    return replace(tool, pages=list(dict.fromkeys(url if url in urls else pages[0].url for url in tool.pages)))
 
 
 async def _verdict(name: str, visit: Visit) -> Verdict:
