@@ -98,8 +98,8 @@ def _kind_shown(page: Page) -> PageKind:
             continue
         if (
             any(map(signs.headline.search, headlines))
-            or signs.wording.search(text)
-            or any(sign in markup for sign in signs.markup)
+            or (text and signs.wording.search(text))
+            or (markup and any(sign in markup for sign in signs.markup))
         ):
             return kind
     if is_bare and len(shown) <= _OPENING_WORDS and entrances(page):

@@ -29,6 +29,8 @@ async def examine(site: Site, company: Company) -> Examination:
     async for page in pages:
         if page is not site.home:
             decision = judge(company, found := facts(pages.read, company.pays))
-        if decision.is_final:
+        # A notice that names another publisher leaves nothing to hope for from the other pages.
+        is_anothers = decision.reason == reasons.NOT_NAMED and page is not site.home and found.publisher
+        if decision.is_final or (is_anothers and not page.is_from_script):
             break
     return Examination(decision, found, pages)

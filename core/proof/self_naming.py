@@ -67,9 +67,8 @@ def small_print(page: Page) -> list[NameFact]:
         seen.add(start)
         if speaker_at(text, start) is not Speaker.OWNER:
             continue
-        said = text.text[start:end]
-        if speaker_at(text, end - 1) is not Speaker.OWNER:  # a copyright line often ends with the agency's credit
-            said = " | ".join(text.text[t.start : t.end] for t in turns(text, start, end) if t.speaker is Speaker.OWNER)
+        # A copyright line often ends with the agency's credit.
+        said = " | ".join(text.text[t.start : t.end] for t in turns(text, start, end) if t.speaker is Speaker.OWNER)
         found[quote(said)] = None
         if len(found) == _MOST_LINES:
             break

@@ -1,6 +1,10 @@
 """Whether a name could belong to many businesses."""
 
+import gzip
 from functools import cache, lru_cache
+from importlib.resources import files
+
+import msgspec
 
 from ...values.text import fold
 from ..places import postcodes_of
@@ -14,9 +18,9 @@ _WORDS_IN_A_UNIQUE_PHRASE = 4
 
 @cache
 def _dictionary() -> frozenset[str]:
-    from spellchecker import SpellChecker  # its word lists are slow to load, and most proofs need none
-
-    return frozenset(fold(" ".join(SpellChecker(language=["fr", "en"]))).split())
+    """pyspellchecker's word lists, without its counts and tables, which take as long again to build."""
+    lists = (files("spellchecker").joinpath(f"resources/{language}.json.gz").read_bytes() for language in ("fr", "en"))
+    return frozenset(fold(" ".join(" ".join(msgspec.json.decode(gzip.decompress(packed))) for packed in lists)).split())
 
 
 @lru_cache(maxsize=4096)
