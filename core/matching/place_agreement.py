@@ -74,6 +74,7 @@ def street_of(address: str) -> Street:
     return Street(numbers[-1] if numbers else "", way, frozenset(words), words[-1] if words else "")
 
 
+@lru_cache(maxsize=256)
 def same_street(one: str | None, other: str | None) -> bool | None:
     """None when either address names no street, or when only their numbers differ."""
     if not (one and other and (first := street_of(one)).words and (second := street_of(other)).words):
@@ -83,6 +84,8 @@ def same_street(one: str | None, other: str | None) -> bool | None:
 
 
 class Place:
+    __slots__ = ("address", "cities", "communes", "department", "given", "has_districts", "postcode")
+
     def __init__(
         self, postcode: str | None, town: str | None, address: str | None = None, communes: tuple[str, ...] = ()
     ) -> None:
@@ -125,7 +128,7 @@ class Place:
 
     def nearest_fit(self, communes: tuple[str, ...], postcode: str | None = None) -> Fit:
         """For an address that may itself mean several communes."""
-        return max((self.area_fit(commune, postcode) for commune in communes), default=Fit.OTHER_TOWN)
+        return max([Fit.OTHER_TOWN, *[self.area_fit(commune, postcode) for commune in communes]])
 
     def fit(self, commune: str, postcode: str | None, address: str | None) -> Fit:
         area = self.area_fit(commune, postcode)

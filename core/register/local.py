@@ -47,7 +47,6 @@ class LocalRegister:
         self._indexes = [SortedIndex(copy.folder / name) for name in (ESTABLISHMENTS, NAMES, WORDS)]
         self._establishments, self._names, words = self._indexes
         self._speller = Speller(words)
-        self._corrections = lru_cache(maxsize=100_000)(self._speller.corrections)
         self._by_city = lru_cache(maxsize=16)(self._read_by_city)  # a list may hold every branch of a chain
 
     def close(self) -> None:
@@ -91,7 +90,7 @@ class LocalRegister:
                 yield self._candidates(listed, place)
         if place.given:
             for name in names:
-                name.allow_one_typo(self._corrections)
+                name.allow_one_typo(self._speller.corrections)
             yield self._candidates([hit for hit in self._hits(names, place) if hit[0] == "A"], place)
 
     def _hits(self, names: Sequence[Name], place: Place) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,7 +104,6 @@ class Name:
         cell = " ".join(cell.split())[:LONGEST_NAME]
         self.text = strip_qualifier(cell, town)
         self.keys = keys_of(self.text)
-        self.forms = legal_forms(self.keys.text) if self.keys.whole != self.keys.bare else frozenset()
         qualified = self.text != cell
         variants = [
             *([Variant(keys_of(cell).bare, Rank.WHOLE)] if qualified else ()),
@@ -112,6 +112,10 @@ class Name:
             *_of_parts(self.text, town),
         ]
         self.variants = [variant for variant in variants if variant.key]
+
+    @cached_property
+    def forms(self) -> frozenset[str]:
+        return legal_forms(self.keys.text) if self.keys.whole != self.keys.bare else frozenset()
 
     def search_terms(self) -> Iterator[str]:
         """For a search engine that wants every word: ever fewer of them."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from ..matching.names import legal_forms
 from ..matching.names.keys import Keys, keys_of
 from ..matching.place_agreement import Fit, Place
 from ..matching.places import postcodes_of
@@ -13,7 +12,6 @@ from .records import Establishment
 
 # Past this, a name on a list more likely means whoever took the business over.
 FORGOTTEN_BEFORE = str(datetime.now(UTC).year - 15)
-_PROPERTY_FORMS = frozenset({"sci", "sccv", "gfa"})
 _PROPERTY_CATEGORIES = ("654", "6534")
 _TRADING_FORMS = frozenset({"sarl", "sas", "sa", "snc", "sel", "ei"})
 _NAMES_OF_BUILDINGS = ("residence", "domaine")
@@ -58,10 +56,9 @@ def namesakes(names: Sequence[Name], establishment: Establishment, fit: Fit) -> 
 def _is_landlord_mixup(namesake: Namesake) -> bool:
     """The SCI that owns the walls often bears the name of the business inside them."""
     name, establishment, keys = namesake.name, namesake.establishment, namesake.keys
-    says_property = keys.whole != keys.bare and bool(legal_forms(keys.text) & _PROPERTY_FORMS)
-    if name.forms & _PROPERTY_FORMS:
-        return not (says_property or establishment.category.startswith("65"))
-    if says_property:
+    if name.keys.says_property:
+        return not (keys.says_property or establishment.category.startswith("65"))
+    if keys.says_property:
         return namesake.variant.key != keys.whole
     first = name.keys.words[0]
     is_trading = bool(name.forms & _TRADING_FORMS) or ((first,) in TRADES and first not in _NAMES_OF_BUILDINGS)

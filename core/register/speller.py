@@ -4,6 +4,8 @@ Among 44 million names nearly every word has a one-letter neighbour, so a word t
 as meant: Gautier is not a slip for Gauthier.
 """
 
+from functools import lru_cache
+
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -12,6 +14,7 @@ from .sorted_index import SortedIndex
 SHORTEST_WORD, LONGEST_WORD = 5, 30
 _TIMES_COMMONER = 200  # the register has its own typos: a word this much rarer than its neighbour is one
 _COMMONEST_TYPO = 100
+_WORDS_KEPT = 100_000
 
 
 class Speller:
@@ -22,12 +25,14 @@ class Speller:
 
     def __init__(self, index: SortedIndex) -> None:
         self._index = index
+        self.uses = lru_cache(maxsize=_WORDS_KEPT)(self._uses)
+        self.corrections = lru_cache(maxsize=_WORDS_KEPT)(self._corrections)
 
-    def uses(self, word: str) -> int:
+    def _uses(self, word: str) -> int:
         """In how many of the register's names."""
         return sum(int(line.partition("\t")[2]) for line in self._index.lines(f">{len(word):02}{word}\t"))
 
-    def corrections(self, word: str) -> list[str]:
+    def _corrections(self, word: str) -> list[str]:
         if len(word) > LONGEST_WORD:
             return []
         uses = self.uses(word)

@@ -17,6 +17,7 @@ from .matching import Matcher
 from .subject import subject_of
 
 _RULES = 2  # raised when a change makes remembered verdicts wrong
+_ROWS_A_QUERY = 500  # more would fall out of the caches of names, and burden the garbage collector
 _SETS = [name for name, about in CATALOGUE.items() if about.gives_contacts]
 _contacts_in = lru_cache(maxsize=len(_SETS))(Contacts)
 
@@ -42,8 +43,10 @@ def _verdicts(companies: Sequence[Company], web: Web) -> list[Verdict]:
 
 
 async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple[int, Verdict]]:
-    for position, verdict in enumerate(await asyncio.to_thread(_verdicts, companies, web)):
-        yield position, verdict
+    for start in range(0, len(companies), _ROWS_A_QUERY):
+        verdicts = await asyncio.to_thread(_verdicts, companies[start : start + _ROWS_A_QUERY], web)
+        for decided in enumerate(verdicts, start):
+            yield decided
 
 
 STAGE = TableStage(

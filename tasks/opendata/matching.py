@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ...core.matching.names import keys_of, legal_forms, written_names
+from ...core.matching.names import keys_of
 from ...core.matching.place_agreement import Fit, Place, same_street
 from ...core.matching.places import city_of
 from ...core.matching.trade_names import from_words
@@ -159,21 +159,23 @@ def _one_business(first: tuple[str, Entry], second: tuple[str, Entry]) -> bool:
 def _is_pinpointed(subject: Subject, entry: Entry) -> bool:
     """Closely enough for a common name: the sets list only some of a city's businesses, so one entry proves little."""
     place = subject.place
+    if same_street(place.address, entry.address):
+        return True
     if place.has_districts:
         is_near = len(place.communes) == 1 and place.communes == entry.communes
     else:
         is_near = not place.is_city or (place.postcode is not None and place.postcode == entry.postcode)
-    return is_near or subject.phone in entry.phones or bool(same_street(place.address, entry.address))
+    return is_near or subject.phone in entry.phones
 
 
 def _name_is_enough(subject: Subject, entry: Entry) -> bool:
     company = subject.company
     if entry.doubtful or not entry.name_keys.core or not _at_same_place(subject, entry):
         return False
-    names, listed = written_names(company), keys_of(entry.name or "")
-    if not (_is_pinpointed(subject, entry) or is_distinctive(from_words(listed.words, company.ville))):
+    if (company.naf or "").startswith(_OWNERS_ACTIVITIES):
         return False
-    return not (
-        (company.naf or "").startswith(_OWNERS_ACTIVITIES)
-        or any("sci" in legal_forms(name) or listed.has_other_articles(keys_of(name)) for name in names)
-    )
+    name = entry.name or ""
+    for keys in subject.spellings:
+        if keys.says_property or (keys.bare != keys.compact and keys.has_other_articles(keys_of(name))):
+            return False
+    return _is_pinpointed(subject, entry) or is_distinctive(from_words(keys_of(name).words, company.ville))

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from ...values.text import fold
 from ..places import SAINT
-from .forms import ANYWHERE, AT_END, AT_START, SAINTS
+from .forms import ANYWHERE, AT_END, AT_START, FORMS, SAINTS
 
 Rewrites = tuple[tuple[str, str], ...]
 LONGEST_NAME = 200  # the register allows 120 characters
 ABBREVIATIONS = SAINT | {"ass": "association", "asso": "association", "assoc": "association"}
 SHORTEST_COMPACT = 4
+_ARTICLES = ("les", "le", "la", "des", "de", "du", "et", "aux", "au")
 
 
 def _any_of(spellings: Iterable[str]) -> str:
@@ -38,10 +39,17 @@ WITHOUT_FORMS: Rewrites = (
 )
 # A lone L or D is an initial unless it is elided before a vowel.
 WITHOUT_ARTICLES: Rewrites = (
-    (r"\b(?:les|le|la|des|de|du|et|aux|au) ", ""),
+    (rf"\b(?:{'|'.join(_ARTICLES)}) ", ""),
     (r"\b[ld] ([aeiouyh][a-z])", r"\1"),
 )
 
+# Most names need few of the rewrites, and these tell which.
+_PLAIN_WORDS = re.compile(r"(?!ste )[a-z0-9]+(?: [a-z0-9]+)*")
+_FORM_WORDS = frozenset({*(form.split()[0] for form in FORMS), "s", "e"})  # the last two open "s a r l" and its like
+_ARTICLE_WORDS = frozenset({*_ARTICLES, "l", "d"})
+_PROPERTY_FORM = re.compile(
+    rf"\b{_any_of([spelt for spelt, form in FORMS.items() if form in ('sci', 'sccv', 'gfa')])}\b"
+)
 _TO_WORDS, _WITHOUT_FORMS, _WITHOUT_ARTICLES = (
     [(re.compile(pattern), replacement) for pattern, replacement in rewrites]
     for rewrites in (TO_WORDS, WITHOUT_FORMS, WITHOUT_ARTICLES)
@@ -64,6 +72,11 @@ class Keys(NamedTuple):
     bare: str
     compact: str  # without articles either
 
+    @property
+    def says_property(self) -> bool:
+        """Its legal form is a landlord's, such as SCI."""
+        return bool(self.whole != self.bare and _PROPERTY_FORM.search(self.text))
+
     def has_other_articles(self, other: "Keys") -> bool:
         """An article may be left out, but "Le Port" is not "Du Port"."""
         if self.compact != other.compact or len({self.bare, other.bare, self.compact}) < 3:
@@ -71,12 +84,18 @@ class Keys(NamedTuple):
         return bool(set(self.words) - set(other.words) and set(other.words) - set(self.words))
 
 
+@lru_cache(maxsize=4096)  # a row's names are compared many times
 def keys_of(name: str) -> Keys:
-    return _keys_of_words(_rewritten(fold(name[:LONGEST_NAME]), _TO_WORDS))
+    text = fold(name[:LONGEST_NAME])
+    return _keys_of_words(text if _PLAIN_WORDS.fullmatch(text) else _rewritten(text, _TO_WORDS))
 
 
-@lru_cache(maxsize=1024)  # the register's name is most often the one just asked for
+@lru_cache(maxsize=4096)  # the register's name is most often the one just asked for
 def _keys_of_words(text: str) -> Keys:
-    words = [ABBREVIATIONS.get(word, word) for word in _rewritten(text, _WITHOUT_FORMS).split()]
-    bare, compact = "".join(words), _rewritten(" ".join(words), _WITHOUT_ARTICLES).replace(" ", "")
+    if not _FORM_WORDS.isdisjoint(words := text.split()):
+        words = _rewritten(text, _WITHOUT_FORMS).split()
+    words = [ABBREVIATIONS.get(word, word) for word in words]
+    bare = compact = "".join(words)
+    if not _ARTICLE_WORDS.isdisjoint(words):
+        compact = _rewritten(" ".join(words), _WITHOUT_ARTICLES).replace(" ", "")
     return Keys(text, words, text.replace(" ", ""), bare, compact if len(compact) >= SHORTEST_COMPACT else bare)

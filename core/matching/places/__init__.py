@@ -16,6 +16,7 @@ _SHORTEST_FIELD = 24
 _ISLANDS = {"97133": "977", "97150": "978"}  # they kept their Guadeloupe postcodes
 
 
+@lru_cache(maxsize=8192)
 def department_of(postcode: str | None) -> str | None:
     """None unless it has the form of a French postcode."""
     if not (postcode and len(postcode) == 5 and postcode.isascii() and postcode.isdecimal()):
@@ -33,6 +34,7 @@ def department_of_commune(code: str) -> str:
     return code[:3] if code[:2] in ("97", "98") else code[:2]
 
 
+@lru_cache(maxsize=65536)
 def city_of(code: str) -> str:
     """The commune that an arrondissement or a merged commune is part of today; else the code itself."""
     return _CITY_OF_DISTRICTS.get(code[:3]) or _CITY_OF_DISTRICTS.get(code[:4]) or current_codes().get(code, code)
