@@ -72,8 +72,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
 
 
 async def objection_to(site: Site, company: Company) -> Verdict | None:
-    """Reads the legal and contact pages, until one ties the site to the company."""
-    pages, against = Pages(site, company, Topic.LEGAL, Topic.CONTACT), None
+    """Reads the pages that proof would, until one ties the site to the company."""
+    pages, against = Pages(site, company, Topic.LEGAL, Topic.CONTACT, Topic.TERMS), None
     async for _ in pages:
         if (against := objection(company, found := facts(pages.read, company.pays))) is NO_OBJECTION:
             return None
