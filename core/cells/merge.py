@@ -22,12 +22,14 @@ _FLAGS = ("inconclusive", "retry", "withdrawn")
 
 
 def read_findings(json_lines: bytes, specs: Sequence[StageSpec], run: int, *, retrying: bool = False) -> pl.DataFrame:
-    """The journal's findings, less the reason of each stage that is to be asked again."""
+    """The journal's latest finding for each key, less the reason of each stage that is to be asked again."""
     stages = tuple(spec.name for spec in specs)
     cells = (*output_columns(stages), *verification_columns(stages), *INTERNAL_COLUMNS, *_FLAGS)
     schema = dict.fromkeys(("key", "finding", "run"), pl.Int64) | dict.fromkeys(cells, pl.String)
     found = pl.read_ndjson(json_lines, schema=schema) if json_lines else pl.DataFrame(schema=schema)
 
+    if found["key"].n_unique() < found.height:
+        found = found.sort("finding").unique("key", keep="last")
     sound = findings_contract(cells).validate(found, lazy=True) if found.height else found
     if sound.height < found.height:
         discarded = {

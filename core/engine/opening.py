@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -15,6 +15,7 @@ from ...schemas.settings import Settings
 from ...schemas.stages import stage_names
 from ..cells.batch import IS_COMPANY
 from ..lists import CompanyList, check_output_path, choose_columns, load_list, read_list, save_list
+from ..register import CompanyFilter
 from ..store.identities import company_ids
 from ..store.journal import Journal
 from ..store.rows import RunRows
@@ -22,8 +23,7 @@ from .enrichment import Enrichment
 from .fed_back import without_outdated_output
 from .record import Record, file_hash, recorded_run
 
-if TYPE_CHECKING:
-    from ..register import CompanyFilter
+Source = Path | pl.DataFrame | CompanyList | CompanyFilter
 
 # Prefect spends tens of milliseconds on a task, so batches grow with the list.
 _BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 10, 500, 20_000
@@ -32,7 +32,7 @@ _BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 10, 500, 20_000
 @contextmanager
 def open_enrichment(
     settings: Settings,
-    source: Path | pl.DataFrame | CompanyList,
+    source: Source,
     output: Path | None = None,
     stages: str | Sequence[str] | None = None,
     *,
@@ -47,7 +47,7 @@ def open_enrichment(
     manifest.columns = (*output_columns(manifest.stages), *(verification_columns(manifest.stages) if verify else ()))
     manifest.run_id = run_id or manifest.run_id
     chosen = choose_columns(columns, manifest.columns)
-    listing = source if isinstance(source, CompanyList) else read_list(source, mapping)
+    listing = _listing_of(source, mapping, settings)
     path = source if isinstance(source, Path) else None
     manifest.rows, manifest.notices = listing.table.height, list(listing.notices)
     manifest.usable_rows = listing.companies.select(IS_COMPANY.sum()).item()
@@ -74,17 +74,29 @@ def open_enrichment(
             run.close()
 
 
-def source_of(
-    list_path: Path | None, companies: "CompanyFilter | None", settings: Settings
-) -> Path | pl.DataFrame | CompanyList:
+def source_of(list_path: Path | None, companies: CompanyFilter | None, settings: Settings) -> Source:
     """What a flow's parameters name: a file, the kept input of an earlier run, or companies from the register."""
     if list_path and not companies:
         return load_list(list_path) if list_path.is_relative_to(settings.home) and list_path.is_dir() else list_path
     if companies and not list_path:
-        from ..register import list_companies
-
-        return list_companies(companies, settings)
+        return companies
     raise InputError("Give either a list or a filter on the register.")
+
+
+def _listing_of(source: Source, mapping: Mapping[str, str] | None, settings: Settings) -> CompanyList:
+    if not isinstance(source, CompanyFilter):
+        return source if isinstance(source, CompanyList) else read_list(source, mapping)
+    from ..register.listing import IncompleteListingError, list_companies  # loads DuckDB
+
+    try:
+        found, notices = list_companies(source, settings), []
+    except IncompleteListingError as error:
+        if error.found.is_empty():
+            raise
+        found, notices = error.found, [str(error)]
+    if found.is_empty():
+        raise InputError("The register has no open establishment of that trade in that place.")
+    return replace(read_list(found), notices=notices)
 
 
 def _identify_version_1_runs(journal: Journal) -> None:

@@ -114,18 +114,17 @@ class Journal:
             )
 
     def known_cells(self, keys: Sequence[int], run: int, since: float) -> bytes:
-        """The latest finding for each key that is this run's own, or conclusive and made after `since`.
+        """The findings for these keys that are this run's own, or conclusive and made after `since`.
 
-        As JSON Lines: its cells, with `key`, `finding` (its ID) and `run`.
+        As JSON Lines: their cells, with `key`, `finding` (the ID) and `run`.
         """
         with self.transaction(write=False) as sql:
             (lines,) = sql.execute(
                 """SELECT CAST(group_concat('{"key":' || key || ',"finding":' || id || ',"run":' || run || ','
                                             || substr(cells, 2), char(10)) AS BLOB)
-                   FROM (SELECT key, max(id) AS id, run, cells FROM findings
-                         WHERE key IN (SELECT value FROM json_each(?))
-                           AND (run = ? OR (conclusive AND decided_at >= ?))
-                         GROUP BY key)""",
+                   FROM findings  -- by ID, so that the table is read in its own order
+                   WHERE id IN (SELECT id FROM findings WHERE key IN (SELECT value FROM json_each(?)))
+                     AND (run = ? OR (conclusive AND decided_at >= ?))""",
                 (msgspec.json.encode(keys).decode(), run, since),
             ).fetchone()
         return bytes(lines or b"")
@@ -149,12 +148,12 @@ class Journal:
         return self._manifests("TRUE ORDER BY number DESC LIMIT ?", limit)
 
     def manifest(self, run_id: str) -> Manifest:
-        """By its ID, or the start of it."""
+        """By its ID, or the start of it. Of a resumed job, the latest attempt that got as far as keeping its list."""
         found = self._manifests("run_id >= ? AND run_id < ? ORDER BY number DESC", run_id, f"{run_id}~")
         if not run_id or len({manifest.run_id for manifest in found}) != 1:
             problem = "Several runs start with" if found else "No run has the ID"
             raise InputError(f"{problem} {run_id!r}. `siteproof runs` lists them.")
-        return found[0]
+        return next((one for one in found if RunFiles(self.home, one.number).input.exists()), found[0])
 
     def attempts(self, run_id: str) -> list[Manifest]:
         """Newest first. A job that was resumed has several."""

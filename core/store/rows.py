@@ -169,7 +169,7 @@ class RunRows:
         """A job that was resumed, and stopped again, has not lost what its earlier attempts finished."""
         this = self.manifest
         for other in self._journal.attempts(this.run_id):
-            is_same_work = (other.rows, other.stages, other.verify) == (this.rows, this.stages, this.verify)
+            is_same_work = (other.input_hash, other.stages, other.verify) == (this.input_hash, this.stages, this.verify)
             if other.number < this.number and is_same_work and (rows := RunRows(self._journal, other)).exist():
                 return rows
         return None

@@ -12,10 +12,8 @@ from .server import prefect_runtime, start_prefect
 from .startup import quick_imports
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from ...core.engine.enrichment import Enrichment
-    from ...core.lists import CompanyList
+    from ...core.engine.opening import Source
 
 _opened_run: "ContextVar[Enrichment | None]" = ContextVar("opened_run", default=None)
 
@@ -28,7 +26,7 @@ def opened_run() -> "Enrichment | None":
 
 def launch(
     settings: Settings,
-    source: "Path | pl.DataFrame | CompanyList",
+    source: "Source",
     output: Path | None = None,
     stages: str | Sequence[str] | None = None,
     *,
