@@ -50,6 +50,7 @@ class Exit:
             pycurl.TIMEOUT_MS: round(settings.timeout_s * 1000) or 1,
             pycurl.MAXAGE_CONN: _IDLE_CONNECTION_S,
             pycurl.NOSIGNAL: True,
+            pycurl.DNS_CACHE_TIMEOUT: 60 if proxy else 0,  # it would keep each site's address, and scan them all
             pycurl.CAINFO: trusted_authorities(settings).encode(),
             pycurl.CAPATH: None,  # with a folder too, libcurl would load the authorities at each connection
             pycurl.SSL_OPTIONS: pycurl.SSLOPT_NO_PARTIALCHAIN,  # only a root ends a chain
@@ -131,6 +132,8 @@ class Exits:
         return await self._outages.wait_for_any(_NEED, self._healths)
 
     async def any_works_now(self) -> bool:
+        if not self.usable():
+            await asyncio.gather(*(health.works() for health in self._healths))
         for exit_ in self.usable():
             if await exit_.health.held_since(time.monotonic()):
                 return True

@@ -95,7 +95,7 @@ class Web:
         """Whether the resolver and an exit work now. Ask before believing that a name or a site is gone."""
         if self.settings.offline:
             return False
-        self.dns.health.is_usable()
+        await self.dns.health.works()
         if all(await asyncio.gather(self.dns.health.held_since(time.monotonic()), self.exits.any_works_now())):
             return True
         note_fault(Fault.NETWORK)

@@ -54,6 +54,12 @@ class Health:
             self._start_probe()
         return not self.is_down
 
+    async def works(self) -> bool:
+        """As `is_usable`, but waits for the result of a probe that is due or under way."""
+        if not self.is_usable() and self._probing:
+            await asyncio.wait([self._probing])
+        return not self.is_down
+
     def _proved(self, started_at: float) -> None:
         self._proved_at = max(self._proved_at, started_at)
         if self.down_since is not None and started_at >= self.down_since:

@@ -48,8 +48,9 @@ class Outages:
         while not any([health.is_usable() for health in healths]):  # noqa: C419 - each is probed when it is due
             down_s = time.monotonic() - max(health.down_since or 0 for health in healths)
             if down_s >= self._wait_s or (down_s >= anyway_s and not self._has_worked(what)):
-                self._forget(what)
-                return False
+                if not (is_back := any(await asyncio.gather(*(health.works() for health in healths)))):
+                    self._forget(what)
+                return is_back
             with self.waiting_for(what):
                 await asyncio.sleep(_POLL_S)
         return True

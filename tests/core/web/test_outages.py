@@ -101,8 +101,7 @@ def test_an_outage_that_lasts_is_given_up_on_and_the_run_recovers_after_it(made_
         made_up_web.resolver_down = True
         during = await web.fetch("https://b.fr/")
         made_up_web.resolver_down = False
-        while not await web.is_online():
-            await asyncio.sleep(0.1)
+        await asyncio.sleep(2.1)  # past its rest: the very next request must get through
         return during.outcome, (await web.fetch("https://b.fr/")).ok
 
     assert on_web(visit, outage_wait_s=0.5) == (Outcome.NETWORK_DOWN, True)
