@@ -31,6 +31,7 @@ def prospects(
     run: str | None = None,
     exclude: Path | None = None,
     sheets: Path | None = None,
+    mapping: Annotated[list[str] | None, Parameter(name="--map")] = None,
     fresh: bool = False,
     offline: bool = False,
 ) -> None:
@@ -49,9 +50,11 @@ def prospects(
         run: Rank this run's rows, and look at nothing again.
         exclude: A list of existing clients, who are left out.
         sheets: Also write this HTML file, with one printable page a company.
+        mapping: COLUMN=HEADER, to say which of the list's headers is which column. Repeatable.
         fresh: Look again, even where a result or a page is still remembered.
         offline: Use only local data sets, cached pages and remembered results.
     """
+    from ..core.lists import parse_mapping
     from ..core.register import CompanyFilter
     from ..flows.prospects import find_prospects
     from .run_display import progress_bars
@@ -76,6 +79,7 @@ def prospects(
         output=output,
         sheets=sheets,
         fresh=fresh,
+        mapping=parse_mapping(mapping),
         name=" ".join([*(naf or ()), *(departement or ()), *(ville or ()), *(code_postal or ())]) or None,
         display=progress_bars,
     )

@@ -47,7 +47,7 @@ async def read_stack(visit: Visit) -> Verdict:
         for category, column in _COLUMNS.items()
         if (names := ";".join(tool.name for tool in tools if tool.category is category))
     }
-    if builder := builder_of(read, visit.company):
+    if (builder := builder_of(read, visit.company)) and not builder.is_only_a_lead:
         values["site_builder"] = builder.label
         evidence.append(
             Evidence("builder", builder.label, builder.url, None, builder.matched_text, note=builder.basis.value)

@@ -17,7 +17,7 @@ from ..attribution import Speaker, speaker_at
 from ..links import Link, links
 from ..page_text import page_text
 from ..topics import Topic, scores
-from .credits import Credit, credits_on
+from .credits import WEB_NAME, Credit, credits_on
 from .loads import loads_of
 from .not_builders import is_never_builders_host, is_never_builders_name
 from .signatures import copyright_holder, known_agencies, labelled_links, lone_link
@@ -59,6 +59,11 @@ class Builder(Struct, frozen=True):
     basis: Basis
     url: str  # the page that shows it
     matched_text: str
+
+    @property
+    def is_only_a_lead(self) -> bool:
+        """A franchisor lends its legal pages too, so only a name can tell that an agency did."""
+        return self.basis is Basis.LEGAL_LINKS and not WEB_NAME.search(site_label(self.name))
 
     @property
     def label(self) -> str:

@@ -35,6 +35,8 @@ _FILLER = re.compile(
     r"|nom|raison|sociale|denomination|commercial|m|mr|mme|monsieur|madame"
 )
 _TOKEN = re.compile(r"\x10[^\x11]*\x11|[\w-]+(?:\.[\w-]{2,})*|[^\w\s]|\n")
+# As in the title "Éditeur du site Martin :".
+_NAME_OF_THE_SITE = re.compile(r"(?:(?<=site)| du site) (?!par |by )[^\n:]{1,30}(?=:\n)")
 _INTRODUCES = frozenset({"par", "by", ":", "\n", "est"})
 _STOPS = frozenset("[{<|©\x0e\x0f")
 _END_OF_NAME = re.compile(r"[\n|·•©⟨(,;:»\"”!\x0e\x0f\x10]| [-–—/] |(?<=\w\w)\.(?!\w)")
@@ -119,6 +121,8 @@ def _is_about_the_site(text: PageText, at: int, cue: str) -> bool:
 
 def _start_of_name(text: PageText, cue_start: int, cue_end: int, own_domain: str) -> tuple[int, str]:
     """Where the name starts, and what introduced it. "Création" is kept in "Réalisation : Création Web 33"."""
+    if site_name := _NAME_OF_THE_SITE.match(text.folded, cue_end):
+        cue_end = site_name.end()
     start, introducer = cue_end, ""
     for token in _TOKEN.finditer(text.folded, cue_start, cue_end + 200):
         word, is_past_cue = token[0], token.end() > cue_end

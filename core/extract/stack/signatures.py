@@ -38,7 +38,7 @@ _AGENCY_COPYRIGHT = re.compile(
 )
 _SMALL_PRINT = re.compile(r"©|copyright|droits r[ée]serv|rights reserved|mentions? l[ée]gal", re.IGNORECASE)
 _OTHER_TIE = re.compile(
-    r"membre|member|partena|partner|groupe?\b|marque|brand|reseau|filiale|adherent|certifi|agree|label|soutien|financ"
+    r"membre|member|partena|partner|groupe?\b|marque|brand|reseau|filiale|adherent|affili|certifi|agree|label|soutien|financ"
     r"|heberg|host|theme|template|photo|icon|service (?:de|by)|part of|propriete|trading|gener|modele|cookie"
 )
 
@@ -89,8 +89,9 @@ def lone_link(page: Page) -> Iterator[Signature]:
     for link in found.values() if len(found) == 1 else ():
         is_home_page = path_of(link.url).partition("?")[0] == "/"
         is_named_like_one = WEB_NAME.search(fold(f"{site_label(link.url)} {link.text}"))
-        name = words(link.text)
-        is_a_sign_off = link.line.rstrip(" .").endswith(link.text) and len(name) <= 2 and not from_words(name).trades
+        name, (lead_in, _, rest) = words(link.text), link.line.rpartition(link.text or "\n")
+        stands_alone = not rest.strip(" .") and lead_in.rstrip().endswith(tuple("|·•-–—/.")) and "asso." not in link.url
+        is_a_sign_off = stands_alone and len(name) <= 2 and not from_words(name).trades
         if (
             is_home_page
             and (is_named_like_one or is_a_sign_off)
@@ -123,7 +124,8 @@ def _signature(link: _OutsideLink) -> Signature:
 @once_per_page
 def _last_outside_links(page: Page) -> list[_OutsideLink]:
     found = []
-    for anchor in page.tree.css("a[href]")[-_LAST_LINKS:]:
+    # An app's scripts hold its footer anywhere.
+    for anchor in page.tree.css("footer a[href]" if page.is_from_script else "a[href]")[-_LAST_LINKS:]:
         href = anchor.attributes.get("href") or ""
         if "//" not in href[:8] or not (url := web_url(href, page.url)) or site_key(url) == site_key(page.url):
             continue

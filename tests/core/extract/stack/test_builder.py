@@ -46,6 +46,7 @@ def in_legal_notice(text):
         (f"© 2024 {LINK}", LINKED),
         ("© 2019 Pixel Web", "Pixel Web"),
         (f"Mentions légales | Plan du site | {LINK}", LINKED),
+        ('© 2024 Martin | <a href="https://kiwi.fr/">Kiwi</a>', "Kiwi (kiwi.fr)"),
         (f"Propulsé par {LINK}", LINKED),
         (f"Site signé {LINK}", LINKED),
         ("Site web propulsé par Zoé Roy", "Zoé Roy"),
@@ -98,6 +99,8 @@ def test_footer_credits(credit, builder):
         '<a href="https://www.pagesjaunes.fr/pros/123">Notre fiche PagesJaunes</a>',
         'Site réalisé avec <a href="https://inconnu.io/">Inconnu</a>',
         'Powered by <a href="https://getgrav.org/">Grav</a>',
+        'Mentions légales | Licencié <a href="https://ffbt.fr/">FFBT</a>',
+        '© 2024 <a href="https://hectoflex.fr/">Hectoflex</a>',
         "Powered by Bludit",
         "Fait avec ❤️ à Bordeaux",
         "Made with love in France",
@@ -120,6 +123,7 @@ def test_footers_that_credit_no_builder(credit):
         ("<p>Tout compte Créé par l’Utilisateur est personnel.</p>", None),
         (f"<p>Responsable publication : Pixel Landes</p><p>Webmaster : {LINK}</p>", LINKED),
         ("<p>Designed by Zoé Roy.</p><p>Developed by Pixel Landes.</p>", "Pixel Landes"),
+        ("<h4>Conception du site Martin :</h4><p>Pixel Landes</p>", "Pixel Landes"),
         ("<h2>Prestataire</h2><p>Pixel Landes</p>", "Pixel Landes"),
         ("<dl><dt>Réalisation</dt><dd>Zoé Roy</dd><dt>Hébergeur</dt><dd>Nuage</dd></dl>", "Zoé Roy"),
         ("<h2>4. Conception</h2><p>Le site a été conçu par :</p><p>Développeuse : Zoé Roy</p>", "Zoé Roy"),
@@ -167,6 +171,12 @@ def test_legal_links_must_be_on_every_page_and_stand_in_for_the_sites_own():
 def test_legal_links_to_infrastructure_or_the_company_name_nobody(host):
     link = THEIR_POLICY.replace("pixel-landes.fr", host)
     assert label(page(link), page(link, path="/contact")) is None
+
+
+@pytest.mark.parametrize(("host", "is_only_a_lead"), [("pixel-landes.fr", False), ("reseau-des-artisans.fr", True)])
+def test_legal_links_to_what_may_be_a_franchisor_fill_no_cell(host, is_only_a_lead):
+    link = THEIR_POLICY.replace("pixel-landes.fr", host)
+    assert builder_of([page(link), page(link, path="/contact")], MARTIN).is_only_a_lead == is_only_a_lead
 
 
 def test_a_list_of_suppliers_policies_names_nobody():
