@@ -87,10 +87,6 @@ def email_addresses(page: Page) -> list[Mention]:
     return found
 
 
-def is_address(text: str) -> bool:
-    return normal_email(text) == text
-
-
 def is_on_site_domain(address: str, page: Page) -> bool:
     domain = mail_domain(address)
     return domain_of(domain) == site_key(page.url) and not is_webmail(domain)

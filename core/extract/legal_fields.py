@@ -74,15 +74,17 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _END_OF_NAME = re.compile(
-    r"[,;(|»\"”\x10·•] ?| [-–—/] |(?<=\w\w)\.(?: |$)| \d{1,4},? (?:rue|av|bd|boulevard|chemin|place|route)| (?:RCS"
+    r"[,;(|»\"”\x10·•] ?| [-–—/] |(?<=\w\w)(?<!\b(?:Dr|Mr|Me|St))(?<!\b(?:Mme|Ets|Ste))\.(?: |$)"
+    r"| \d{1,4},? (?:rue|av|bd|boulevard|chemin|place|route)| (?:RCS"
     r"|SIRE[NT])\b"
-    r"| (?:au capital|capital|dont|situ[ée]|sise?\b|immatricul|inscrit|domicili|ayant|en (?:sa )?qualité|et (?:est"
+    r"| (?:est (?:une?|la|le) |au capital|capital|dont|situ[ée]|sise?\b|immatricul|inscrit"
+    r"|domicili|ayant|en (?:sa )?qualité|et (?:est"
     r"|de ses|sont)|ou de"
     r"|soci[ée]t[ée] |SAS au|SARL au|r[ée]sidant|which|whose|registered|a company)"
 )
 _NOT_A_NAME = re.compile(
     r"(?:(?:le |ce |les )(?:present|site|contenu|direct|respons|pages|info)|en vertu|conformement|l'ensemble|https?"
-    r"|www|nous |il )|.*[:@]"
+    r"|www|nous |il )|.*(?:[:@]|a (?:completer|renseigner|definir|preciser))"
 )
 _TITLE = re.compile(
     r"(?:(?:son |sa )?(?:g[ée]rante?|pr[ée]sidente?),? )?(?:(?:M|Mr|Mme|Mlle|Monsieur|Madame|Dr|Me)\.? )?"

@@ -46,10 +46,6 @@ _OTHER_SPACES = "\n\r\t\x0b\x0c\x1c\x1d\x85\xa0\u2009\u2028\u202f" + INLINE_EDGE
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u202a\u202c\u202d\u2060\ufeff\xad"
 
 
-def flatten(html: str) -> str:
-    return visible_text(LexborHTMLParser(html))
-
-
 def visible_text(tree: LexborHTMLParser) -> str:
     """One line for each block or line break. Starts and ends with a newline."""
     marked = _marked_by_attributes(tree)

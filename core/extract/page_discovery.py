@@ -11,7 +11,7 @@ from ..values.urls import host_of, origin_of, path_of, web_url
 from ..web.outcomes import Fetch
 from ..web.page import Page, once_per_page
 from ..web.site import Site
-from .apps import is_shell, may_be_app, read_app
+from .apps import has_scripted_footer, is_shell, may_be_app, read_app
 from .links import entry_links, links
 from .markup import decode_entities
 from .page_kind import PageKind, page_kind
@@ -77,14 +77,15 @@ class Pages:
                 yield page
             elif topic in _WORTH_A_SEARCH:
                 missing.append(topic)
+        if shell := self._unread_app(home, is_needed=bool(missing)):
+            for view in await self._app_pages(shell):
+                yield self._noted(view)
         for topic in list(missing):  # a later page may link to what the home page does not
             if page := await self._best(topic, self._links_so_far()):
                 missing.remove(topic)
                 yield page
-        if not self._has_read_app and (shell := self._shell or (home if missing and may_be_app(home) else None)):
-            for view in await self._app_pages(shell):
-                yield self._noted(view)
-        if missing and not self.establishment and not any(page.is_from_script for page in self.read):
+        is_app = any(page.is_from_script and page.tree.css_first("h1") for page in self.read)  # all its routes are read
+        if missing and not self.establishment and not is_app:
             candidates = await self._sitemap_links()
             for topic in missing:
                 if page := await self._best(topic, candidates) or await self._unlinked_notice(topic):
@@ -113,6 +114,11 @@ class Pages:
         elif self.needs_browser:
             reason = NEEDS_BROWSER
         return Verdict(reason, evidence=[*evidence, *seen], conclusive=reason not in (PAGES_UNREAD, NEEDS_BROWSER))
+
+    def _unread_app(self, home: Page, *, is_needed: bool) -> Page | None:
+        if self._has_read_app or not self._topics or "<script" not in home.source:
+            return None
+        return self._shell or (home if (is_needed and may_be_app(home)) or has_scripted_footer(home) else None)
 
     async def _app_pages(self, shell: Page) -> list[Page]:
         self._has_read_app = True

@@ -13,8 +13,6 @@ from .markup import FAX_ICON, TARGET_END, TARGET_START
 from .page_text import MAX_HITS, PageText, Zone, page_text, printable
 from .parties import known_speaker
 
-__all__ = ["BARE", "FAX", "LABELLED", "LINK", "e164", "phone_numbers"]
-
 FAX, LINK, LABELLED, BARE = "fax", "lien tel:", "texte avec libellé", "texte"
 BY_FAX_ICON = "lien tel: après une icône de fax"  # which looks like a desk telephone, and is used as one
 

@@ -23,6 +23,7 @@ _WORDINGS = {
         r"|nous (?:joindre|ecrire)",
         r"contact(?!olog|less)\w*|nouscontacter|coordonnees|nous (?:trouver|joindre|ecrire|situer)|infos? pratiques?"
         r"|informations pratiques|plan d acces|^acces(?: et \w+| horaires)?$|find us|get in touch|enquir(?:y|ies)"
+        r"|^(?:une|des) questions?$|^(?:demande de )?devis(?: gratuit)?$"
         r"|^nos (?:magasins|agences|boutiques|adresses|points de vente)$",
     ),
     Topic.LEGAL: (

@@ -81,6 +81,11 @@ def test_reads_on_only_while_something_better_is_likely(made_up_web, verdict_of,
     assert paths_asked(made_up_web) == asked
 
 
+def test_an_address_in_view_beats_a_mistyped_link(made_up_web, verdict_of):
+    made_up_web.hosts["martin.fr"] = site('<a href="mailto:atlier40@orange.fr">Écrire</a>', legal="atelier40@orange.fr")
+    assert verdict_of("emails", site_web="martin.fr").values["email"] == "atelier40@orange.fr"
+
+
 def test_a_domain_that_takes_no_mail_is_passed_over(made_up_web, verdict_of):
     made_up_web.hosts["martin.fr"] = site("contact@martin.fr", contact="martin40@orange.fr", accepts_mail=False)
     assert verdict_of("emails", site_web="martin.fr").values["emails"] == "martin40@orange.fr"

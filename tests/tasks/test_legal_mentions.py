@@ -68,3 +68,19 @@ def test_an_unfilled_template_is_empty(read):
 def test_says_whether_the_siren_is_the_rows(read, cells, reason):
     verdict = read(SUPPLIERS, home=f"<footer>TVA FR44{OWN}</footer>", **cells)
     assert (verdict.reason, verdict.values["siren_site"]) == (reason, OWN)
+
+
+@pytest.mark.parametrize(
+    ("notice", "column", "value"),
+    [
+        ("L'hébergeur du site est la société Nuagix, dont le siège est à Lille.", "hebergeur", "Nuagix"),
+        ("L'hébergeur du site www.martin.fr est Nuagix SAS (Lille).", "hebergeur", "Nuagix SAS"),
+        ("L'hébergement de notre site est fourni par Nuagix, à Lille.", "hebergeur", "Nuagix"),
+        ("Hébergeur : Information à compléter", "hebergeur", None),
+        ("Éditeur : Dr. Anne Martin", "raison_sociale", "Dr. Anne Martin"),
+        ("La société Martin est une SAS au capital de 1 000 €", "raison_sociale", "Martin"),
+    ],
+)
+def test_a_name_within_a_sentence(made_up_web, verdict_of, notice, column, value):
+    made_up_web.hosts["martin.fr"] = site(legal=f"<p>{notice}</p>")
+    assert verdict_of("legal_mentions", site_web="martin.fr").values.get(column) == value

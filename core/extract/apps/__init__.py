@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ...web.outcomes import Fetch
 from ...web.page import Page
 from ...web.site import Site
+from ..markup import FOOTER_END, FOOTER_START
 from ..page_text import page_text
-from .scripts import fetch_scripts
+from .scripts import fetch_footer, fetch_scripts
 
 _MOUNT_POINTS = ("#root", "#app", "app-root", "#__next", "#__nuxt", "#q-app", "#svelte")
 _STACK_BYTES = 256 * 2**20  # reserved, not used: the parser recurses in C once for each level of nesting
@@ -32,13 +33,20 @@ def may_be_app(page: Page) -> bool:
     return has_mount_point and page.tree.css_first("script[type=module], script[defer][src]") is not None
 
 
+def has_scripted_footer(page: Page) -> bool:
+    """Sites written by hand share one footer among their pages by having a script fill it in."""
+    holders = page.tree.css("footer:empty, div[id*=footer]:empty, [data-include*=footer], [w3-include-html*=footer]")
+    return bool(holders) and FOOTER_START not in page_text(page).text.replace(f"{FOOTER_START}\n{FOOTER_END}", "")
+
+
 async def read_app(site: Site, shell: Page) -> App:
     """Done once a site, since every route of an app is served the same shell."""
     async with site.derived.setdefault((read_app, "lock"), asyncio.Lock()):
         if read_app not in site.derived:
             scripts, unread = await fetch_scripts(site, shell)
             pages = await asyncio.wrap_future(_parser_thread().submit(_pages_of, shell, scripts)) if scripts else []
-            site.derived[read_app] = App(pages, unread)
+            footer = await fetch_footer(site, shell, scripts) if has_scripted_footer(shell) else None
+            site.derived[read_app] = App([footer, *pages] if footer else pages, unread)
     app: App = site.derived[read_app]
     return app
 

@@ -108,7 +108,7 @@ def literals_of(script: Script) -> Literals:
         if kind == "string" or (signs[bisect_left(signs, start)] >= end and not path):
             continue
         script.program.spend()
-        if kind == "object" and (path is not None or b"decls:" in script.code[start : start + 2000]):
+        if kind == "object":
             inner = _members(value, path, found)
         elif kind in ("variable_declarator", "assignment_expression"):
             target, assigned = value.field("left"), value.field("value") or value.field("right")
@@ -121,8 +121,8 @@ def literals_of(script: Script) -> Literals:
         else:
             if kind == "binary_expression" and name_of(value.field("operator")) in _COMPARISONS:
                 found.compared += [side for side in value.children() if side.type != "number"]
-            is_option = kind == "pair" or kind in FUNCTIONS or kind == "return_statement"
-            inner = [(child, () if is_option and child.type == "object" else None, 0) for child in value.children()]
+            is_result = kind in FUNCTIONS or kind == "return_statement"
+            inner = [(child, () if is_result and child.type == "object" else None, 0) for child in value.children()]
         pending += reversed(inner)
     return found
 
@@ -154,11 +154,14 @@ def _members(value: Value, path: Path | None, found: Literals) -> list[tuple[Val
     if "decls" in properties and "template" in properties:
         found.views.append(value)
         return []
-    is_shown = path is not None and _PRIVATE_KEYS.isdisjoint(properties)
-    within = tuple(filter(None, path or ()))
+    is_private, within = not _PRIVATE_KEYS.isdisjoint(properties), tuple(filter(None, path or ()))
     start, end = value.node.byte_range
-    own = {key: member for key, member in properties.items() if start <= member.node.start_byte < end}
-    return [(member, (*within, key) if is_shown else None, value.node.id) for key, member in own.items()]
+    return [
+        # The options of a call are not shown, but may hold what is, such as translations.
+        (member, None if is_private or (path is None and member.type != "object") else (*within, key), value.node.id)
+        for key, member in properties.items()
+        if start <= member.node.start_byte < end  # not those spread from another object
+    ]
 
 
 def _call(call: Value, found: Literals) -> list[tuple[Value, Path | None, int]]:
@@ -170,6 +173,8 @@ def _call(call: Value, found: Literals) -> list[tuple[Value, Path | None, int]]:
     elif method in ("parse", "freeze") and isinstance(data := call.scope.script.program.resolve(call), Value):
         if data.type in ("object", "array"):
             return [(data, (), 0)]
+    elif method == "d" and len(arguments) == 2 and arguments[1].type == "array":  # what a webpack module exports
+        return [(export, () if export.type != "string" else None, 0) for export in arguments[1].children()]
     elif callee and callee.type == "identifier" and len(arguments) == 1 and arguments[0].type in LITERALS:
         return [(arguments[0], ("",), 0)]  # Svelte's text nodes
     return [(part, None, 0) for part in call.children()]

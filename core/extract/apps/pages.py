@@ -13,6 +13,7 @@ from ...web.page import Page
 from ..page_text import page_text
 from .literals import Literals, Named, literals_of
 from .rendering import Renderer
+from .scripts import AS_HTML
 from .syntax import LITERALS, OverBudgetError, Program, Value, name_of
 
 _MOST_LEGAL_PAGES = 8
@@ -34,14 +35,13 @@ _LABELS = {
     "capital": "Capital",
 }
 _SECTIONS = {
-    "host|heberg": "Hébergeur",
+    "host|heberg|provider|prestataire|serve": "Hébergeur",
     "develop|agency|webmaster|creator|author|designer|credit|conception": "Webmaster",
     "mediat": "Médiateur de la consommation",
     "partner|partenaire|insur|assur|client|customer": "Nos partenaires",
 }
 _PROSE = re.compile(r"[^{} @]*+[ @][^{}]*+$|\d{5}$|[A-ZÉ][a-zé]")
 _HAS_CONTENT = re.compile(r">[^<>\w]{0,20}\w|href=")
-_HTML = {"content-type": "text/html; charset=utf-8"}
 
 
 def pages_of(shell: Page, scripts: Sequence[Page]) -> list[Page]:
@@ -52,7 +52,7 @@ def pages_of(shell: Page, scripts: Sequence[Page]) -> list[Page]:
     def page_of(script: Page, parts: list[str]) -> Page:
         # A heading in one part says nothing of the next.
         body = (head + "".join(f"<dialog>{part}</dialog>" for part in parts)).encode()
-        return Page(script.url, body, script.status, _HTML, script.fetched_at, is_from_script=True)
+        return Page(script.url, body, script.status, AS_HTML, script.fetched_at, is_from_script=True)
 
     with closing(Program({script.url: script.body for script in scripts})) as program, suppress(OverBudgetError):
         found = [(script, literals_of(program.scripts[script.url])) for script in scripts]

@@ -47,7 +47,7 @@ class Renderer:
             return _joined(map(self.markup, self._items(value)))
         if kind == "ternary_expression":
             return f"{self.markup(value.field('consequence'))} {self.markup(value.field('alternative'))}"
-        if kind == "assignment_expression":  # Vue caches what is constant
+        if kind.endswith("assignment_expression"):  # Vue caches what is constant
             return self.markup(value.field("right"))
         if kind == "binary_expression":
             operator, left, right = name_of(value.field("operator")), value.field("left"), value.field("right")
@@ -58,7 +58,9 @@ class Renderer:
         return self._returned(value, None) if kind in FUNCTIONS else ""
 
     def _looked_up(self, path: Path) -> str:
-        endings = (path[first:] for first in range(max(1, len(path) - 1)))
+        # One key alone says too little, unless it is read from what a bundler exported under a name of its own.
+        last_start = len(path) - (1 if len(path) < 2 or len(path[-2]) <= 2 else 2)
+        endings = (path[first:] for first in range(last_start + 1))
         return next((self.markup(found) for ending in endings if (found := self._by_ending.get(ending))), "")
 
     def _bound_text(self, expression: Value) -> str:
@@ -169,6 +171,8 @@ class Renderer:
 
     def _attributes(self, properties: Mapping[str, Value]) -> str:
         values = {name: self.markup(properties[key]).strip() for key, name in _ATTRIBUTES.items() if key in properties}
+        if "to" in properties and (target := self.markup(properties["to"])).startswith(("http", "mailto:", "tel:")):
+            values["href"] = target  # a router's link, unless it leaves the app
         return "".join(f' {name}="{value}"' for name, value in values.items() if value and '"' not in value)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator
+from html import escape
 from itertools import islice
 
 from ...values.urls import domain_of, host_of, path_of, web_url
@@ -12,6 +13,7 @@ from ...web.site import Site
 from ..links import base_url
 
 MAX_SCRIPTS, MAX_BYTES = 24, 6_000_000
+AS_HTML = {"content-type": "text/html; charset=utf-8"}
 _AT_ONCE, _MOST_NAMED = 4, 400
 _ENTRY, _LIKELY, _IMPORTED, _OTHER = range(4)
 
@@ -26,6 +28,7 @@ _IMPORT = re.compile(rb"""(?:from|import)\s?(\(?)\s?["'`](\.{0,2}/[^"'`\s]{1,200
 # Webpack spells a chunk's address from its number: "static/js/" + id + "." + {12: "9f3c"}[id] + ".chunk.js"
 _TERM = r"""(?:"[^"]{0,80}"|\(?\{[^{}]{0,20000}+\}\[\w+\](?:\|\|\w+\))?|\w{1,8}\b)"""
 _CHUNK_ADDRESS = re.compile(rf"""(?:return ?|=>)(?:\w+\.p\+)?((?:{_TERM}\+){{1,8}}"[\w.-]{{0,30}}\.js")""")
+_FOOTER_FILE = re.compile(rb"""["'`]([\w./-]{0,80}?(?:footer|pied)[\w-]{0,20}\.html?)["'`?]""")
 _CHUNK = re.compile(r'"?([\w-]{1,80})"?:"([^"]{1,80})"')
 
 
@@ -51,6 +54,16 @@ async def fetch_scripts(site: Site, shell: Page) -> tuple[list[Page], list[Fetch
                 fresh.append(fetch.page)
         scripts += fresh
     return list({script.url: script for script in scripts}.values()), unread
+
+
+async def fetch_footer(site: Site, page: Page, scripts: list[Page]) -> Page | None:
+    """The piece of HTML that a script fetches for the page's footer, with its links resolved as they are there."""
+    named = next(filter(None, (_FOOTER_FILE.search(script.body) for script in (page, *scripts))), None)
+    url = web_url(named[1].decode(), base_url(page)) if named else None
+    if not (url and _is_own(url, page) and (fetch := await site.fetch(url)).ok and fetch.page):
+        return None
+    markup = f'<base href="{escape(base_url(page))}"><footer>{fetch.page.source}</footer>'
+    return Page(url, markup.encode(), 200, AS_HTML, fetch.page.fetched_at, is_from_script=True)
 
 
 def _entry_scripts(shell: Page) -> Iterator[str]:

@@ -37,6 +37,7 @@ def own(*pages, by_name_only=False, nom="Plomberie Martin"):
         ("https://twitter.com/@Martin40", "https://x.com/martin40"),
         ("https://www.tiktok.com/@martin40?lang=fr", "https://www.tiktok.com/@martin40"),
         (f"https://youtube.com/channel/UC{'aB' * 11}/videos", f"https://www.youtube.com/channel/UC{'aB' * 11}"),
+        ("https://fb.me/Martin40", f"{FB}martin40"),
         (f"{FB}sharer/sharer.php?u=x", None),
         (f"{FB}sharer.php?u=x", None),
         (f"{FB}share/p/1AbCdEfG2h/", None),
@@ -98,6 +99,11 @@ def test_a_sole_traders_personal_profile_is_the_businesss():
 def test_structured_data_speaks_for_the_business_and_not_its_author():
     data = {"@type": "Plumber", "sameAs": [f"{FB}eau40"], "author": {"sameAs": "https://x.com/pixel"}}
     assert own(page(f'<script type="application/ld+json">{json.dumps(data)}</script>')) == [f"{FB}eau40"]
+
+
+def test_open_graph_names_the_publishers_profile():
+    tags = f'<meta property="article:publisher" content="{FB}pm40"><meta property="article:author" content="{FB}lea">'
+    assert own(page(tags)) == [f"{FB}pm40"]
 
 
 def test_a_branch_does_not_get_its_chains_profiles():
