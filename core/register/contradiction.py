@@ -8,6 +8,7 @@ from ...schemas.records import Company
 from ..matching.names import keys_of, strip_qualifier
 from ..matching.place_agreement import Fit, Place
 from ..matching.trade_names import from_words
+from ..matching.trade_names.rarity import is_rare
 from .records import Establishment
 
 _SHORTEST_GLUED, _SHORTEST_MISTYPED = 4, 6
@@ -19,15 +20,34 @@ def _own_words(name: str, town: str | None) -> tuple[str, ...]:
     return parts.core or parts.significant
 
 
+def _initials(name: str, own: tuple[str, ...]) -> set[str]:
+    words = keys_of(name).words
+    return {"".join(word[0] for word in some) for some in (own, words, from_words(words).significant) if len(some) > 1}
+
+
+def _is_among(word: str, others: tuple[str, ...]) -> bool:
+    if word in others or (len(word) >= _SHORTEST_GLUED and word in "".join(others)):
+        return True
+    return len(word) >= _SHORTEST_MISTYPED and any(OSA.distance(word, other) == 1 for other in others)
+
+
 def _are_related(listed: str, registered: str, town: str | None) -> bool:
-    """Generous on purpose: one word in common, or the initials, is enough to leave the identifier alone."""
+    """One name holds the other, its initials or a rare word of it. Strangers share "Jean" and "Distribution"."""
+    if keys_of(listed).compact == keys_of(registered).compact:
+        return True
     ours, theirs = _own_words(listed, town), _own_words(registered, town)
     for one, other, whole in ((ours, theirs, registered), (theirs, ours, listed)):
-        spellings = (other, keys_of(whole).words, from_words(keys_of(whole).words).significant)
-        initials = {"".join(word[0] for word in words) for words in spellings if len(words) > 1}
-        if any(word in initials or (len(word) >= _SHORTEST_GLUED and word in "".join(other)) for word in one):
+        shared = [word for word in one if _is_among(word, other)]
+        if 0 < len(shared) == len(one) or not _initials(whole, other).isdisjoint(one) or any(map(is_rare, shared)):
             return True
-    return any(a == b or (len(a) >= _SHORTEST_MISTYPED and OSA.distance(a, b) == 1) for a in ours for b in theirs)
+    return False
+
+
+def _registered_names(establishment: Establishment) -> list[str]:
+    """A sole trader's business often bears the surname alone."""
+    legal = [establishment.legal_name, establishment.birth_name]
+    surnames = [name.partition(" ")[2] for name in legal if establishment.is_person]
+    return [name for name in (*legal, *surnames, *establishment.other_names) if name]
 
 
 def is_contradicted(company: Company, place: Place, branches: Sequence[Establishment]) -> bool:
@@ -38,5 +58,5 @@ def is_contradicted(company: Company, place: Place, branches: Sequence[Establish
         return False
     # A legal name beside the row's own may have slipped with the identifier, or been filled in from it.
     listed = [name for name in (company.nom or company.nom_legal, company.enseigne) if name and keys_of(name).bare]
-    registered = {name for at in branches for name in (at.legal_name, at.birth_name, *at.other_names) if name}
+    registered = {name for at in branches for name in _registered_names(at)}
     return bool(listed) and not any(_are_related(one, other, company.ville) for one in listed for other in registered)

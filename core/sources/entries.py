@@ -35,7 +35,7 @@ class Record(Struct, kw_only=True):
     doubtful: bool = False  # the publisher is not sure that the place exists
 
 
-class Entry(Struct, array_like=True, frozen=True, gc=False):
+class Entry(Struct, array_like=True, frozen=True, gc=False, cache_hash=True):
     siren: str | None
     siret: str | None
     name: str | None

@@ -260,6 +260,12 @@ def test_an_identifier_that_both_name_and_town_contradict_is_withdrawn(ask):
     assert (closed.reason, closed.withdrawn) == (reasons.CLOSED, ("siren",))
 
 
+def test_a_first_name_in_common_does_not_save_an_identifier(ask):
+    row = {"ville": "Rennes", "siren": FIRMS["gauthier"].siren}
+    stranger, herself = ask(row | {"nom": "Marie Lefort"}, row | {"nom": "Gauthier Petits Travaux"})
+    assert (stranger.withdrawn, herself.withdrawn) == (("siren",), ())
+
+
 def test_an_identifier_stands_when_either_the_name_or_the_town_agrees(ask):
     siren = FIRMS["twin 1"].siren
     verdicts = ask(
