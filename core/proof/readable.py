@@ -88,7 +88,9 @@ def is_listing(url: str, company: Company) -> bool:
     """Whether it is on a directory, a social network or a platform; not for the company that runs it."""
     if not listing_kind(host_of(url)):
         return False
-    return bool(inner_path(url)) or not any(is_exact_label(site_label(url), name) for name in names_of(company))
+    label = site_label(url)
+    runs_it = any(is_exact_label(label, n) or (n.core == (label,) and not n.trades) for n in names_of(company))
+    return bool(inner_path(url)) or not runs_it
 
 
 def _evidence(fetch: Fetch) -> Evidence:

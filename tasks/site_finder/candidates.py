@@ -70,9 +70,11 @@ def address_rank(url: str) -> int:
 def _queries(company: Company) -> Iterator[str]:
     """The name and the town; then the signs and acronyms; then the name's rare word."""
     town = company.ville or company.code_postal or ""
-    if company.ville and ("cedex" in words(town) or any(map(str.isdigit, town))):
+    is_cedex = "cedex" in words(town)
+    if company.ville and (is_cedex or any(map(str.isdigit, town))):
         town = town_key(town).title()
-    if company.code_postal and town_key(town) in CITIES:  # where names repeat from one district to the next
+    # In a city, names repeat from one district to the next; a CEDEX code belongs to few firms.
+    if company.code_postal and (is_cedex or town_key(town) in CITIES):
         town = f"{town} {company.code_postal}"
     # Beside the list's own name, the legal one adds nothing that search would not find by it.
     written = (name for name in written_names(company) if name != company.nom_legal or company.nom in (None, name))
