@@ -34,7 +34,9 @@ async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
         return Verdict(OPPOSED)
     if company.is_corrected("site_web"):
         return None
-    if await has_left(site, company):
+    if (left := await has_left(site, company)) is None:
+        return Verdict(PAGES_UNREAD, conclusive=False)
+    if left:
         return Verdict(reasons.LEAVES, evidence=[_owner(site.home, reasons.LEAVES)])
     return None if _raises_no_doubt(site.home, company) else await objection_to(site, company)
 

@@ -22,8 +22,8 @@ def has_moved(site: Site) -> bool:
     return home is not None and home.url != asked and site_key(home.url) != site_key(asked)
 
 
-async def has_left(site: Site, company: Company) -> bool:
-    """Whether it has moved to where nothing shows that the company still speaks."""
+async def has_left(site: Site, company: Company) -> bool | None:
+    """Whether it has moved to where nothing shows that the company still speaks. None if pages could not be read."""
     if not (site.home and has_moved(site)):
         return False
     asked, landing = site.attempts[0].url, site.home.url
@@ -47,4 +47,4 @@ async def has_left(site: Site, company: Company) -> bool:
             or any(address.value.endswith(f"@{site_key(asked)}") for address in email_addresses(page))
         ):
             return False
-    return True
+    return None if pages.incomplete or pages.needs_browser else True

@@ -115,11 +115,14 @@ def test_a_site_whose_publisher_is_opposed_gives_nothing(made_up_web, read):
         (Host({"/": "<h1>It works!</h1>"}), "outdated", State.PLACEHOLDER),
         (site("Garage Roux", FAR), "outdated", State.STRANGERS),
         (answering(301, Location="https://roux.fr/"), "outdated", State.STRANGERS),
+        (answering(301, Location="https://barred.fr/"), "unverified", State.UNREAD),
         (answering(301, Location="https://fournil.fr/"), "outdated", State.MOVED),
     ],
 )
 def test_checking_a_given_site(made_up_web, on_web, host, check, state):
     made_up_web.hosts |= {"fournil.fr": site("Boulangerie Martin", HERE), "roux.fr": site("Garage Roux", HERE)}
+    made_up_web.hosts["barred.fr"] = barred = site("Le Fournil", legal="SARL Boulangerie Martin")
+    barred.pages["/robots.txt"] = "User-agent: *\nDisallow: /legal"
     made_up_web.hosts |= {"boulangerie-martin.fr": host} if host else {}
     verdict = on_web(lambda web: load_stage("site_finder").check(Visit(Company(**ROW), web)))
     new = {"site_web_new": "https://fournil.fr/"} if state is State.MOVED else {}
