@@ -139,6 +139,7 @@ class Jobs:
         folders = [self.clients_folder(job_id)]
         with _prefect_errors(), suppress(ObjectNotFound):
             folders.append(Path(self._prefect.read_flow_run(job_id).parameters.get("list_path") or ""))
+        with _prefect_errors(retrying=True), suppress(ObjectNotFound):  # it refuses while other jobs are writing
             self._prefect.delete_flow_run(job_id)
         if self.attempts(job_id):
             delete_run(self.settings, str(job_id))
@@ -159,8 +160,8 @@ class Jobs:
         return [attempt for attempt in self.journal.attempts(str(job_id)) if attempt.kind == "enrich"]
 
     def started(self, job_id: UUID) -> Manifest:
-        if attempts := self.attempts(job_id):
-            return attempts[0]
+        if self.attempts(job_id):
+            return self.journal.manifest(str(job_id))
         self.get(job_id)  # says so if there is none
         raise HTTPException(409, "This job has not begun, so it has no rows.")
 

@@ -12,6 +12,7 @@ from ..core.lists import CompanyList, load_list, save_list
 from ..core.prospects import PROSPECT_STAGES, SHEETS_STYLE_HASH, CallList, call_list, sheets_html, write_call_list
 from ..core.register import CompanyFilter
 from ..schemas.errors import InputError
+from ..schemas.stages import stage_names
 from .access import content_policy
 from .api import JobId, JobsDependency
 from .downloads import Format, file_reply
@@ -37,8 +38,7 @@ def find_prospects(body: ProspectsSubmitted, jobs: JobsDependency) -> Job:
     """Start a job on the companies of a trade and a place, or on a list. Its call list is then at `calls`."""
     fields = body.fields
     criteria = {name: value for name in _CRITERIA if (value := getattr(fields, name))}
-    if fields.stages is not None:
-        raise InputError("`stages` goes with /api/jobs/enrich only.")
+    stages = stage_names([*PROSPECT_STAGES, *(fields.chosen_stages if fields.stages else ())])
     if criteria and source_count(body):
         raise InputError("Give a trade and a place, or a list, but not both.")
     source: CompanyFilter | CompanyList
@@ -51,7 +51,7 @@ def find_prospects(body: ProspectsSubmitted, jobs: JobsDependency) -> Job:
         named_by = (fields.naf, fields.departement, fields.ville, fields.code_postal)
         name = shown_name(fields.name or " · ".join(", ".join(_as_list(given)) for given in named_by if given))
     clients = read_upload(upload) if (upload := body.files.get("exclude")) else None
-    job = jobs.submit(source, name, PROSPECT_STAGES, fresh=fields.fresh, verify=True)
+    job = jobs.submit(source, name, stages, fresh=fields.fresh, verify=True)
     if clients:
         save_list(clients, jobs.clients_folder(job.id))
     return job

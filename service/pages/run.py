@@ -59,5 +59,5 @@ def sheets(job_id: JobId, jobs: JobsDependency, row: SheetRows = None) -> Respon
 
 
 def _run(jobs: Jobs, job_id: UUID) -> RunRows | None:
-    attempts = (RunRows(jobs.journal, attempt) for attempt in jobs.attempts(job_id))
-    return next((run for run in attempts if run.exist()), None)
+    run = RunRows(jobs.journal, jobs.started(job_id)) if jobs.attempts(job_id) else None
+    return run if run and run.exist() else None

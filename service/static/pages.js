@@ -36,12 +36,12 @@ async function whileBusy(form, work) {
 
 async function callApi(form, submitter) {
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
-  const [method, path] = form.dataset.api.split(" ");
+  const { api, then } = (form.querySelector(":checked[data-api]") ?? form).dataset;
+  const [method, path] = api.split(" ");
   const reply = await whileBusy(form, () => request(path, { method, body: fieldsOf(form, submitter) }));
   if (!reply) return;
   const answer = await reply.json().catch(() => ({}));
   if (!reply.ok) return report(form, answer.detail ?? reply.statusText);
-  const then = form.querySelector(":checked[data-then]")?.dataset.then ?? form.dataset.then;
   if (droppedFiles.has(form) && form.parentNode.childElementCount > 1) form.remove(); // other files are waiting
   else if (then) location.assign(then.replace("{id}", answer.id));
   else location.reload();

@@ -1,11 +1,15 @@
 """What needs no Prefect server. Queueing, cancelling and resuming are in test_serve.py."""
 
 import io
+import shutil
 import uuid
+from contextlib import suppress
 
 import polars as pl
 import pytest
 
+from siteproof.core.engine.opening import open_enrichment
+from siteproof.schemas.errors import CancelledRunError
 from siteproof.core.store.journal import Journal
 from siteproof.schemas.manifest import Manifest
 from siteproof.service.job import Job
@@ -142,3 +146,17 @@ def test_a_correction_shows_in_the_download_and_can_be_undone(own_run):
     assert client.post(corrections.replace("/1/", "/2/"), data={"undo": "true"}).status_code == 404
     assert client.post(corrections, data={"undo": "true"}).json() == made
     assert email() == found
+
+
+@pytest.mark.parametrize("kept_its_list", [True, False])
+def test_an_attempt_that_was_cancelled_at_once_hides_no_row_of_the_one_before(own_run, own_settings, kept_its_list):
+    firms = pl.DataFrame({"nom": ["Quillevent"], "site_web": ["le-fournil-des-remparts.fr"]})
+    client, job = own_run(firms)
+    again = open_enrichment(own_settings, firms, None, "emails", run_id=job.removeprefix("/jobs/"))
+    with suppress(CancelledRunError), again as attempt:
+        if not kept_its_list:
+            shutil.rmtree(attempt.record.files.input)
+        raise CancelledRunError
+    assert client.get(f"/api{job}").json()["processed"] == 1
+    for path in (job, f"{job}/rows/1", f"/api{job}/download"):
+        assert "contact@le-fournil-des-remparts.fr" in client.get(path).text

@@ -171,8 +171,8 @@ def test_several_files_are_each_confirmed_remapped_or_refused(page, fits, servic
     service.wait_for(jobs[1]["id"], status="completed")
     page.goto(f"{service.api.base_url}/?name={plain['name']}")
     page.on("dialog", lambda dialog: dialog.accept())
-    page.click("text=Supprimer")
-    page.wait_for_selector("text=Aucune liste ne porte ce nom.")
+    page.click("button:text('Supprimer')")
+    playwright.expect(page.locator("#jobs")).to_have_text("Aucune liste ne porte ce nom.", timeout=60_000)
 
 
 def test_a_running_list_updates_in_place_and_a_warning_clears(page, fits, service, served_world, screen):
