@@ -18,7 +18,8 @@ class Answer(NamedTuple):
 
 
 def answers_for(row: Mapping[str, Any], stages: Sequence[str]) -> list[Answer]:
-    return [_answer(column, row) for column, stage in _STAGE_OF.items() if row[column] or stage in stages]
+    shown = (name for name, stage in _STAGE_OF.items() if row[name] or row[f"{name}_replaced"] or stage in stages)
+    return [_answer(column, row) for column in shown]
 
 
 def _answer(column: str, row: Mapping[str, Any]) -> Answer:
