@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow check wheel-check bench pin
+.PHONY: demo test test-slow check wheel-check image-check bench pin
 
 demo: .venv/base
 	$(BIN)/siteproof demo
@@ -13,14 +13,17 @@ test-slow: .venv/dev
 	$(BIN)/pytest -m slow
 
 check: .venv/dev
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	$(BIN)/ruff check . .ci/check-image
+	$(BIN)/ruff format --check . .ci/check-image
 	mkdir -p .venv/import-root && ln -sfn $(CURDIR) .venv/import-root/siteproof # a clone may have any name
 	cd .venv/import-root && ../bin/mypy --config-file $(CURDIR)/pyproject.toml
 	cd .venv/import-root && ../bin/lint-imports --no-logo $(CURDIR)/pyproject.toml
 
 wheel-check: .venv/dev
 	UV=$(CURDIR)/$(BIN)/uv .ci/check-wheel
+
+image-check: .venv/dev
+	$(BIN)/python .ci/check-image
 
 bench: .venv/bench
 	$(BIN)/python -m tests.benchmarks.pipeline $(ARGS)
