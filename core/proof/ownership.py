@@ -8,9 +8,10 @@ from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
 from ..extract.page_text import page_text
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import bears_name, match_in_text, names_another_trade
+from ..matching.trade_names.vocabulary import vocabulary
 from ..values.country import country_of
 from ..values.hosts import site_label
-from ..values.text import fold
+from ..values.text import fold, words
 from ..web.page import Page
 from ..web.site import Site
 from . import reasons
@@ -62,7 +63,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
         return False
     title, is_placed = without_domain(home.title, home.url), bool(company.code_postal or company.ville)
     # A name alone, which may be a legal one unlike the brand, is at odds only with its own domain or its trade.
-    if not (is_placed or siren_of(company) or _words_in_domain(home, company) or names_another_trade(title, company)):
+    is_name_alone = not (is_placed or siren_of(company))
+    if is_name_alone and not (_is_only_in_domain(company, home, title) or names_another_trade(title, company)):
         return True
     if not any(match_in_text(title, name, company) for name in names):
         return False
@@ -95,9 +97,11 @@ def siren_evidence(site: SiteFacts) -> list[Evidence]:
     return [fact.evidence(fact.value, "SIREN de l'éditeur") for fact in site.sirens[:1] if fact.form != UNLABELLED]
 
 
-def _words_in_domain(home: Page, company: Company) -> bool:
+def _is_only_in_domain(company: Company, home: Page, title: str) -> bool:
+    """Whether the domain has a word of the company's own, and the title has none."""
+    own = {word for name in names_of(company) for word in name.core if word.isalpha()} - vocabulary().premises
     label = site_label(home.url)
-    return any(word in label for name in names_of(company) for word in name.core if len(word) >= _SHORTEST_WORD)
+    return any(word in label for word in own if len(word) >= _SHORTEST_WORD) and own.isdisjoint(words(title))
 
 
 def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
