@@ -11,8 +11,7 @@ from ..core.disk.files import check_writable
 from ..core.engine.enrichment import Enrichment
 from ..core.lists import CompanyList, check_output_path, read_list
 from ..core.prospects import PROSPECT_STAGES, CallList, call_list, write_call_list, write_sheets
-from ..core.register import CompanyFilter, list_companies
-from ..core.register.listing import IncompleteListingError
+from ..core.register import CompanyFilter
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings
 from ..schemas.stages import STAGES
@@ -38,10 +37,7 @@ def find_prospects(
     _check_outputs(output, sheets, [path for path in (source, exclude) if isinstance(path, Path)])
     clients = None if exclude is None else read_list(exclude)
     if source is not None:
-        listing = _listed(source, settings) if isinstance(source, CompanyFilter) else read_list(source, mapping)
-        # An enriched file's verdicts may be old, or come without their reasons: each site is looked at.
-        stale = (*STAGES["presence"].columns, STAGES["presence"].match)
-        listing = replace(listing, companies=listing.companies.drop(stale, strict=False))
+        listing = source if isinstance(source, CompanyFilter) else _without_presence(read_list(source, mapping))
         name = name or (source.name if isinstance(source, Path) else None)
         # Verified, so that a company whose listed site has moved is judged on its new one.
         run, nothing_reached = launch(
@@ -58,17 +54,10 @@ def find_prospects(
     return calls
 
 
-def _listed(wanted: CompanyFilter, settings: Settings) -> CompanyList:
-    """What the register gave, with a notice if it stopped answering on the way."""
-    try:
-        found, notices = list_companies(wanted, settings), []
-    except IncompleteListingError as error:
-        if error.found.is_empty():
-            raise
-        found, notices = error.found, [str(error)]
-    if found.is_empty():
-        raise InputError("The register has no open establishment of that trade in that place.")
-    return replace(read_list(found), notices=notices)
+def _without_presence(listing: CompanyList) -> CompanyList:
+    """An enriched file's verdicts may be old, or come without their reasons, so each site is looked at."""
+    presence = STAGES["presence"]
+    return replace(listing, companies=listing.companies.drop(*presence.columns, presence.match, strict=False))
 
 
 def _check_outputs(output: Path | None, sheets: Path | None, inputs: list[Path]) -> None:

@@ -21,7 +21,7 @@ _MOST_CUES, _MOST_FOOTERS, _LONGEST_LINE = 20, 3, 2000
 # Attribution's keywords are costly to try, so only lines with one of these are shown to it.
 _MAY_CREDIT = re.compile(
     r"reali|con[cç]|cre[ae]|credit|devel|design|webm|presta"
-    r"|\bby\b|propuls|agence|site (?:\w+ )?par|edit|technique|mainten|fait avec"
+    r"| by|propuls|agence|site [a-z]{0,8} ?par|edit|technique|mainten|fait avec"
 )
 _PUBLISHER = re.compile(r"edit(?:eur|rice|ion|e par)")
 # The words that may stand between a cue and the name: "Conception ¶ Ce site a été réalisé avec soin par l'agence X".

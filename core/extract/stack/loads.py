@@ -55,7 +55,9 @@ def loads_of(page: Page) -> list[Load]:
         for node in page.tree.tags(tag)[:_MOST_OF_A_KIND]
         for address in _addresses(node, way, attributes)
     )
-    return [Load(way, url) for way, address in found if (url := web_url(address, page.url))]
+    own = f"//{page.host}/"
+    wanted = ((way, address) for way, address in found if way is not Way.IMAGE or own not in address)
+    return [Load(way, url) for way, address in wanted if (url := web_url(address, page.url))]
 
 
 def _addresses(node: LexborNode, way: Way, names: tuple[str, ...]) -> Iterator[tuple[Way, str]]:

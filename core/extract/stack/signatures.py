@@ -127,11 +127,10 @@ def _last_outside_links(page: Page) -> list[_OutsideLink]:
     # An app's scripts hold its footer anywhere.
     for anchor in page.tree.css("footer a[href]" if page.is_from_script else "a[href]")[-_LAST_LINKS:]:
         href = anchor.attributes.get("href") or ""
-        if "//" not in href[:8] or not (url := web_url(href, page.url)) or site_key(url) == site_key(page.url):
+        if "//" not in href[:8] or f"//{page.host}/" in href or not (url := web_url(href, page.url)):
             continue
-        if not is_never_builders_host(host_of(url)):
-            if not _is_at_foot(url, line := _line_around(anchor), page):
-                continue
+        is_outsider = not is_never_builders_host(host_of(url)) and site_key(url) != site_key(page.url)
+        if is_outsider and _is_at_foot(url, line := _line_around(anchor), page):
             nodes = (anchor, *anchor.css("img")[:1])
             labels = (node.attributes.get(name) for node in nodes for name in ("title", "aria-label", "alt"))
             found.append(_OutsideLink(url, _text_of(anchor), " ".join(filter(None, labels))[:200], line))
