@@ -4,7 +4,11 @@ import re
 
 from ..values.hosts import site_label
 
-_LABEL = r"\n[\1-\6]?[\d .)-]{0,6}(?:l'|le )?%s(?: (?:du |de ce )?site(?: web| internet)?)? ?[:\n][\s\1-\6]*"
+_LABEL = (
+    r"\n[\1-\6]?[\d .)-]{0,6}(?:l'|le )?%s(?: (?:du |de ce )?site(?: web| internet)?(?: [^\n:]{1,40}(?= ?:))?)? ?[:\n]"
+    r"[\s\1-\6]*"
+)
+_DIRECTOR = re.compile(r"publication ?[:\n][\s\1-\6]*")
 _EDITOR, _OWNER = re.compile(_LABEL % "edit(?:eur|rice|ion)"), re.compile(_LABEL % "proprietaire")
 _NEXT_PART = re.compile(
     r"\n[\1-\6\x0e\x0f]|\b(?:heberg|webmaster|creat|realis|concep|responsable|directeur|directrice|proprietaire|editeur)"
@@ -27,7 +31,9 @@ def editor_is_builder(folded: str, legal_from: int, url: str) -> bool:
         return False
     if not (owner := _part(_OWNER, folded, legal_from)):
         signed = folded.rpartition("©")[2][:80] if "©" in folded else ""
-        return bool(_BUILDS_SITES.search(editor)) and not any(word in signed for word in name)
+        director = _NAME_WORD.findall(_END_OF_NAME.split(_part(_DIRECTOR, folded, legal_from), 1)[0])[:2]
+        is_in_charge = any(word in signed for word in name) or (director and all(word in editor for word in director))
+        return bool(_BUILDS_SITES.search(editor)) and not is_in_charge
     is_same_place = not set(_POSTCODE.findall(editor)).isdisjoint(_POSTCODE.findall(owner))
     return not (name and name[-1] in owner) and not (is_same_place and not _BUILDS_SITES.search(editor))
 

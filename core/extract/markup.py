@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from html import unescape
-from itertools import islice
+from itertools import islice, pairwise
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -38,11 +38,8 @@ _CLASS_RULE = re.compile(r"\.([\w-]{1,40}) ?\{([^{}]{0,200})")
 _FAX_NAME = re.compile(r"(?<![a-z])(?:fax|print(?:er)?|telecopie)(?![a-z])")
 _PHONE = re.compile(r"(?:\d[ .-]?){10}")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,8});?")
-_TIGHT_EDGE = re.compile(rf"{INLINE_EDGE}(?:(?<=[('’]{INLINE_EDGE})|(?=[.,)]))")
-_EDGES = re.compile(f"{INLINE_EDGE}{INLINE_EDGE}+")
-_EMPTY_HEADING = re.compile(rf"\n([{HEADINGS}])[ \n]++")
 _SPACES = re.compile("  +")
-_OTHER_SPACES = "\n\r\t\x0b\x0c\x1c\x1d\x85\xa0\u2009\u2028\u202f" + INLINE_EDGE
+_OTHER_SPACES = "\n\r\t\x0b\x0c\x1c\x1d\x85\xa0\u2009\u2028\u202f"
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u202a\u202c\u202d\u2060\ufeff\xad"
 
 
@@ -52,12 +49,21 @@ def visible_text(tree: LexborHTMLParser) -> str:
     text = _text(tree, marked)
     if (whole := rejoined(text, tree)) != text and (decoys := _hidden_by_class(tree)):
         whole = rejoined(_text(tree, marked | decoys), tree)
-    text = _BREAK.join(filter(None, map(str.strip, whole.split(_BREAK))))
-    text = _TIGHT_EDGE.sub("", text)
+    # String methods throughout: a pattern would take three times as long to scan the same text.
+    pieces = whole.split(INLINE_EDGE)
+    text = "".join(
+        piece if piece[:1] in ".,)" or previous[-1:] in "('’" else f" {piece}"
+        for previous, piece in pairwise(["", *pieces])
+    )
     for space in _OTHER_SPACES:
         text = text.replace(space, " ")
-    text = _SPACES.sub(" ", text).replace(_BREAK, "\n")
-    return _EMPTY_HEADING.sub(r"\n\1", f"\n{text}\n") if text else "\n"
+    text = "\n".join(filter(None, map(str.strip, text.split(_BREAK))))
+    if "  " in text:
+        text = _SPACES.sub(" ", text)
+    for mark in HEADINGS:
+        if mark in text:
+            text = text.replace(f"{mark} ", mark).replace(f"{mark}\n", mark)
+    return f"\n{text}\n" if text else "\n"
 
 
 def decode_entities(text: str) -> str:
@@ -76,13 +82,17 @@ def _text(tree: LexborHTMLParser, marked: dict[int, Marks]) -> str:
         else:
             marks = (marked and marked.get(node.mem_id)) or marks_of(tag, _custom)
             before, after = marks if type(marks) is tuple else marks(node)  # type: ignore[operator]
-            write(before)
-            if after is not None:
-                if (child := node.first_child) is not None:
-                    opened.append((node, after))
-                    node = child
-                    continue
-                write(after)
+            if after is None:
+                write(before)
+            elif (child := node.first_child) is None:
+                write(before + after)
+            elif child.tag_id == _TEXT and child.next is None:  # as most are, so it is spared the stack
+                write(f"{before}{child.text_content}{after}")
+            else:
+                write(before)
+                opened.append((node, after))
+                node = child
+                continue
         while (following := node.next) is None and opened:
             node, after = opened.pop()
             write(after)
@@ -90,7 +100,7 @@ def _text(tree: LexborHTMLParser, marked: dict[int, Marks]) -> str:
     text = "".join(parts)
     for character in _INVISIBLE:
         text = text.replace(character, "")
-    return _EDGES.sub(INLINE_EDGE, text) if INLINE_EDGE in text else text
+    return INLINE_EDGE.join(filter(None, text.split(INLINE_EDGE)))
 
 
 def _marked_by_attributes(tree: LexborHTMLParser) -> dict[int, Marks]:

@@ -115,11 +115,17 @@ def printable(text: str) -> str:
     return " ".join(_CONTROLS.sub(" ", text).split())
 
 
+def may_be_shell(page: Page) -> bool:
+    """A quick test. A page with a title and a footer of its own is whole, however short."""
+    tree = page.tree
+    return "<script" in page.source and page.is_html and not (tree.css_first("h1") and tree.css_first("footer > *"))
+
+
 @once_per_page
 def page_text(page: Page) -> PageText:
     text = visible_text(page.tree)
     scripts_from = None
-    if len(text) < _SHELL_TEXT_LENGTH and page.is_html and "<script" in page.source:
+    if len(text) < _SHELL_TEXT_LENGTH and may_be_shell(page):
         scripts_from = len(text)
         text += visible_text(Page(page.url, embedded_markup(page).encode()).tree)[1:]
     if len(text) > MAX_TEXT_LENGTH:

@@ -10,7 +10,7 @@ from ...web.outcomes import Fetch
 from ...web.page import Page
 from ...web.site import Site
 from ..markup import FOOTER_END, FOOTER_START
-from ..page_text import page_text
+from ..page_text import may_be_shell, page_text
 from .scripts import fetch_footer, fetch_scripts
 
 _MOUNT_POINTS = ("#root", "#app", "app-root", "#__next", "#__nuxt", "#q-app", "#svelte")
@@ -24,7 +24,7 @@ class App(NamedTuple):
 
 def is_shell(page: Page) -> bool:
     """Whether the page shows next to nothing until its scripts run."""
-    return page_text(page).from_scripts
+    return may_be_shell(page) and page_text(page).from_scripts
 
 
 def may_be_app(page: Page) -> bool:

@@ -140,6 +140,8 @@ class Renderer:
                     break
                 inner += self._properties(child).values() if child.type == "object" else [child]
         content = _joined(self.markup(child) for child in inner if child)
+        if target := self._opened_by(properties.get("onClick")):
+            return f'<a href="{target}">{content}</a>'
         if tag is None:
             return self._component(kind, properties, content)
         return f"<{tag}{self._attributes(properties)}>{content}" + ("" if tag in ("br", "hr", "img") else f"</{tag}>")
@@ -156,6 +158,18 @@ class Renderer:
         shown = [("h3" if key in _TITLES else "p", properties.get(key)) for key in (*_TITLES, *_TEXTS)]
         lead = "".join(f"<{block}>{self.markup(value)}</{block}>" for block, value in shown if value)
         return f"<{tag}{self._attributes(properties)}>{lead}{content}</{tag}>"
+
+    def _opened_by(self, handler: Value | None) -> str:
+        """The address in `() => window.open(address)` or `() => location.href = address`."""
+        function = self._program.resolve(handler) if handler else None
+        step = last(function.children()) if isinstance(function, Value) and function.type in FUNCTIONS else None
+        while step and step.type in ("statement_block", "expression_statement"):
+            step = last(step.children())
+        if step and step.type == "call_expression" and step.method()[1] == "open":
+            target = self.markup(next(iter(step.arguments()), None))
+        else:
+            target = self.markup(step.field("right")) if step and step.type == "assignment_expression" else ""
+        return target if target.startswith(("http", "mailto:", "tel:")) and '"' not in target else ""
 
     def _tag(self, kind: Value) -> str | None:
         found = self._program.resolve(kind)

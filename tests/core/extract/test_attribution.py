@@ -56,6 +56,8 @@ NOTICES = [
     "<h2>Éditeur</h2><p>Paul Durand<br>=AGENCY<br>APE 6201Z</p><h2>Vos données</h2><p>=OWNER</p>",
     "<h2>Éditeur</h2><p>Paul Martin, freelance<br>=OWNER</p>",
     "<h2>Éditeur</h2><p>Roux SARL, =OWNER<br>Webmaster : Paul Durand, freelance, =AGENCY</p>",
+    "<h4>Propriétaire du site Boiséa :</h4><p>Roux =OWNER</p><h4>Éditeur du site Boiséa :</h4><p>Pixel =AGENCY</p>",
+    "<h2>Éditeur</h2><p>Paul Durand<br>=OWNER<br>APE 6201Z</p><h2>Directeur de la publication</h2><p>Paul Durand</p>",
     "<h2>Who we are</h2><p>=OWNER</p><p>You may complain to the Information Commissioner's Office on =REGULATOR</p>",
 ]
 OTHER_PAGES = [

@@ -78,6 +78,18 @@ def test_what_no_visitor_sees_or_is_anothers_is_left(read, code):
     assert read(code).keys().isdisjoint({"email", "telephone", "siren_site"})
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        'j(L,{to:u,children:"Facebook"})',
+        'j("button",{onClick:()=>window.open(u,"_blank"),children:j(I,{})})',
+        'j(B,{onClick:()=>{location.href=u},children:"Suivez-nous"})',
+    ],
+)
+def test_a_profile_behind_a_button(read, link):
+    assert read(f'const u="https://facebook.com/bois40",F=()=>{link}')["social_facebook"].endswith("/bois40")
+
+
 NOTICE = 'j("main",{children:[j("h1",{children:"Mentions l\\xe9gales"}),j("p",{children:["SIREN ",%s]})]})'
 
 
@@ -116,6 +128,12 @@ def test_an_app_that_could_not_be_read_is_not_one_without_contacts(made_up_web, 
     made_up_web.hosts["martin.fr"] = Host({"/": SHELL} | files)
     verdict = verdict_of("emails", site_web="martin.fr")
     assert (verdict.reason, verdict.conclusive) == (reason, False)
+
+
+def test_a_short_page_with_a_script_is_no_shell(made_up_web, verdict_of):
+    home = '<script src="https://widgets.fr/w.js"></script><h1>Martin</h1><footer><p>© Martin</p></footer>'
+    made_up_web.hosts["martin.fr"] = Host({"/": home})
+    assert verdict_of("socials", site_web="martin.fr").conclusive
 
 
 def test_a_footer_that_a_script_fetches_is_read(read):
