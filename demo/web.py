@@ -124,7 +124,8 @@ class MadeUpWeb:
     async def _serve(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.path == "/dns-query":
             return web.Response(body=self.answer_dns(await request.read()), content_type="application/dns-message")
-        if request.query.get("q") != ALWAYS_FOUND.text:  # that only tests the search engine
+        # The others only test the search engine and the network.
+        if request.query.get("q") != ALWAYS_FOUND.text and request.host != CONTROL_HOST:
             self.requests.append(str(request.url))
         host = self.hosts.get(request.url.raw_host or "", Host())
         if host.handler:

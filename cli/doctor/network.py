@@ -64,6 +64,8 @@ async def _why_down(exit_: Exit, url: str, web: Web) -> str:
             f"something else answers for {host_of(url)}: sign in to the network if it has a captive portal, "
             "or set SSL_CERT_FILE if it inspects TLS"
         )
+    if reply.error == pycurl.E_SSL_CACERT_BADFILE:
+        return "the file of trusted authorities cannot be read: check SSL_CERT_FILE"
     if reply.is_proxy_unreached:
         return "the proxy could not be reached"
     if reply.proxy_status:

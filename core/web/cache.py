@@ -51,7 +51,7 @@ class PageCache:
         self._path, self._max_bytes = cache_path(settings.home), settings.page_cache_mb * 1_000_000
         self._keep_s, self._fresh_since = settings.page_cache_days * 86400, fresh_since
         self._opposition, self._shows_opposed, self._is_read_only = opposition, shows_opposed, is_read_only
-        self._compressor, self._decompressor = zstandard.ZstdCompressor(level=-1), zstandard.ZstdDecompressor()
+        self._compressor, self._decompressor = zstandard.ZstdCompressor(level=1), zstandard.ZstdDecompressor()
         self._unwritten: dict[str, _Row] = {}
         self._barred: set[str] = set()
         self._to_drop: list[str] = []

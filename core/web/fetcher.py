@@ -13,7 +13,6 @@ from .outcomes import OUR_FAULTS, Fetch, Outcome, UnansweredError, is_passing_st
 from .page import Page
 from .retry import Retry, retry_after_s
 from .robots import MAX_ROBOTS_BYTES, Robots, read_robots
-from .site_client import IN_FLIGHT_PER_HOST as IN_FLIGHT_PER_HOST
 from .site_client import SiteClient
 
 MAX_REDIRECTS = 8

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import pycurl
 
+from ..values.urls import host_of, web_url
 from .outcomes import Outcome
 from .page import Page
 from .transfer import Transfer
@@ -21,6 +22,7 @@ _FAILURES = {
     pycurl.E_URL_MALFORMAT: Outcome.BAD_URL,
 }
 _TAIL_BYTES = 4096  # caches and statistics write their comments after the document
+_ALIKE_PERCENT = 80
 _MISCOUNTED_BYTES = 4  # a byte-order mark or a line end, counted and not sent
 
 
@@ -43,6 +45,20 @@ def _arrived_whole(transfer: Transfer) -> bool:
         or b"</html>" in body[-_TAIL_BYTES:].lower()
         or (is_counted and 0 <= int(declared) - len(body) <= _MISCOUNTED_BYTES)
     )
+
+
+def look_alike(one: Page, other: Page) -> bool:
+    """Whether two replies are the same page, or lead to the same host. A portal's differ by a token or two."""
+    if one.status != other.status:
+        return False
+    if 300 <= one.status < 400:
+        targets = (web_url(page.headers.get("location", ""), page.url) for page in (one, other))
+        return len({target and host_of(target) for target in targets}) == 1
+    if one.title or other.title:
+        return one.title == other.title
+    from rapidfuzz.fuzz import ratio  # seldom needed
+
+    return bool(one.body) and ratio(one.body[:_TAIL_BYTES], other.body[:_TAIL_BYTES]) > _ALIKE_PERCENT
 
 
 def page_of(transfer: Transfer) -> Page:

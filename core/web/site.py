@@ -1,7 +1,6 @@
 """Opening a site under each of its URL variants, and keeping the pages read from it."""
 
 import asyncio
-from collections.abc import Awaitable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from .outcomes import Fetch, Outcome
 from .page import Page
 from .tls import TlsFacts, tls_facts
 
-_PATIENCE_S = 2  # past this, the other variants start too, so that a host that hangs costs one deadline and not four
+_PATIENCE_S = 2
 _REFUSALS = (Outcome.BARRED_BY_ROBOTS, Outcome.OPPOSED)
 
 
@@ -62,29 +61,45 @@ def _is_challenge(fetch: Fetch) -> bool:
     return fetch.page is not None and not {"challenge", "cf-mitigated"}.isdisjoint(fetch.page.headers)
 
 
+class _Opening:
+    """Tries the variants in turn. If one hangs the others start too, so that it costs one deadline and not four."""
+
+    def __init__(self, web: Web, urls: list[str]) -> None:
+        self._web, self._urls = web, urls
+        self._attempts: list[Fetch] = []
+        self._early: dict[str, asyncio.Task[Fetch]] = {}
+
+    async def attempts(self) -> list[Fetch]:
+        self._timer = asyncio.get_running_loop().call_later(_PATIENCE_S, self._watch)
+        try:
+            for url in self._urls:
+                self._attempts.append(fetch := await (self._early.get(url) or self._web.fetch(url)))
+                # A site that refused us is not asked again under another spelling.
+                if fetch.ok or fetch.outcome in _REFUSALS or fetch.status == 429 or _is_challenge(fetch):
+                    break
+                if fetch.outcome in (Outcome.TIMEOUT, Outcome.DNS_FAILURE):
+                    self._start_from(len(self._attempts))
+        finally:
+            self._timer.cancel()
+            for task in self._early.values():
+                task.cancel()
+        return self._attempts
+
+    def _watch(self) -> None:
+        """A server that has answered is only slow, and a request that waits for its turn has not been ignored."""
+        url = self._urls[len(self._attempts)]
+        if self._web.client.silence_s(url) >= _PATIENCE_S / 2 and not self._web.has_answered(url):
+            self._start_from(len(self._attempts) + 1)
+        else:
+            self._timer = asyncio.get_running_loop().call_later(_PATIENCE_S / 2, self._watch)
+
+    def _start_from(self, position: int) -> None:
+        for url in self._urls[position:]:
+            if url not in self._early:
+                self._early[url] = asyncio.create_task(self._web.fetch(url))
+
+
 async def open_site(web: Web, typed_url: str) -> Site:
     if (url := site_url(typed_url)) is None:
         return Site(web, typed_url, [Fetch(typed_url, typed_url, Outcome.BAD_URL)])
-    urls, attempts = variants(url), list[Fetch]()
-    early: dict[str, asyncio.Task[Fetch]] = {}
-
-    def start_the_rest(unless_it_answered: bool) -> None:
-        """A server that has answered is only slow, or being spared, so it is given its whole time."""
-        if not (early or (unless_it_answered and web.has_answered(urls[len(attempts)]))):
-            early.update({rest: asyncio.create_task(web.fetch(rest)) for rest in urls[len(attempts) + 1 :]})
-
-    later = asyncio.get_running_loop().call_later
-    timers = later(_PATIENCE_S, start_the_rest, True), later(web.settings.timeout_s, start_the_rest, False)
-    try:
-        for variant in urls:
-            pending: Awaitable[Fetch] = early.get(variant) or web.fetch(variant)
-            attempts.append(fetch := await pending)
-            # A site that refused us is not asked again under another spelling.
-            if fetch.ok or fetch.outcome in _REFUSALS or fetch.status == 429 or _is_challenge(fetch):
-                break
-    finally:
-        for timer in timers:
-            timer.cancel()
-        for task in early.values():
-            task.cancel()
-    return Site(web, typed_url, attempts)
+    return Site(web, typed_url, await _Opening(web, variants(url)).attempts())

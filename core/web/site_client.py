@@ -21,7 +21,7 @@ from .limits import RateLimiter, Slots
 from .memo import Memo
 from .outcomes import OUR_FAULTS, Outcome, UnansweredError
 from .page import Page
-from .replies import failure_of, page_of
+from .replies import failure_of, look_alike, page_of
 from .resolver import Resolver
 from .transfer import Options, Transfer, pinned_to
 
@@ -29,7 +29,8 @@ IN_FLIGHT_PER_HOST = 2
 IN_FLIGHT_PER_ADDRESS = 8  # shared hosting puts thousands of small sites on one address
 BURST_PER_ADDRESS = 20
 _VISIT_S = 300  # how long a site's cookies are kept, in memory only
-_MOST_CERTIFICATE_BYTES = 64_000
+_MOST_ASIDE_BYTES = 64_000  # of a certificate, or of the control page
+_PLAIN_CONTROL_S = 10
 _UNKNOWN_ISSUER, _WEAK_CERTIFICATE = (20, 21), (66, 67, 68)  # OpenSSL's numbers
 _DROPPED = (pycurl.E_COULDNT_CONNECT, pycurl.E_GOT_NOTHING, pycurl.E_RECV_ERROR, pycurl.E_SEND_ERROR)
 _OPTIONS: Options = {
@@ -71,10 +72,35 @@ class SiteClient:
         self._certificates = Memo(self._download_certificate, keep_s=lambda data: 3600 if data else 10, size=64)
         self._refusals = Memo(self._refuses_addresses, keep_s=lambda refuses: 3600 if refuses else 60)
         self._by_name: set[tuple[Exit, int]] = set()  # the ports to which a local proxy opens no tunnel by address
+        self._plain_control = Memo(self._read_plain_control, keep_s=lambda _: _PLAIN_CONTROL_S)
+        self._asked_at: dict[str, float] = {}
         self.congestion = Congestion()
 
-    async def get(self, url: str, max_bytes: int, only: Exit | None = None, *, repair: bool = True) -> Page:
+    def silence_s(self, url: str) -> float:
+        """For how long a request to this host has been sent and unanswered."""
+        return time.monotonic() - asked_at if (asked_at := self._asked_at.get(host_of(url))) else 0
+
+    async def get(self, url: str, max_bytes: int, only: Exit | None = None) -> Page:
         """UnansweredError if the site gave no reply, or if it could not be asked."""
+        page = await self._get(url, max_bytes, only, repair=True)
+        if url.startswith("http:") and await self._is_intercepted(page):
+            raise UnansweredError(Outcome.NETWORK_DOWN)
+        return page
+
+    async def _is_intercepted(self, page: Page) -> bool:
+        """Some portals and filters let HTTPS through. In the clear, they answer for the control host as for any."""
+        if port_of(url := control_urls(self._settings)[0]) not in (80, 443) or page.status in (404, 410):
+            return False
+        control = await self._plain_control.get(f"http://{host_of(url)}/")
+        return control is not None and page.host != control.host and look_alike(page, control)
+
+    async def _read_plain_control(self, url: str) -> Page | None:
+        try:
+            return await self._get(url, _MOST_ASIDE_BYTES)
+        except UnansweredError:
+            return None
+
+    async def _get(self, url: str, max_bytes: int, only: Exit | None = None, *, repair: bool = False) -> Page:
         for _ in range(3):
             started_at, addresses = time.monotonic(), await self._checked_addresses(url)
             ask = partial(self._ask, url, addresses, max_bytes, repair)
@@ -149,7 +175,7 @@ class SiteClient:
         host_slot, address_slot = await self._hosts.take(host), None
         try:
             address_slot = await self._addresses.take(address)
-            asked_at = time.monotonic()
+            asked_at = self._asked_at[host] = time.monotonic()
             exit_.counts["requests"] += 1
             transfer = await self._send_pinned_if_local(exit_, url, address, options, max_bytes)
             if transfer.error in MALFORMED:
@@ -157,6 +183,7 @@ class SiteClient:
         finally:
             self._hosts.release(host_slot)
             if address_slot:
+                self._asked_at.pop(host, None)
                 self._addresses.release(address_slot)
         if transfer.status:
             self.congestion.answered_in(time.monotonic() - asked_at)
@@ -188,7 +215,7 @@ class SiteClient:
         url = web_url(written_url)
         try:
             for _ in range(3):
-                page = await self.get(url, _MOST_CERTIFICATE_BYTES, repair=False) if url else None
+                page = await self._get(url, _MOST_ASIDE_BYTES) if url else None
                 if not page or "location" not in page.headers:
                     return page.body if page else b""
                 url = web_url(page.headers["location"], url)

@@ -192,3 +192,9 @@ def test_a_data_set_goes_through_the_exits_only_if_the_operator_asks(made_up_web
     made_up_web.hosts["data.fr"] = Host({"/": "x"})
     status, _ = behind(made_up_web, lambda _, target, __: targets.append(target), work, download_via_proxies=is_asked)
     assert (status, any("data.fr" in target for target in targets)) == (200, is_asked)
+
+
+@pytest.mark.parametrize(("host", "is_local"), [("10.0.0.2", True), ("localhost", True), ("93.184.215.14", False)])
+def test_only_a_proxy_on_our_own_network_is_given_addresses(on_web, host, is_local):
+    """Nothing is sent."""
+    assert on_web(lambda web: web.exits.all[0].is_local(), proxies=f"http://{host}:3128") is is_local

@@ -117,6 +117,31 @@ def test_other_spellings_are_not_tried_while_a_server_that_answered_is_slow(made
     assert made_up_web.requests == ["https://a.fr/robots.txt", "https://a.fr/"]
 
 
+def test_other_spellings_are_not_tried_while_the_first_waits_for_its_turn(made_up_web, on_web):
+    async def visit(web):
+        web.rate_limiter.pause("127.64.0.9", 2.5)
+        return await open_site(web, "a.fr")
+
+    made_up_web.hosts["a.fr"] = made_up_web.hosts["www.a.fr"] = Host({"/": "x"}, address="127.64.0.9")
+    assert on_web(visit).home
+    assert made_up_web.lookups == ["a.fr"]
+
+
+def test_other_spellings_start_while_the_first_hangs(made_up_web, on_web):
+    twin_was_asked = asyncio.Event()
+
+    async def hangs_until_then(_):
+        await twin_was_asked.wait()
+        return server.Response(status=404)
+
+    async def twin(_):
+        twin_was_asked.set()
+        return server.Response(text="x")
+
+    made_up_web.hosts |= {"a.fr": Host(handler=hangs_until_then), "www.a.fr": Host(handler=twin)}
+    assert [fetch.status for fetch in on_web(lambda web: open_site(web, "a.fr"), timeout_s=60).attempts] == [404, 200]
+
+
 class Chain:
     """A root that the made-up web's clients trust, an intermediate at ca.fr, and a.fr's certificate."""
 

@@ -2,6 +2,7 @@ import asyncio
 import time
 
 import pytest
+from aiohttp import web as server
 
 from siteproof.core.web.faults import Fault, noting_faults
 from siteproof.core.web.gateway import Web
@@ -35,6 +36,32 @@ def test_a_captive_portal_gives_no_page_and_leaves_none_behind(hosts, on_web):
     assert faults
     hosts.portal = None
     assert on_web(visit)[0].home.source == "ours"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        lambda host: server.Response(status=302, headers={"Location": f"https://b.fr/?from={host}"}),
+        lambda host: server.Response(text=f"<title>Wi-Fi</title>Sign in to reach {host}", content_type="text/html"),
+        lambda host: server.Response(text=f"<script>location = 'https://b.fr/sign-in?from={host[:4]}'</script>"),
+    ],
+    ids=["redirect", "page", "script"],
+)
+def test_a_portal_that_lets_https_through_gives_no_page_either(hosts, on_web, reply):
+    async def in_the_clear(request):
+        return server.Response(status=404) if request.secure else reply(request.host)
+
+    hosts["a.fr"].handler = hosts[CONTROL_HOST].handler = in_the_clear
+    assert on_web(lambda web: web.fetch("http://a.fr/")).outcome is Outcome.NETWORK_DOWN
+
+
+def test_a_site_in_the_clear_that_behaves_like_the_control_host_is_read(hosts, on_web):
+    async def to_https(request):
+        moved = server.Response(status=301, headers={"Location": f"https://{request.host}{request.path}"})
+        return server.Response(text="ours") if request.secure else moved
+
+    hosts["b.fr"].handler = hosts[CONTROL_HOST].handler = to_https
+    assert on_web(lambda web: web.fetch("http://b.fr/")).page.source == "ours"
 
 
 def test_a_portal_that_comes_up_between_two_pages_is_waited_out(hosts, on_web):
