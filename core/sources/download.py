@@ -16,7 +16,7 @@ from ..web.gateway import Web
 from ..web.outcomes import is_passing_status
 from ..web.retry import Retry, retry_after_s
 from .progress import report
-from .source import BadDataError, MissingFileError
+from .source import MissingFileError
 
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,15})-\d{1,15}/(\d{1,15})")
 _SILENCE_S, _IMPATIENT_SILENCE_S = 90, 20  # Wikidata may think for a minute before its first byte
@@ -39,7 +39,7 @@ class Downloader:
         self._has_answered = False
         self._silence_s = _SILENCE_S if patient else _IMPATIENT_SILENCE_S
 
-    async def file(self, url: str, filename: str, *, sha1: str | None = None, compressed: bool = False) -> Path:
+    async def file(self, url: str, filename: str, *, compressed: bool = False) -> Path:
         """The whole file, dated as the server dates it. Raises StatusError or another ServiceError.
 
         `compressed` is for exports made on the fly: they travel faster so, and could not be resumed anyway.
@@ -49,17 +49,12 @@ class Downloader:
         while True:
             try:
                 await self._continue(url, path, "gzip" if compressed else "identity")
-                break
+                return path
             except ServiceError as error:
                 if _size(path) > furthest and _version_file(path).exists():
                     furthest = _size(path)
                     retry.reset()
                 await self._wait_or_raise(error, retry)
-        if sha1:
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha1").hexdigest() != sha1.lower():
-                    raise BadDataError(f"{filename} is damaged: its checksum is not the published one")
-        return path
 
     async def newest(self, urls: Sequence[str]) -> Path:
         """The first of these files that exists."""

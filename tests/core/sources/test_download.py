@@ -1,4 +1,3 @@
-import hashlib
 from dataclasses import dataclass, field
 
 import pytest
@@ -6,7 +5,6 @@ from aiohttp import web
 
 from siteproof.core.sources.download import Downloader
 from siteproof.core.sources.progress import watching
-from siteproof.core.sources.source import BadDataError
 from siteproof.demo.web import Host
 from siteproof.schemas.errors import ServiceError
 
@@ -102,9 +100,3 @@ def test_a_server_that_never_gets_further_is_given_up(server, download):
     with pytest.raises(ServiceError):
         download()
     assert len(server.starts) == 3
-
-
-def test_the_published_checksum_is_checked(server, download):
-    assert download(sha1=hashlib.sha1(OLD).hexdigest()).exists()
-    with pytest.raises(BadDataError, match="checksum"):
-        download(sha1=hashlib.sha1(NEW).hexdigest())
