@@ -76,7 +76,7 @@ def audit_row(settings: Settings, row: dict[str, str], lang: Lang, path: Path, m
 )
 def audit_list(list_path: Path, write_to: Path, lang: Lang = "en", offline: bool = False) -> Manifest:
     """Write one brief for each site of a list, in the folder `write_to`. One failure does not stop the rest."""
-    from ..tasks.audit.listed import sites_in  # loads Polars, which one site does not need
+    from ..tasks.audit.site_list import sites_in  # loads Polars, which one site does not need
 
     settings = _settings(offline)
     manifest = Manifest(run_id=str(flow_run.get_id()), kind="audit", name=list_path.name)

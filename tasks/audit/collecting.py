@@ -6,7 +6,7 @@ from ...core.engine.stage import SiteStage, load_stage
 from ...core.extract.page_discovery import Pages
 from ...core.extract.page_text import page_text
 from ...core.extract.stack.builder import builder_of
-from ...core.extract.stack.loads import Way
+from ...core.extract.stack.resources import Way
 from ...core.extract.stack.tools import Tool, tools_on
 from ...core.extract.stack.vendors import Category
 from ...core.proof.readable import readable_site
@@ -21,7 +21,7 @@ from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Verdict
 from .crawl import Crawler
 from .dump import Crawl, Weakness, site_name
-from .observing import facts_of, workflows_on
+from .page_facts import facts_of, workflows_on
 
 _REFUSALS = (Outcome.REFUSED_ADDRESS, Outcome.OPPOSED, Outcome.BAD_URL)
 

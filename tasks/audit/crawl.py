@@ -13,7 +13,7 @@ from ...core.values.urls import host_of, path_of
 from ...core.web.outcomes import Fetch
 from ...core.web.page import Page
 from ...core.web.site_client import IN_FLIGHT_PER_HOST
-from .observing import workflows_offered
+from .page_facts import workflows_offered
 
 MAX_PAGES = 60  # asked for, whether or not they answer
 _MAX_SITEMAPS, _MAX_DISCOVERED = 6, 5000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 
-from ...core.extract.addresses import addresses, uk_addresses
+from ...core.extract.addresses import addresses_in
 from ...core.extract.attribution import Speaker, Zone
 from ...core.extract.email_addresses import email_addresses
 from ...core.extract.page_discovery import Pages, Topic
@@ -154,10 +154,7 @@ async def _has_contact_details(pages: Pages, company: Company) -> bool | None:
         if (
             any(found.speaker is Speaker.OWNER for found in email_addresses(page))
             or any(found.speaker is Speaker.OWNER for found in phone_numbers(page, company.pays))
-            or any(
-                found.speaker is Speaker.OWNER and found.street
-                for found in (uk_addresses if company.pays == "GB" else addresses)(page)
-            )
+            or any(found.speaker is Speaker.OWNER and found.street for found in addresses_in(page, company.pays))
         ):
             return True
     return False if _is_wholly_read(pages) else None

@@ -18,8 +18,8 @@ from ..links import Link, links
 from ..page_text import page_text
 from ..topics import Topic, scores
 from .credits import WEB_NAME, Credit, credits_on
-from .loads import loads_of
 from .not_builders import is_never_builders_host, is_never_builders_name
+from .resources import resources_of
 from .signatures import copyright_holder, known_agencies, labelled_links, lone_link
 
 _THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
@@ -117,7 +117,7 @@ def _outside_links(page: Page) -> list[Link]:
 def _by_theme(pages: Sequence[Page]) -> Iterator[Builder]:
     """Thousands of public themes have names like an agency's, so one counts only if the page links to its namesake."""
     home = pages[0]
-    themes = {found[1]: load.url for load in loads_of(home) if (found := _THEME.search(load.url))}
+    themes = {found[1]: resource.url for resource in resources_of(home) if (found := _THEME.search(resource.url))}
     if not themes or "theme" in page_text(home).folded[-400:]:  # "Theme by X" credits a theme shop
         return
     outside = {site_label(link.url).replace("-", ""): site_key(link.url) for link in _outside_links(home)}

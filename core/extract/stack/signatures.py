@@ -16,8 +16,8 @@ from ..links import links
 from ..page_text import Zone, page_text, printable
 from ..parties import Party, Speaker, party_named_in, party_with
 from .credits import WEB_NAME
-from .loads import Way, loads_of
 from .not_builders import is_never_builders_host, is_never_builders_name
+from .resources import Way, resources_of
 from .vendors import with_parents
 from .versions import declarations
 
@@ -63,7 +63,7 @@ def _agency_at(host: str) -> Party | None:
 
 def known_agencies(page: Page) -> Iterator[Signature]:
     """One whose servers hold the site or its code, that its generator tag names, or that its last links lead to."""
-    code = (load.url for load in loads_of(page) if load.way is Way.STYLESHEET)
+    code = (resource.url for resource in resources_of(page) if resource.way is Way.STYLESHEET)
     signed = (link.url for link in _last_outside_links(page) if path_of(link.url).count("/") == 1)
     shown = [(_agency_at(host_of(url)), url) for url in (page.url, *code, *signed)]
     named = (*map(str, declarations(page)), *(f"{link.text} {link.labels}" for link in _last_outside_links(page)))

@@ -12,8 +12,8 @@ from ...values.urls import host_of, path_of
 from ...web.page import Page
 from ..links import Link, links
 from .link_owner import is_sites_own
-from .loads import Load, Way, loads_of
 from .not_builders import is_shared_cdn
+from .resources import Resource, Way, resources_of
 from .vendors import Category, Vendor, vendor_generating, vendor_linked, vendor_serving, vendors_in_path
 from .versions import declarations
 
@@ -61,8 +61,8 @@ def tools_on(pages: Sequence[Page], company: Company | None = None) -> list[Tool
 
 def _mentions(page: Page, company: Company) -> Iterator[VendorMention]:
     yield from _declared(page)
-    for load in loads_of(page):
-        yield from _loaded(load, page)
+    for resource in resources_of(page):
+        yield from _loaded(resource, page)
     linked = defaultdict[Vendor, dict[str, Link]](dict)
     for link in links(page):
         if host_of(link.url) != page.host and (vendor := vendor_linked(link.url)):
@@ -82,8 +82,8 @@ def _declared(page: Page) -> Iterator[VendorMention]:
         yield VendorMention(vendor, Way.ADDRESS, page.url, None)
 
 
-def _loaded(load: Load, page: Page) -> Iterator[VendorMention]:
-    way, url = load
+def _loaded(resource: Resource, page: Page) -> Iterator[VendorMention]:
+    way, url = resource
     host = host_of(url)
     if vendor := vendor_serving(url):
         # A picture borrowed from a platform's servers does not make the site one of that platform's.

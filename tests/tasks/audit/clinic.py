@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from siteproof.core.extract.stack.loads import Way
+from siteproof.core.extract.stack.resources import Way
 from siteproof.core.extract.stack.tools import Tool
 from siteproof.core.extract.stack.vendors import Category
 from siteproof.tasks.audit.brief import Audit

@@ -25,7 +25,7 @@ class Way(StrEnum):
     ADDRESS = "adresse du site"
 
 
-class Load(NamedTuple):
+class Resource(NamedTuple):
     way: Way
     url: str
 
@@ -47,7 +47,7 @@ _REQUEST = re.compile(r"""(?:fetch\(|\.post\(|["']POST["'],)\s{0,20}["'`](https:
 
 
 @once_per_page
-def loads_of(page: Page) -> list[Load]:
+def resources_of(page: Page) -> list[Resource]:
     """Hints (`preconnect`, `dns-prefetch`) load nothing and are left out, as are the site's own images."""
     found = dict.fromkeys(
         address
@@ -57,7 +57,7 @@ def loads_of(page: Page) -> list[Load]:
     )
     own = f"//{page.host}/"
     wanted = ((way, address) for way, address in found if way is not Way.IMAGE or own not in address)
-    return [Load(way, url) for way, address in wanted if (url := web_url(address, page.url))]
+    return [Resource(way, url) for way, address in wanted if (url := web_url(address, page.url))]
 
 
 def _addresses(node: LexborNode, way: Way, names: tuple[str, ...]) -> Iterator[tuple[Way, str]]:
