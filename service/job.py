@@ -68,6 +68,11 @@ class Job(BaseModel):
     anomalies: list[str] = Field([], description="How it departs sharply from the same list's earlier runs.")
     credits: list[str] = Field([], description="The attribution that the licences of the data used ask for.")
 
+    @property
+    def has_call_list(self) -> bool:
+        """Runs of version 0.1 looked at each site's presence, but for no reason to call."""
+        return "motif_rang" in self.found if self.found else "presence" in self.stages
+
 
 def job_from(attempts: Sequence[Manifest], run: FlowRun | None, created_at: datetime | None) -> Job:
     """From either record, or both. The latest attempt comes first."""

@@ -1,5 +1,6 @@
 """What a page cannot wait for when a run is large is worked out aside, and kept."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -10,7 +11,7 @@ from typing import Generic, TypeVar
 Value = TypeVar("Value")
 
 _KEPT = 3
-_WAIT_S = 0.1
+_WAIT_S, _ERROR_KEPT_S = 0.1, 10
 _REST_TO_WORK = 9  # so that watching a run takes a tenth of a core from it at most
 
 
@@ -19,7 +20,11 @@ class _Entry(Generic[Value]):
     version: Hashable
     older: Value | None
     newest: Future[Value] = field(default_factory=Future)
-    due_at: float = float("inf")
+    due_at: float = math.inf
+
+    @property
+    def last_known(self) -> Value | None:
+        return self.newest.result() if self.newest.done() and not self.newest.exception() else self.older
 
 
 class BackgroundCache(Generic[Value]):
@@ -34,11 +39,10 @@ class BackgroundCache(Generic[Value]):
         """
         with self._lock:
             entry = self._entries.pop(key, None)
-            if entry is None or (entry.newest.done() and entry.newest.exception()):
+            if entry is None:
                 entry = self._start(version, compute, None)
-            elif entry.version != version or (version is None and time.monotonic() > entry.due_at):
-                last_known = entry.newest.result() if entry.newest.done() else entry.older
-                entry = self._start(version, compute, last_known if entry.version is None else None)
+            elif entry.version != version or time.monotonic() > entry.due_at:
+                entry = self._start(version, compute, entry.last_known if entry.version is None else None)
             self._entries = dict([*self._entries.items(), (key, entry)][-_KEPT:])
         if wait([entry.newest], _WAIT_S if entry.older is None else 0).done:
             return entry.newest.result(), version is None
@@ -47,8 +51,13 @@ class BackgroundCache(Generic[Value]):
     def _start(self, version: Hashable, compute: Callable[[], Value], older: Value | None) -> _Entry[Value]:
         def timed() -> Value:
             started = time.monotonic()
-            value = compute()
-            entry.due_at = time.monotonic() + _REST_TO_WORK * (time.monotonic() - started)
+            try:
+                value = compute()
+            except Exception:
+                entry.due_at = time.monotonic() + _ERROR_KEPT_S
+                raise
+            if version is None:
+                entry.due_at = time.monotonic() + _REST_TO_WORK * (time.monotonic() - started)
             return value
 
         entry = _Entry(version, older)

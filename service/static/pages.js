@@ -92,7 +92,8 @@ function update(node, fresh) {
 }
 
 async function refresh() {
-  const reply = document.hidden ? null : await request(location.pathname + location.search);
+  const reply = document.hidden ? null : await request(location.pathname + location.search, { headers: { accept: "text/html" } });
+  if (reply?.status >= 400 && reply.status <= 500) return location.reload(); // to show why; a proxy's 502 will pass
   const page = parsed(reply?.ok ? await reply.text().catch(() => "") : "");
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id);
