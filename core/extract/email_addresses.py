@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ..values.emails import mail_domain, normal_email
 from ..values.hosts import is_webmail, site_key
 from ..values.urls import domain_of, is_within
-from ..web.page import Page, once_per_page
+from ..web.page import AS_HTML, Page, once_per_page
 from .attribution import Mention, speaker_at
 from .json_ld import form_of, organisations, texts_of
 from .limits import both_ends
-from .markup import TARGET_START
+from .markup import TARGET_START, visible_text
 from .page_text import MAX_HITS, PageText, Zone, page_text
 from .parties import Speaker, known_speaker
 
@@ -37,11 +37,12 @@ _SIGNS_IN_MARKUP = [
         ("\\", r"\\u0040"),
         ("&", "&commat;"),
         *((opening, rf"\{opening} ?(?i:{_SPELLED_AT}|à) ?[\])}}]") for opening in "[({"),
-        ("-", "-(?:cfemail|protection#|hidden-mail)"),
-        ("robas", ""),
+        ("mail", r"mail(?:(?<=-cfemail)|(?<=-hidden-mail)|-protection#)"),
+        ("robas", "robas"),
         (" dot ", " at "),
     )
 ]
+_MOST_SIGNS, _MARGIN = 2000, 2000  # the margin, in characters, takes in the rest of an address and of its line
 _DOT = re.compile(_SPELLED_DOT)
 _DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}[a-z]{2,24}+")
 _SPELLED_DOMAIN = re.compile(rf" ?(?:[a-z0-9][a-z0-9-]{{0,62}}+(?:\.|{_SPELLED_DOT})){{1,6}}[a-z]{{2,24}}+")
@@ -72,13 +73,55 @@ class Hit(NamedTuple):
 @once_per_page
 def email_addresses(page: Page) -> list[Mention]:
     """Lower-case, repeats included. Placeholders and no-reply boxes are for the caller to weed out."""
-    if not any(key in page.source and sign.search(page.source) for key, sign in _SIGNS_IN_MARKUP):
-        return []
-    text, found = page_text(page), []
+    return _in_text(page_text(page), page) + _declared(page) if _signs(page) else []
+
+
+def addresses_for_choice(page: Page) -> list[Mention]:
+    """As `email_addresses`, without positions, and on most pages without extracting the whole text.
+
+    An address on the site's own domain is the owner's whatever surrounds it. So if the page holds no other kind, it
+    is enough to read its start, as far as the last sign of an address, and its footer.
+    """
+    if not (signs := _signs(page)) or page.knows(page_text) or not page.is_html:
+        return email_addresses(page)
+    source, footer = page.source, None
+    if signs[-1] > (footer_at := source.rfind("<footer")) > 0 and source.count("<footer") == len(
+        page.tree.tags("footer")
+    ):
+        footer, signs = page.tree.tags("footer")[-1], [at for at in signs if at < footer_at]
+    if signs and signs[-1] + _MARGIN > len(source) // 2:
+        return email_addresses(page)
+    # Unlike any other part, the start of a page parses alone as it does in the whole.
+    start = Page(page.url, source[: signs[-1] + _MARGIN].encode(), headers=AS_HTML) if signs else None
+    text = (visible_text(start.tree) if start else "") + (visible_text(page.tree, footer) if footer else "")
+    has_data = footer and ("ld+json" in source or "itemprop" in source)
+    found = _in_text(PageText(text, page.url), page) + (
+        _declared(page) if has_data else _declared(start) if start else []
+    )
+    if found and all(_is_on_own_host(mention.value, page) for mention in found):
+        return [mention._replace(position=None) for mention in found]
+    return email_addresses(page)
+
+
+@once_per_page
+def _signs(page: Page) -> list[int]:
+    source = page.source
+    found = (islice(sign.finditer(source), _MOST_SIGNS) for key, sign in _SIGNS_IN_MARKUP if key in source)
+    signs = sorted(sign.start() for signs in found for sign in signs)
+    return signs if len(signs) < _MOST_SIGNS else [0, len(source) // 2]  # too many to tell where they are
+
+
+def _in_text(text: PageText, page: Page) -> list[Mention]:
+    found = []
     for start, end, address, spelled in _without_fragments(sorted(_hits(text))):
-        form = "écriture déguisée" if spelled else _form(page, start, end)
+        form = "écriture déguisée" if spelled else _form(text, page, start, end)
         speaker = _speaker_by_domain(address, page) or speaker_at(text, start)
         found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form, start))
+    return found
+
+
+def _declared(page: Page) -> list[Mention]:
+    found = []
     for thing in organisations(page)[:MAX_HITS]:
         for value in texts_of(thing, "email"):
             if declared := normal_email(value):
@@ -92,11 +135,15 @@ def is_on_site_domain(address: str, page: Page) -> bool:
     return domain_of(domain) == site_key(page.url) and not is_webmail(domain)
 
 
-def _speaker_by_domain(address: str, page: Page) -> Speaker | None:
+def _is_on_own_host(address: str, page: Page) -> bool:
     # On `martin.agency.fr`, an address at `agency.fr` may be the agency's.
-    if is_on_site_domain(address, page) and is_within(mail_domain(address), page.host.removeprefix("www.")):
-        return Speaker.OWNER
-    return known_speaker(domain_of(mail_domain(address)), page.host)
+    return is_within(mail_domain(address), page.host.removeprefix("www.")) and is_on_site_domain(address, page)
+
+
+def _speaker_by_domain(address: str, page: Page) -> Speaker | None:
+    return (
+        Speaker.OWNER if _is_on_own_host(address, page) else known_speaker(domain_of(mail_domain(address)), page.host)
+    )
 
 
 def _hits(text: PageText) -> Iterator[Hit]:
@@ -116,8 +163,7 @@ def _without_fragments(hits: list[Hit]) -> list[Hit]:
     ]
 
 
-def _form(page: Page, start: int, end: int) -> str:
-    text = page_text(page)
+def _form(text: PageText, page: Page, start: int, end: int) -> str:
     lead = text.text[max(0, start - 14) : start].rstrip()
     if hidden := next((form for mark, form in _FORMS.items() if lead.endswith(mark)), None):
         return hidden

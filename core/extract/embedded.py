@@ -20,7 +20,7 @@ def embedded_markup(page: Page) -> str:
         for script in page.tree.css("script:not([src])")[:_MAX_SCRIPTS]
         if script.attrs.get("type") == "application/json" or _STATE.search(script.text()[:200])
     ]
-    return "<meta charset=utf-8>" + "<p>".join(_strings("\n".join(scripts)[:_MAX_LENGTH], nested=False))
+    return "<p>".join(_strings("\n".join(scripts)[:_MAX_LENGTH], nested=False))
 
 
 def _strings(code: str, *, nested: bool) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from html import unescape
-from itertools import islice, pairwise
+from itertools import islice
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -38,32 +38,26 @@ _CLASS_RULE = re.compile(r"\.([\w-]{1,40}) ?\{([^{}]{0,200})")
 _FAX_NAME = re.compile(r"(?<![a-z])(?:fax|print(?:er)?|telecopie)(?![a-z])")
 _PHONE = re.compile(r"(?:\d[ .-]?){10}")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,8});?")
+_TIGHT_EDGE = re.compile(rf"{INLINE_EDGE}(?:(?<=[('’]{INLINE_EDGE})|(?=[.,)]))")
+_EMPTY_HEADING = re.compile(rf"\n([{HEADINGS}])[ \n]++")
 _SPACES = re.compile("  +")
-_OTHER_SPACES = "\n\r\t\x0b\x0c\x1c\x1d\x85\xa0\u2009\u2028\u202f"
+_OTHER_SPACES = "\n\r\t\x0b\x0c\x1c\x1d\x85\xa0\u2009\u2028\u202f" + INLINE_EDGE
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u202a\u202c\u202d\u2060\ufeff\xad"
 
 
-def visible_text(tree: LexborHTMLParser) -> str:
-    """One line for each block or line break. Starts and ends with a newline."""
+def visible_text(tree: LexborHTMLParser, start: LexborNode | None = None) -> str:
+    """One line for each block or line break, from `start` to the end. Starts and ends with a newline."""
     marked = _marked_by_attributes(tree)
-    text = _text(tree, marked)
+    text = _text(start or tree.root, marked)
     if (whole := rejoined(text, tree)) != text and (decoys := _hidden_by_class(tree)):
-        whole = rejoined(_text(tree, marked | decoys), tree)
-    # String methods throughout: a pattern would take three times as long to scan the same text.
-    pieces = whole.split(INLINE_EDGE)
-    text = "".join(
-        piece if piece[:1] in ".,)" or previous[-1:] in "('’" else f" {piece}"
-        for previous, piece in pairwise(["", *pieces])
-    )
+        whole = rejoined(_text(start or tree.root, marked | decoys), tree)
+    text = _BREAK.join(filter(None, map(str.strip, whole.split(_BREAK))))
+    if INLINE_EDGE in text:
+        text = _TIGHT_EDGE.sub("", text)
     for space in _OTHER_SPACES:
         text = text.replace(space, " ")
-    text = "\n".join(filter(None, map(str.strip, text.split(_BREAK))))
-    if "  " in text:
-        text = _SPACES.sub(" ", text)
-    for mark in HEADINGS:
-        if mark in text:
-            text = text.replace(f"{mark} ", mark).replace(f"{mark}\n", mark)
-    return f"\n{text}\n" if text else "\n"
+    text = _SPACES.sub(" ", text).replace(_BREAK, "\n")
+    return _EMPTY_HEADING.sub(r"\n\1", f"\n{text}\n") if text else "\n"
 
 
 def decode_entities(text: str) -> str:
@@ -71,10 +65,14 @@ def decode_entities(text: str) -> str:
     return _ENTITY.sub(lambda entity: unescape(entity[0]), text, 200_000) if "&" in text else text
 
 
-def _text(tree: LexborHTMLParser, marked: dict[int, Marks]) -> str:
+def _text(node: LexborNode | None, marked: dict[int, Marks]) -> str:
     """Visits each node once. `marked` overrules what an element's tag says."""
     parts: list[str] = []
-    write, node, opened = parts.append, tree.root, list[tuple[LexborNode, str]]()
+    write, opened, parent = parts.append, list[tuple[LexborNode, str]](), node and node.parent
+    while parent and parent.is_element_node:
+        opened.append((parent, _BREAK))
+        parent = parent.parent
+    opened.reverse()
     marks_of = _BY_TAG.get
     while node is not None:
         if (tag := node.tag_id) == _TEXT:

@@ -116,7 +116,7 @@ class Pages:
         return Verdict(reason, evidence=[*evidence, *seen], conclusive=reason not in (PAGES_UNREAD, NEEDS_BROWSER))
 
     def _unread_app(self, home: Page, *, is_needed: bool) -> Page | None:
-        if self._has_read_app or not self._topics or "<script" not in home.source:
+        if self._has_read_app or not self._topics or not home.tree.tags("script"):
             return None
         return self._shell or (home if (is_needed and may_be_app(home)) or has_scripted_footer(home) else None)
 

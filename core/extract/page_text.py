@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..values.text import fold
 from ..values.urls import path_of
-from ..web.page import Page, once_per_page
+from ..web.page import AS_HTML, Page, once_per_page
 from .editors import editor_is_builder
 from .embedded import embedded_markup
 from .limits import both_ends
@@ -115,10 +115,11 @@ def printable(text: str) -> str:
     return " ".join(_CONTROLS.sub(" ", text).split())
 
 
+@once_per_page
 def may_be_shell(page: Page) -> bool:
     """A quick test. A page with a title and a footer of its own is whole, however short."""
     tree = page.tree
-    return "<script" in page.source and page.is_html and not (tree.css_first("h1") and tree.css_first("footer > *"))
+    return bool(tree.tags("script")) and not (tree.css_first("h1") and tree.css_first("footer > *"))
 
 
 @once_per_page
@@ -127,7 +128,7 @@ def page_text(page: Page) -> PageText:
     scripts_from = None
     if len(text) < _SHELL_TEXT_LENGTH and may_be_shell(page):
         scripts_from = len(text)
-        text += visible_text(Page(page.url, embedded_markup(page).encode()).tree)[1:]
+        text += visible_text(Page(page.url, embedded_markup(page).encode(), headers=AS_HTML).tree)[1:]
     if len(text) > MAX_TEXT_LENGTH:
         text = f"{text[: MAX_TEXT_LENGTH // 2]}\n{text[-MAX_TEXT_LENGTH // 2 :]}"
     return PageText(text, page.url, scripts_from)

@@ -13,6 +13,7 @@ from ..values.urls import host_of
 from .nesting import parses_in_time
 
 T = TypeVar("T")
+AS_HTML = {"content-type": "text/html; charset=utf-8"}  # the headers of a page made from text
 
 
 @dataclass(eq=False)
@@ -25,6 +26,10 @@ class Page:
     truncated: bool = False  # the body was cut at the size limit
     is_from_script: bool = False  # no reply, but the markup that the script at `url` holds
     derived: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    def knows(self, read: Callable[["Page"], object]) -> bool:
+        """Whether a `once_per_page` function has been worked out already."""
+        return read in self.derived
 
     @property
     def host(self) -> str:
@@ -60,9 +65,9 @@ def once_per_page(read: Callable[[Page], T]) -> Callable[[Page], T]:
 
     @wraps(read)
     def remembered(page: Page) -> T:
-        if read not in page.derived:
-            page.derived[read] = read(page)
-        result: T = page.derived[read]
+        if remembered not in page.derived:
+            page.derived[remembered] = read(page)
+        result: T = page.derived[remembered]
         return result
 
     return remembered

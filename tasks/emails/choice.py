@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...core.extract.attribution import Mention, Speaker, Zone
-from ...core.extract.email_addresses import email_addresses, is_on_site_domain
+from ...core.extract.email_addresses import addresses_for_choice, is_on_site_domain
 from ...core.extract.strangers import NAMED_STRANGER, is_strangers
 from ...core.matching.trade_names import names_of
 from ...core.values.emails import mail_domain
@@ -40,7 +40,7 @@ class Choice:
     rejected: dict[str, Evidence] = field(default_factory=dict)
 
     def add(self, page: Page, is_own_shops: Callable[[str], bool] = lambda _: False) -> None:
-        if not (shown := email_addresses(page)):
+        if not (shown := addresses_for_choice(page)):
             return
         brand = site_label(page.url).replace("-", "")
         # Owners are often their own webmaster.

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ...web.outcomes import Fetch
 from ...web.page import Page
 from ...web.site import Site
-from ..markup import FOOTER_END, FOOTER_START
 from ..page_text import may_be_shell, page_text
 from .scripts import fetch_footer, fetch_scripts
 
@@ -35,8 +34,10 @@ def may_be_app(page: Page) -> bool:
 
 def has_scripted_footer(page: Page) -> bool:
     """Sites written by hand share one footer among their pages by having a script fill it in."""
+    if page.tree.css_first("footer > *"):
+        return False
     holders = page.tree.css("footer:empty, div[id*=footer]:empty, [data-include*=footer], [w3-include-html*=footer]")
-    return bool(holders) and FOOTER_START not in page_text(page).text.replace(f"{FOOTER_START}\n{FOOTER_END}", "")
+    return bool(holders)
 
 
 async def read_app(site: Site, shell: Page) -> App:

@@ -9,11 +9,10 @@ from html import escape
 from itertools import groupby
 
 from ...values.hosts import site_label
-from ...web.page import Page
+from ...web.page import AS_HTML, Page
 from ..page_text import page_text
 from .literals import Literals, Named, literals_of
 from .rendering import Renderer
-from .scripts import AS_HTML
 from .syntax import LITERALS, OverBudgetError, Program, Value, name_of
 
 _MOST_LEGAL_PAGES = 8

@@ -8,12 +8,11 @@ from itertools import islice
 
 from ...values.urls import domain_of, host_of, path_of, web_url
 from ...web.outcomes import Fetch
-from ...web.page import Page
+from ...web.page import AS_HTML, Page
 from ...web.site import Site
 from ..links import base_url
 
 MAX_SCRIPTS, MAX_BYTES = 24, 6_000_000
-AS_HTML = {"content-type": "text/html; charset=utf-8"}
 _AT_ONCE, _MOST_NAMED = 4, 400
 _ENTRY, _LIKELY, _IMPORTED, _OTHER = range(4)
 

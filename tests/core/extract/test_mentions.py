@@ -1,16 +1,17 @@
 from base64 import b64encode
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import luhn
 
 from siteproof.core.extract.addresses import addresses, uk_addresses
 from siteproof.core.extract.attribution import Speaker
-from siteproof.core.extract.email_addresses import email_addresses
+from siteproof.core.extract.email_addresses import addresses_for_choice, email_addresses
 from siteproof.core.extract.identifiers import UNLABELLED, sirens
 from siteproof.core.extract.json_ld import json_ld
 from siteproof.core.extract.links import Link, links
+from siteproof.core.extract.page_text import page_text
 from siteproof.core.extract.phone_numbers import FAX, phone_numbers
 from tests.core.extract.pages import OWN, page_of
 
@@ -113,6 +114,28 @@ def test_what_only_looks_like_an_address(html):
 )
 def test_an_address_is_neither_cut_nor_changed(written, address):
     assert [found.value for found in email_addresses(page_of(written))] == [address]
+
+
+PROSE = "<p>Escaliers, portes et agencements sur mesure.</p>" * 150
+PIECES = st.sampled_from([
+    PROSE, "<p>a@martin.fr</p>", '<a href="mailto:b@martin.fr">x</a>', "<p>c (at) martin.fr</p>", "<p>d@orange.fr</p>",
+    "<footer>", "</footer>", "<!-- <footer>e@martin.fr -->", "<template><footer>f@martin.fr</footer></template>",
+    "<script>'<footer>g@martin.fr'</script>", "<p>Hébergeur :</p>", linked_data('{"email": "h@martin.fr"}'),
+])  # fmt: skip
+
+
+@settings(max_examples=400)
+@given(st.lists(PIECES, max_size=4), st.lists(PIECES, max_size=4))
+def test_reading_only_part_of_a_page_finds_the_same(above, below):
+    html = "".join([*above, PROSE * 2, *below])
+    in_part, in_whole = addresses_for_choice(page_of(html)), email_addresses(page_of(html))
+    assert [found[:2] for found in in_part] == [found[:2] for found in in_whole]
+
+
+def test_the_sites_own_addresses_need_no_whole_text():
+    page = page_of(f"<p>a@martin.fr</p>{PROSE}<footer>b@martin.fr</footer>")
+    assert [found.value for found in addresses_for_choice(page)] == ["a@martin.fr", "b@martin.fr"]
+    assert not page.knows(page_text)
 
 
 @given(
