@@ -84,20 +84,15 @@ def addresses_for_choice(page: Page) -> list[Mention]:
     """
     if not (signs := _signs(page)) or page.knows(page_text) or not page.is_html:
         return email_addresses(page)
-    source, footer = page.source, None
-    if signs[-1] > (footer_at := source.rfind("<footer")) > 0 and source.count("<footer") == len(
-        page.tree.tags("footer")
-    ):
-        footer, signs = page.tree.tags("footer")[-1], [at for at in signs if at < footer_at]
+    source, footer, footer_at = page.source, None, page.source.rfind("<footer")
+    if signs[-1] > footer_at > 0 and source.count("<footer") == len(footers := page.tree.tags("footer")):
+        source, footer, signs = source[:footer_at], footers[-1], [at for at in signs if at < footer_at]
     if signs and signs[-1] + _MARGIN > len(source) // 2:
         return email_addresses(page)
     # Unlike any other part, the start of a page parses alone as it does in the whole.
     start = Page(page.url, source[: signs[-1] + _MARGIN].encode(), headers=AS_HTML) if signs else None
     text = (visible_text(start.tree) if start else "") + (visible_text(page.tree, footer) if footer else "")
-    has_data = footer and ("ld+json" in source or "itemprop" in source)
-    found = _in_text(PageText(text, page.url), page) + (
-        _declared(page) if has_data else _declared(start) if start else []
-    )
+    found = _in_text(PageText(text, page.url), page) + _declared(start if start and not footer else page)
     if found and all(_is_on_own_host(mention.value, page) for mention in found):
         return [mention._replace(position=None) for mention in found]
     return email_addresses(page)
@@ -132,7 +127,12 @@ def _declared(page: Page) -> list[Mention]:
 
 def is_on_site_domain(address: str, page: Page) -> bool:
     domain = mail_domain(address)
-    return domain_of(domain) == site_key(page.url) and not is_webmail(domain)
+    return domain_of(domain) == _site_key(page) and not is_webmail(domain)
+
+
+@once_per_page
+def _site_key(page: Page) -> str | None:
+    return site_key(page.url)
 
 
 def _is_on_own_host(address: str, page: Page) -> bool:
