@@ -1,0 +1,99 @@
+"""`siteproof index`."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from ..flows.runtime.server import prefect_runtime, start_prefect
+from ..flows.runtime.startup import quick_imports
+from ..schemas.errors import CancelledRunError
+from ..schemas.manifest import Manifest
+from ..schemas.settings import load_settings
+from .terminal import print_lines, table_lines
+
+if TYPE_CHECKING:
+    from ..tasks.index.indexing import Indexing
+
+_LOG_EVERY_S = 60
+
+
+def index(*, files: Annotated[list[Path] | None, Parameter(name="--from")] = None, limit: int | None = None) -> None:
+    """Read every known domain once, and keep who publishes it. Stop it at any time: the same command carries on.
+
+    Args:
+        files: Domains to read before those of the synced lists: one domain or URL a line, or a list with a column of
+            sites. Repeatable.
+        limit: Stop after this many domains.
+    """
+    settings, files = load_settings(), [path.absolute() for path in files or ()]
+    start_prefect(settings)
+    with quick_imports():  # while the server starts
+        from ..tasks.index.indexing import open_indexing
+
+    with open_indexing(settings, files, limit) as run, _progress(run), prefect_runtime(settings):
+        from ..flows.index import build_index, opened_indexing
+        from ..flows.runtime.monitoring import mark_cancelled
+
+        token = opened_indexing.set(run)
+        try:
+            build_index(files, limit)
+        except (CancelledRunError, KeyboardInterrupt):
+            mark_cancelled(run.manifest.run_id)
+            raise
+        finally:
+            opened_indexing.reset(token)
+    _print_summary(run.manifest)
+
+
+@contextmanager
+def _progress(run: "Indexing") -> Iterator[None]:
+    """A bar on a terminal; elsewhere a line a minute, since such a run is often left to a log."""
+    console, over = Console(stderr=True, markup=False, highlight=False), threading.Event()
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("{task.fields[left]}"))
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("listing domains", total=None, left="")
+
+    def follow() -> None:
+        paused, logged_at = None, time.monotonic()
+        while not over.wait(0.5):
+            if not run.is_listed:
+                bar.update(task, completed=run.total)
+                continue
+            done, left = run.done, _time_left(run.seconds_left)
+            bar.update(task, description="reading domains", completed=done, total=run.total, left=left)
+            if run.dispatcher.paused != paused:
+                console.print((paused := run.dispatcher.paused) or "Carrying on.", style="yellow")
+            if not console.is_terminal and time.monotonic() - logged_at >= _LOG_EVERY_S:
+                console.print(f"{done:,} of {run.total:,} domains read. {left}")
+                logged_at = time.monotonic()
+
+    follower = threading.Thread(target=follow, daemon=True)
+    with bar:
+        follower.start()
+        try:
+            yield
+        finally:
+            over.set()
+            follower.join()
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    hours, minutes = divmod(int(seconds // 60) + 1, 60)
+    return f"About {hours} h {minutes:02} min left" if hours else f"About {minutes} min left"
+
+
+def _print_summary(manifest: Manifest) -> None:
+    seconds = (manifest.finished_at or manifest.started_at) - manifest.started_at
+    states = [(f"{count:,}", state) for state, count in manifest.reasons["index"].items()]
+    headline = f"{manifest.rows_finished:,} domains in {seconds:.0f} s" if states else "The index is up to date."
+    table = table_lines(("domains", "state"), states, (True, False)) if states else []
+    print_lines([headline, *table, *(f"Note: {notice}" for notice in manifest.notices), f"Run {manifest.run_id}"])

@@ -1,0 +1,73 @@
+"""The terms that a site is filed under, and the queries that a company is sought by. They only gather candidates."""
+
+from collections.abc import Iterable, Iterator
+
+from ...schemas.records import Company
+from ..matching.places import SAINT, communes_for, postcodes_of, towns_of
+from ..matching.places.table import by_code
+from ..matching.trade_names import TradeName, names_of
+from ..matching.trade_names.rarity import is_rare
+from ..matching.trade_names.vocabulary import vocabulary
+from ..proof.records import AddressFact, SiteFacts
+from ..values.hosts import site_label
+from ..values.text import words
+
+SIREN, _PHONE, _POSTCODE = "0s", "0t", "0p"  # what such terms start with
+_STEM = 7  # letters, since the register cuts long words short
+_MOST_WORDS, _MOST_POSTCODES, _LONGEST_TOWN = 48, 40, 6
+
+
+def terms_of(site: SiteFacts) -> str:
+    label, known = words(site_label(site.home.url)), vocabulary()
+    said = (word for fact in filter(None, (site.publisher, *site.names)) for word in words(fact.quote))
+    spelt = (
+        long for word in (*label, *said) for long in (SAINT.get(word) or known.abbreviations.get(word, word)).split()
+    )
+    stems = list(dict.fromkeys(_stem(word) for word in spelt if word not in known.small))[:_MOST_WORDS]
+    postcodes = [_POSTCODE + postcode for address in site.addresses for postcode in _postcodes_at(address)]
+    numbers = [*(SIREN + fact.value for fact in site.sirens), *(phone_term(fact.value) for fact in site.phones)]
+    return " ".join(dict.fromkeys((*numbers, *postcodes, *([*stems, "".join(label)] if postcodes or numbers else ()))))
+
+
+def phone_term(e164: str) -> str:
+    return _PHONE + e164.lstrip("+")
+
+
+def name_query(company: Company) -> str | None:
+    """Any of its names, in a site's own words or glued together in its domain."""
+    return _any_of(option for name in names_of(company) for option in _spellings(name))
+
+
+def place_query(company: Company) -> str | None:
+    communes = communes_for(company.code_postal, company.ville) if company.ville else ()
+    postcodes = [company.code_postal or "", *(postcode for code in communes for postcode in by_code()[code].postcodes)]
+    return _any_of(_POSTCODE + postcode for postcode in postcodes[:_MOST_POSTCODES] if postcode.isdecimal())
+
+
+def _any_of(options: Iterable[str]) -> str | None:
+    return f"({either})" if (either := " OR ".join(dict.fromkeys(filter(None, options)))) else None
+
+
+def _spellings(name: TradeName) -> Iterator[str]:
+    own = name.core or name.significant
+    longest = sorted(own, key=len)[-2:]
+    yield " ".join(map(_stem, longest))  # both
+    if len(own) > 1:
+        yield _stem("".join(own))
+        yield from (_stem(word) for word in longest if len(own) == 2 and is_rare(word))
+    if len(name.words) > 1:
+        yield from map("".join, (own, name.words, name.significant))
+
+
+def _stem(word: str) -> str:
+    return word if len(word) < 4 else word.removesuffix("s")[:_STEM]
+
+
+def _postcodes_at(address: AddressFact) -> Iterable[str]:
+    """Its town's too, if it gives none or a CEDEX code. The town may be followed by other words."""
+    own = [address.postcode] if address.postcode and address.postcode.isdecimal() else []
+    if towns_of(address.postcode):
+        return own
+    said = words(address.town)[:_LONGEST_TOWN]
+    known = next(filter(None, (postcodes_of(" ".join(said[:end])) for end in range(len(said), 0, -1))), ())
+    return [*own, *[postcode for postcode in known if not own or postcode[:2] == own[0][:2]][:_MOST_POSTCODES]]

@@ -1,0 +1,1 @@
+"""Building the site index: listing the domains that are due, and having the workers read them."""
