@@ -21,6 +21,7 @@ _FAILURES = {
     pycurl.E_PEER_FAILED_VERIFICATION: Outcome.TLS_ERROR,
     pycurl.E_URL_MALFORMAT: Outcome.BAD_URL,
 }
+_HUNG_UP = (pycurl.E_PARTIAL_FILE, pycurl.E_RECV_ERROR)
 _TAIL_BYTES = 4096  # caches and statistics write their comments after the document
 _ALIKE_PERCENT = 80
 _MISCOUNTED_BYTES = 4  # a byte-order mark or a line end, counted and not sent
@@ -38,13 +39,16 @@ def _arrived_whole(transfer: Transfer) -> bool:
     """Whether all that matters came before the transfer went wrong."""
     if not transfer.head.endswith((b"\n\r\n", b"\n\n")):
         return False
+    # libcurl calls it a write error when text follows a compressed stream that ended well.
+    if transfer.status >= 300 or transfer.error == pycurl.E_WRITE_ERROR:
+        return True
     body, declared = b"".join(transfer.chunks), transfer.headers.get("content-length", "")
+    if b"</html>" in body[-_TAIL_BYTES:].lower():
+        return True
+    if not declared:  # robots.txt has no closing tag, and a server that hangs up rudely does so on every reply
+        return transfer.url.endswith("/robots.txt") and transfer.error in _HUNG_UP
     is_counted = declared.isdecimal() and len(declared) < 16 and "content-encoding" not in transfer.headers
-    return (
-        transfer.status >= 300
-        or b"</html>" in body[-_TAIL_BYTES:].lower()
-        or (is_counted and 0 <= int(declared) - len(body) <= _MISCOUNTED_BYTES)
-    )
+    return is_counted and 0 <= int(declared) - len(body) <= _MISCOUNTED_BYTES
 
 
 def look_alike(one: Page, other: Page) -> bool:

@@ -1,6 +1,7 @@
 import asyncio
 import datetime
 import gzip
+import random
 import ssl
 
 import pytest
@@ -49,6 +50,50 @@ def test_what_a_browser_reads_is_read(made_up_web, on_web, quirk, scheme):
     made_up_web.hosts["a.fr"] = Host(handler=handlers.raw(FORGIVEN[quirk]))
     page = on_web(lambda web: web.fetch(f"{scheme}://a.fr/")).page
     assert (page.status, page.body, page.is_html) == (200, PAGE, True)
+
+
+RULES = b"User-agent: *\nDisallow: /private\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        OK + b"\r\n" + RULES,
+        CHUNKED + b"%x\r\n%b\r\n" % (len(RULES), RULES),
+        OK + b"Content-Encoding: gzip\r\n" + sized(gzip.compress(RULES) + b"<!-- cached -->"),
+    ],
+    ids=["no goodbye in TLS", "no last chunk", "text after gzip"],
+)
+def test_robots_rules_are_read_through_the_same_quirks(made_up_web, on_web, reply):
+    async def hangs_up(request):
+        request.transport.write(reply)
+        await asyncio.sleep(0.05)
+        return await handlers.resets(request)
+
+    made_up_web.hosts["a.fr"] = Host(handler=hangs_up)
+    robots = on_web(lambda web: web.robots("https://a.fr/"))
+    assert (robots.failure, robots.allows("https://a.fr/private")) == (None, False)
+
+
+def test_no_mangled_reply_makes_a_fetch_raise_or_lose_its_slot(made_up_web, on_web):
+    rng = random.Random(1)
+    fields = [b"Set-Cookie: a=\xe9", b"Location: /\xff", b"Retry-After: 1e999", b"Content-Type: \xff; charset=\xff"]
+
+    def mangled():
+        reply = bytearray(rng.choice([*FORGIVEN.values(), *CUT.values()])[:2000])
+        reply[9:17] = rng.choice([b"200", b"302", b"404", b"101", b"999"]) + b"\r\n%b\r\n" % rng.choice(fields)
+        for _ in range(rng.randrange(4)):
+            reply[rng.randrange(len(reply))] = rng.choice(b"\0\r\n: \xb2\xff09")
+        return bytes(reply)
+
+    async def visit(web):
+        urls = (f"https://site{n}.fr/" for n in range(60))
+        outcomes = {fetch.outcome for fetch in await asyncio.gather(*map(web.fetch, urls))}
+        return outcomes >= {Outcome.ANSWERED, Outcome.CONNECTION_FAILED}, (await web.fetch("https://a.fr/")).ok
+
+    made_up_web.hosts |= {f"site{n}.fr": Host(handler=handlers.raw(mangled()), address="127.64.0.9") for n in range(60)}
+    made_up_web.hosts["a.fr"] = Host({"/": "x"}, address="127.64.0.9")
+    assert on_web(visit) == (True, True)
 
 
 @pytest.mark.parametrize("framing", CUT)
