@@ -1,6 +1,7 @@
 """Holding each of a site's facts against a company: which bear its name, and which put it where the row does."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...schemas.records import Company, Evidence
@@ -10,6 +11,8 @@ from ..matching.trade_names.nearness import Nearness, is_same_street, nearness
 from ..values.hosts import site_label
 from ..values.phones import e164
 from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
+
+_match = lru_cache(maxsize=2048)(match_in_text)  # a site is judged again after each page
 
 
 class Naming(NamedTuple):
@@ -46,7 +49,7 @@ def namings(company: Company, site: SiteFacts) -> list[Naming]:
     domain, texts = NameFact(site.home, label, Spot.DOMAIN), (*site.names, *filter(None, [site.publisher]))
     for name in names_of(company):
         seen = [Naming(match_in_label(label, name, company), name, domain)]
-        seen += [Naming(match_in_text(fact.quote, name, company), name, fact) for fact in texts]
+        seen += [Naming(_match(fact.quote, name, company), name, fact) for fact in texts]
         found += [n for n in seen if n.match and (n.match is not NameMatch.WITHOUT_TRADE or _is_of_the_trade(n, site))]
     return sorted(found, key=lambda naming: (-naming.match, naming.fact.spot is Spot.DOMAIN))
 

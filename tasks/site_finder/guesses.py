@@ -73,11 +73,10 @@ def guessed_domains(company: Company, index: AfnicIndex | None) -> list[str]:
     least = _LEAST_CHANCE_WITH_LIST if index else _LEAST_CHANCE
     for position, name in enumerate(names_of(company)):
         kind, name_weight = kind_of(company, name), _OTHER_NAME_WEIGHT if position else 1
-        suffixes = _suffixes(company, kind)
-        for label, weight in _labels(company, name, kind).items():
-            for suffix, share in suffixes.items():
-                if (chance := weight * share * name_weight) > least or (index and suffix.endswith("fr")):
-                    odds.setdefault(f"{label}.{suffix}", chance)
+        labels = _labels(company, name, kind)
+        for suffix, share in _suffixes(company, kind).items():
+            lightest = 0 if index and suffix == "fr" else least / (share * name_weight)
+            odds = {f"{label}.{suffix}": w * share * name_weight for label, w in labels.items() if w > lightest} | odds
     ranked = sorted(odds, key=odds.__getitem__, reverse=True)
     if index:
         listed = index.exists(domain for domain in ranked if domain.endswith(".fr"))
