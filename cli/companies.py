@@ -23,6 +23,7 @@ def companies(
     headcount: Annotated[str | None, Parameter(name=("--headcount", "--effectif"))] = None,
     created_from: str | None = None,
     created_to: str | None = None,
+    indexed_site: Annotated[bool | None, Parameter(negative="--no-indexed-site")] = None,
     limit: int | None = None,
     trades: Annotated[bool, Parameter(negative=())] = False,
 ) -> None:
@@ -49,6 +50,8 @@ def companies(
         Companies created on or after this day (YYYY-MM-DD).
     created_to
         Companies created on or before this day.
+    indexed_site
+        Keep only those with a site in the index, or only those without. The latter may well have a site.
     limit
         Stop after this many establishments.
     trades
@@ -56,8 +59,9 @@ def companies(
     """
     from datetime import UTC, datetime
 
+    from ..core.index.companies import list_companies
     from ..core.lists import check_output_path, write_list
-    from ..core.register import CompanyFilter, list_companies
+    from ..core.register import CompanyFilter
     from ..core.register.listing import IncompleteListingError
     from ..core.register.trades import all_trades
     from ..core.sources import credits_for, source_dates
@@ -71,7 +75,7 @@ def companies(
     settings, incomplete = load_settings(), None
     wanted = CompanyFilter.parse(
         naf=naf, departement=departement, code_postal=code_postal, ville=ville, rayon_km=rayon_km, headcount=headcount,
-        created_from=created_from, created_to=created_to, limit=limit,
+        created_from=created_from, created_to=created_to, indexed_site=indexed_site, limit=limit,
     )  # fmt: skip
     for activity in wanted.activities():
         if len(activity.codes) == 1 and activity.codes[0][-1].isalpha() and not activity.counterparts:

@@ -6,13 +6,17 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from ..core.sources.sync import refresh, sets_to_sync
+from ..core.store.database import publish
+from ..core.store.indexed_sites import screen_index
 from ..schemas.errors import SiteproofError
 from ..schemas.settings import load_settings
 
 
 @task(task_run_name="sync {name}", cache_policy=NO_CACHE)
 def sync_set(name: str, files: list[Path], force: bool) -> None:
-    refresh(load_settings(), name, files, force)
+    refresh(settings := load_settings(), name, files, force)
+    if name == "sirene" and screen_index(settings):  # some units have ceased to be diffusible
+        publish(settings.home)
 
 
 @flow(name="sync-sources")

@@ -79,6 +79,7 @@ class CompanyFilter(BaseModel):
     headcount: str | None = None  # of the company: "10-49", "50+"
     created_from: date | None = None  # of the company; both days are included
     created_to: date | None = None
+    indexed_site: bool | None = None  # only those with, or without, a site in the index; applied by `core.index`
     limit: PositiveInt | None = None
 
     @field_validator("naf")
@@ -110,7 +111,7 @@ class CompanyFilter(BaseModel):
 
     @model_validator(mode="after")
     def _selects_something(self) -> Self:
-        if not any(value for name, value in self if name != "limit"):
+        if not any(value for name, value in self if name not in ("limit", "indexed_site")):
             raise ValueError("give an activity, a department, a postcode, a town, a headcount or a creation date")
         if self.created_from and self.created_to and self.created_from > self.created_to:
             raise ValueError("the first creation date is after the last")
