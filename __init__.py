@@ -90,7 +90,8 @@ def find(
 
 def companies(**criteria: Any) -> pl.DataFrame:
     """Open, diffusible establishments from the register. The criteria are the fields of `CompanyFilter`."""
-    from .core.register import CompanyFilter, list_companies
+    from .core.index.companies import list_companies
+    from .core.register import CompanyFilter
     from .flows.runtime.isolation import outside_event_loop
 
     return outside_event_loop(partial(list_companies, CompanyFilter.parse(**criteria), _settings()))

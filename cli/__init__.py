@@ -24,6 +24,7 @@ COMMANDS = {
     "sql": "Run a read-only query on the results.",
     "export": "Write a run's rows, finished or not.",
     "sources": "Show or refresh the local data sets.",
+    "index": "Read every known domain once, so that sites are found by look-up.",
     "serve": "Start the Prefect UI, the schedules, the jobs API and the evidence pages.",
     "doctor": "Try each configured service and exit, and say what to fix.",
     "forget": "Erase a contact or a company, and never collect it again.",

@@ -3,7 +3,7 @@
 name: siteproof
 
 build:
-  # Reads SITEPROOF_INBOX_CRON, SITEPROOF_RECHECK_CRON, SITEPROOF_SYNC_CRON, SITEPROOF_PURGE_CRON and SITEPROOF_TIMEZONE.
+  # Reads the SITEPROOF_*_CRON settings and SITEPROOF_TIMEZONE, and looks whether there is a site index.
   - siteproof.flows.deployments.timetable:
       id: timetable
 
@@ -68,6 +68,17 @@ deployments:
         cron: "{{ timetable.purge_cron }}"
         timezone: "{{ timetable.timezone }}"
         active: "{{ timetable.purges }}"
+
+  - name: upkeep
+    description: Renew the oldest part of the site index and add new names. The schedule is on only if an index exists.
+    entrypoint: siteproof.flows.index.renew_index
+    work_pool: *work_pool
+    concurrency_limit: *never_overlapping
+    schedules:
+      - slug: upkeep
+        cron: "{{ timetable.index_cron }}"
+        timezone: "{{ timetable.timezone }}"
+        active: "{{ timetable.has_index }}"
 
   - name: on-demand
     description: Write a factual brief on one site.

@@ -11,6 +11,7 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 from prefect.utilities.templating import apply_values
 
+from ..core.index import index_path
 from ..schemas.errors import InputError
 from ..schemas.settings import VERSION, load_settings
 
@@ -20,7 +21,7 @@ JOBS_DEPLOYMENT = "enrich/jobs"
 def timetable() -> dict[str, str | bool]:
     """The file's build step: the settings that its schedules refer to."""
     settings = load_settings()
-    crons = settings.model_dump(include={"inbox_cron", "recheck_cron", "sync_cron"})
+    crons = settings.model_dump(include={"inbox_cron", "recheck_cron", "sync_cron", "index_cron"})
     crons["purge_cron"] = settings.purge_cron or "0 6 * * *"  # a paused schedule needs a time all the same
     for name, cron in crons.items():
         try:
@@ -30,7 +31,8 @@ def timetable() -> dict[str, str | bool]:
                 f"SITEPROOF_{name.upper()}={cron!r} with SITEPROOF_TIMEZONE={settings.timezone!r} is not a schedule. "
                 "Give a cron expression such as '0 2 * * *' and a time zone such as Europe/Paris."
             ) from None
-    return crons | {"timezone": settings.timezone, "purges": settings.purge_cron is not None}
+    switches = {"purges": settings.purge_cron is not None, "has_index": index_path(settings.home).exists()}
+    return crons | switches | {"timezone": settings.timezone}
 
 
 def served_deployments() -> list[RunnerDeployment]:

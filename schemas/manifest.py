@@ -13,7 +13,7 @@ Status = Literal["running", "completed", "failed", "cancelled", "interrupted"]
 class Manifest(Struct, kw_only=True):
     number: int = 0  # the journal's own key, known before Prefect is up; names the run's folder
     run_id: str = field(default_factory=lambda: str(uuid.uuid4()))  # Prefect's flow run ID, once there is one
-    kind: str  # "enrich" or "audit"
+    kind: str  # "enrich", "audit" or "index"
     name: str
     status: Status = "running"
     error: str | None = None

@@ -65,6 +65,8 @@ class Settings(BaseSettings):
     page_cache_days: PositiveFloat = 3
     page_cache_mb: PositiveInt = 2000
     result_days: PositiveFloat = 30
+    index_fresh_days: NonNegativeFloat = 7  # a site read since then is believed without being opened again
+    index_renew_days: PositiveFloat = 90
     retention_days: PositiveFloat = 3 * 365  # the CNIL's limit for prospects
 
     # Where the work runs
@@ -121,6 +123,8 @@ class Settings(BaseSettings):
     inbox_cron: str = "0 2 * * *"
     recheck_cron: str = "0 4 * * 0"
     sync_cron: str = "0 1 5 * *"  # the register is replaced on the 1st
+    index_cron: str = "0 20 * * *"
+    index_nightly_domains: PositiveInt = 100_000  # goes round 5 million in 50 nights
     purge_cron: str | None = None  # erasing cannot be undone, so the operator has to ask for it
 
     @field_validator("home")

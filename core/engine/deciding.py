@@ -18,23 +18,25 @@ from ..web.faults import noting_faults
 from ..web.gateway import Web
 from ..web.visit import Visit
 from .checking import checked
+from .indexing import index_domain, sites_met
 from .stage import SiteStage, TableStage, load_stage
 
 _MOST_FAILURES = 40  # in one batch; past this the fault is the stage's and not a row's
 
 
 class Job(msgspec.Struct, array_like=True, gc=False):
-    """A company, and what each stage of one group has still to do about it."""
+    """A company, and what each stage of one group has still to do about it. With none, a domain to index."""
 
     key: int
     company_id: str
     actions: dict[str, Action]
     company: Company
     completes: int | None = None  # the finding that holds the group's other stages
+    may_put_off: bool = False  # a domain to index comes back unread if its address is busy
 
     @property
     def table_stage(self) -> TableStage | None:
-        stage = load_stage(next(iter(self.actions)))
+        stage = load_stage(next(iter(self.actions))) if self.actions else None
         return stage if isinstance(stage, TableStage) else None
 
 
@@ -77,13 +79,17 @@ def _screened(verdict: Verdict, company: Company, web: Web) -> Verdict:
 
 async def decide_site(job: Job, web: Web) -> Finding:
     web.exits.assign()
+    if not job.actions:
+        return await index_domain(job.key, job.company.site_web or "", web, may_put_off=job.may_put_off)
     visit = Visit(job.company, web)
     with noting_faults() as faults:
         verdicts = {
             name: _screened(await _read_twice(name, action, visit), job.company, web)
             for name, action in job.actions.items()
         }
-    return finding_of(job, verdicts, met_fault=bool(faults))
+    finding = finding_of(job, verdicts, met_fault=bool(faults))
+    finding.sites = await sites_met(visit)
+    return finding
 
 
 async def _read_twice(name: str, action: Action, visit: Visit) -> Verdict:

@@ -4,11 +4,13 @@ import asyncio
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
-from functools import partial
+from contextlib import ExitStack
+from functools import cached_property, partial
 from typing import TypeVar
 
 from ...schemas.errors import CancelledRunError
 from ...schemas.settings import Settings
+from ..store.indexed_sites import IndexWriter
 from ..store.journal import Finding
 from ..web.gateway import Web
 from .deciding import Job, decide_table
@@ -31,6 +33,7 @@ class Dispatcher:
         self.changed = threading.Condition()
         self._settings, self._record = settings, record
         self._open: set[int] = set()
+        self._resources = ExitStack()
         self._paused: dict[int, str | None] = {}  # by sender
         self._error: Exception | None = None
         manifest = record.manifest
@@ -90,16 +93,26 @@ class Dispatcher:
             with lock:
                 pass  # its last findings are now in the journal
         self._paused.clear()
+        self._resources.close()
 
     def deliver(self, report: Report) -> None:
         if report.findings:
-            self._record.journal.add_findings(self._record.manifest.number, report.findings)
+            self.keep(report.findings)
         with self.changed:
             for exit_, counts in report.traffic.items():
                 self.traffic[exit_].update(counts)
             self._paused[report.sender] = report.paused
             self._open.difference_update(finding.key for finding in report.findings)
             self.changed.notify_all()
+
+    def keep(self, findings: list[Finding]) -> None:
+        self._record.journal.add_findings(self._record.manifest.number, findings)
+        if sites := [packed for finding in findings for packed in finding.sites]:
+            self.index_writer.add(sites, in_passing=True)
+
+    @cached_property
+    def index_writer(self) -> IndexWriter:
+        return self._resources.enter_context(IndexWriter(self._settings))
 
     def on_the_web(self, work: Callable[[Web, list[Finding]], Awaitable[T]]) -> T:
         """Runs `work` in this thread until it ends or the run stops, journalling the findings that it appends."""

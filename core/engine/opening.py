@@ -86,7 +86,8 @@ def source_of(list_path: Path | None, companies: CompanyFilter | None, settings:
 def _listing_of(source: Source, mapping: Mapping[str, str] | None, settings: Settings) -> CompanyList:
     if not isinstance(source, CompanyFilter):
         return source if isinstance(source, CompanyList) else read_list(source, mapping)
-    from ..register.listing import IncompleteListingError, list_companies  # loads DuckDB
+    from ..index.companies import list_companies  # loads DuckDB
+    from ..register.listing import IncompleteListingError
 
     try:
         found, notices = list_companies(source, settings), []

@@ -31,7 +31,7 @@ class Report(Struct, array_like=True):
 
 
 def open_web(settings: Settings, fresh_since: float = 0) -> Web:
-    return Web(settings, fresh_since, shows_opposed=shows_opposed)
+    return Web(settings, fresh_since, shows_opposed=shows_opposed, keep_pages=settings.page_cache_mb > 0)
 
 
 class WorkerLoop:

@@ -22,7 +22,7 @@ from .journal import Journal
 
 # A new store joins one of these two. Files in the folders are replaced whole, never changed in place.
 FOLDERS = ("runs", "jobs", "audits")
-SQLITE_FILES = ("journal.sqlite", "places.sqlite")
+SQLITE_FILES = ("journal.sqlite", "places.sqlite", "index.sqlite")
 
 _LABEL, _FORMAT = "siteproof-backup.json", 1
 _TRANSIENT = shutil.ignore_patterns("*.lock", "*.log", "*.draft")

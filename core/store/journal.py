@@ -53,6 +53,9 @@ class Finding(msgspec.Struct, array_like=True, gc=False):
     evidence: str  # a JSON object: a list of Evidence for each stage
     completes: int | None = None  # the finding that already holds the group's other stages
     decided_at: float | None = None  # if earlier than now
+    # For the site index, and not journalled: the entries made on the way, or the busy address that put a domain off.
+    sites: list[bytes] = []
+    put_off: str | None = None
 
 
 class Journal:

@@ -17,6 +17,7 @@ from .corrections import corrections_in, corrections_version
 from .journal import Journal
 from .layout import quoted
 from .layout.terms import ROW_COLUMNS
+from .loading_sites import has_new_sites, load_sites
 from .run_files import RunFiles
 
 _FINDINGS_AT_ONCE, _ROWS_AT_ONCE = 50_000, 200_000
@@ -35,9 +36,10 @@ class Pending:
     manifests: list[Manifest]
     findings: range
     corrections: bool
+    sites: bool
 
     def __bool__(self) -> bool:
-        return bool(self.manifests or self.findings or self.corrections)
+        return bool(self.manifests or self.findings or self.corrections or self.sites)
 
 
 def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
@@ -51,7 +53,8 @@ def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
     latest = journal.manifests(sum(number >= oldest for number in numbers)) if unsettled else []
     manifests = [manifest for manifest in reversed(latest) if manifest.number in unsettled]
     [(loaded,)] = database.execute("SELECT corrections_version FROM store.state").fetchall()
-    return Pending(manifests, _new_findings(database, journal), loaded != corrections_version(journal))
+    findings, has_corrections = _new_findings(database, journal), loaded != corrections_version(journal)
+    return Pending(manifests, findings, has_corrections, has_new_sites(database, journal.home))
 
 
 def _new_findings(database: DuckDBPyConnection, journal: Journal) -> range:
@@ -75,6 +78,7 @@ def load(database: DuckDBPyConnection, journal: Journal, scratch: Path) -> None:
     if manifests:
         _load_manifests(database, manifests, scratch)
     _load_corrections(database, journal, scratch)
+    load_sites(database, journal.home, scratch)
 
 
 def _new_batches(database: DuckDBPyConnection, journal: Journal, manifest: Manifest, scratch: Path) -> dict[int, Path]:

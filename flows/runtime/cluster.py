@@ -19,6 +19,7 @@ from prefect.cache_policies import NO_CACHE
 
 from ...core.engine import worker_files
 from ...core.engine.deciding import Job
+from ...core.engine.index_extract import extract_for, unpack_extract
 from ...core.engine.worker import allow_many_sockets
 from ...core.engine.worker_loop import Report, WorkerLoop
 from ...core.engine.worker_pool import PoolConfig, given_up
@@ -60,6 +61,7 @@ class _Home(distributed.WorkerPlugin):
 @dataclass(frozen=True, repr=False)
 class _Chunk:
     jobs: bytes
+    sites: list[bytes] | None  # the entries of the site index that these rows may need, if there is an index
     settings: Settings
     fresh_since: float
     rate_share: float
@@ -88,6 +90,7 @@ def visit_batch(chunk: _Chunk) -> None:
             send()
 
     allow_many_sockets()
+    unpack_extract(chunk.sites, home)
     loop = WorkerLoop(report)
     loop.add(msgspec.msgpack.decode(chunk.jobs, type=list[Job]))
     settings = worker_files.relocated(chunk.settings, home, chunk.rate_share)
@@ -167,8 +170,8 @@ class ClusterPool:
             task_count = -(-len(share) // _ROWS_A_TASK)
             for some in (share[first::task_count] for first in range(task_count)):
                 chunk = _Chunk(
-                    msgspec.msgpack.encode(some), self._config.settings, self._config.fresh_since,
-                    1 / len(workers), self._channel,
+                    msgspec.msgpack.encode(some), extract_for(some, self._config.settings.home), self._config.settings,
+                    self._config.fresh_since, 1 / len(workers), self._channel,
                 )  # fmt: skip
                 future = client.submit(visit_batch, chunk, workers=[worker], allow_other_workers=True, pure=False)
                 self._tasks[future] = some

@@ -17,7 +17,7 @@ from prefect.exceptions import PrefectException
 from prefect.runtime import flow_run
 from prefect.states import Cancelled, Failed, Running
 
-from ...core.engine.enrichment import Enrichment
+from ...core.engine.run import Run
 from ...core.engine.summary import exit_health, funnel, reason_counts
 from ...schemas.errors import CancelledRunError
 from ...schemas.manifest import Manifest
@@ -31,7 +31,7 @@ _SERVER_LOST = "The Prefect server stopped answering, so its page for this run i
 
 
 @contextmanager
-def watched(run: Enrichment) -> Iterator[None]:
+def watched(run: Run) -> Iterator[None]:
     run.manifest.run_id = str(flow_run.get_id())
     run.record.save()
     if run.settings.dask_address:
@@ -80,7 +80,7 @@ def mark_cancelled(run_id: str) -> None:
         client.set_flow_run_state(UUID(run_id), Cancelled(), force=True)
 
 
-def _repeat(run: Enrichment, over: threading.Event, every_s: float, action: Callable[[], object]) -> None:
+def _repeat(run: Run, over: threading.Event, every_s: float, action: Callable[[], object]) -> None:
     try:
         while not over.wait(every_s):
             action()
@@ -91,7 +91,7 @@ def _repeat(run: Enrichment, over: threading.Event, every_s: float, action: Call
 class _PrefectView:
     """A Prefect server that stops answering costs the run its display, and nothing else."""
 
-    def __init__(self, run: Enrichment) -> None:
+    def __init__(self, run: Run) -> None:
         self._run, self._manifest = run, run.manifest
         self._paused: str | None = None
         self._progress: UUID | None = None

@@ -16,11 +16,21 @@ def test_schedules_follow_the_settings_and_never_overlap(monkeypatch):
         "inbox/nightly": ("30 3 * * *", "Indian/Reunion"),
         "recheck/weekly": ("0 4 * * 0", "Indian/Reunion"),
         "purge/retention": ("0 6 * * *", "Indian/Reunion"),
+        "renew-index/upkeep": ("0 20 * * *", "Indian/Reunion"),
         "sync-sources/monthly": ("0 1 5 * *", "Indian/Reunion"),
     }
     for deployment in scheduled.values():
         assert (deployment.concurrency_limit, deployment.concurrency_options.collision_strategy) == (1, "CANCEL_NEW")
     assert deployments[JOBS_DEPLOYMENT].entrypoint == "siteproof.flows.enrich.enrich_list"
+
+
+def test_the_index_is_renewed_only_once_there_is_one(tmp_path):
+    def is_active():
+        return next(d.schedules[0].active for d in served_deployments() if d.full_name == "renew-index/upkeep")
+
+    assert not is_active()
+    (tmp_path / "home" / "index.sqlite").touch()
+    assert is_active()
 
 
 def test_nothing_is_erased_on_a_schedule_until_the_operator_gives_one(monkeypatch):

@@ -23,13 +23,17 @@ from ..identifiers import Identifier, identifier_in, may_be_phone
 from ..journal import Journal
 from ..recovery import recover
 from ..run_files import RunFiles
-from . import findings, pages, runs, selection
+from . import findings, pages, runs, selection, sites
 from .plan import Plan, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
 # A new store joins `forget` and `purge` here. It drops the sites in `plan.hosts`, what it got before `plan.before`,
 # and whatever `mentions(plan.opposition, text)`; then `findings.compact` rids a SQLite file of deleted text.
-OTHER_STORES: tuple[Callable[[Plan, Path], object], ...] = (pages.erase_from_logs, findings.erase_from_prefect)
+OTHER_STORES: tuple[Callable[[Plan, Path], object], ...] = (
+    pages.erase_from_logs,
+    findings.erase_from_prefect,
+    sites.erase_from_index,
+)
 
 
 @dataclass(frozen=True)

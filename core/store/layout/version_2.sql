@@ -8,3 +8,10 @@ ALTER TABLE store.state ADD COLUMN corrections_version VARCHAR;
 CREATE TABLE store.corrections (
     company_id VARCHAR, company VARCHAR, field VARCHAR, value VARCHAR, rejects BOOLEAN, corrected_at TIMESTAMP
 );
+CREATE TABLE store.sites (
+    key BIGINT, domain VARCHAR, url VARCHAR, state VARCHAR, title VARCHAR, publisher VARCHAR, siren VARCHAR,
+    code_postal VARCHAR, ville VARCHAR, telephone VARCHAR, software VARCHAR, builder VARCHAR, redirects_to VARCHAR,
+    read_at TIMESTAMP
+);
+
+CREATE TABLE store.sites_loaded (origin VARCHAR, last_site BIGINT);

@@ -113,4 +113,5 @@ _CURRENT_ROWS = """
 VIEWS = {
     "store.current_rows": _CURRENT_ROWS, "runs": _RUNS, "verdicts": _VERDICTS, "evidence": _EVIDENCE,
     "companies": _COMPANIES, "changes": CHANGES, "corrections": "FROM store.corrections",
+    "sites": "SELECT * EXCLUDE (key) FROM store.sites",
 }  # fmt: skip

@@ -1,0 +1,48 @@
+"""Erasing from the site index."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...index.entries import Entry
+from ...index.storage import FOR_GOOD, SiteIndex, open_index
+from .. import database
+from ..indexed_sites import text_of, without_opposed
+from .findings import compact
+from .plan import Plan
+
+
+@contextmanager
+def erasing_from(index: SiteIndex) -> Iterator[None]:
+    """Afterwards no byte of what was removed is left in its file, nor in the database once that is next loaded."""
+    database.mark_for_rebuilding(index.path.parent)
+    yield
+    index.merge_terms()
+    compact(index.path)
+
+
+def erase_from_index(plan: Plan, home: Path) -> None:
+    """A forgotten site is never read again. An expired one may be."""
+    with open_index(home) as index:
+        if index is None:
+            return
+        expired: list[int] = []
+        forgotten: list[str] = []
+        amended: list[Entry] = []
+        for _, key, entry in index.rows():
+            if entry is None:
+                continue
+            if not plan.pattern:
+                expired += [key] * (entry.read_at < plan.before or entry.domain in plan.hosts)
+            elif entry.domain in plan.hosts:
+                forgotten.append(entry.domain)
+            elif plan.matches(f"{text_of(entry)} | {entry.builder}"):
+                if (kept := without_opposed(plan.opposition, entry)) is None:
+                    forgotten.append(entry.domain)
+                elif kept != entry:
+                    amended.append(kept)
+        if expired or plan.pattern:  # even with no match: an entry that was replaced may be in the files' free space
+            with erasing_from(index):
+                index.delete(expired)
+                index.withhold(forgotten, until=FOR_GOOD)
+                index.add(amended, in_passing=True)
