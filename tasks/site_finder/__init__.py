@@ -3,6 +3,7 @@
 import asyncio
 
 from ...core.engine.stage import SiteStage
+from ...core.index.storage import edition
 from ...core.matching.trade_names import names_of
 from ...core.proof import reasons
 from ...core.search import provider_names
@@ -70,13 +71,13 @@ def _choose(checks: list[CandidateCheck]) -> tuple[CandidateCheck | None, bool]:
 
 async def _find(visit: Visit) -> Verdict:
     company, web = visit.company, visit.web
-    if not names_of(company):
-        return Verdict(reasons.NO_NAME)
     candidates = Candidates(company, web)
     checks = await _try_until_proved(candidates, visit)
     if any(check.decision.reason == OPPOSED for check in checks):
         return Verdict(OPPOSED)
     best, is_ambiguous = _choose(checks)
+    if not (best or names_of(company)):
+        return Verdict(reasons.NO_NAME)
 
     evidence = best.evidence(None) if best else []
     outranked = reasons.AMBIGUOUS if is_ambiguous else reasons.OUTRANKED
@@ -85,7 +86,7 @@ async def _find(visit: Visit) -> Verdict:
             evidence += check.evidence(outranked if check.decision.proves else check.decision.reason)
     evidence += [candidate.evidence(Outcome.DNS_FAILURE) for candidate in candidates.unresolved] + candidates.evidence
     if best and best.decision.reason in _ENOUGH:
-        return Verdict(best.decision.reason, {"site_web": best.url}, evidence)
+        return Verdict(best.decision.reason, {"site_web": best.url}, evidence, not best.is_stale)
 
     unread = [check.candidate for check in checks if check.unfinished] + candidates.unresolved
     unfinished = any(is_promising(candidate, company) for candidate in unread)
@@ -108,7 +109,8 @@ async def _find(visit: Visit) -> Verdict:
 
 def _data_version(settings: Settings) -> str:
     afnic = current_copy(settings, "afnic")
-    return f"search={','.join(provider_names(settings))} afnic={afnic.date if afnic else ''}"
+    index = f" index={known}" if (known := edition(settings.home)) else ""
+    return f"search={','.join(provider_names(settings))} afnic={afnic.date if afnic else ''}{index}"
 
 
 STAGE = SiteStage(name="site_finder", data_version=_data_version, read=_find, check=check_given_site)

@@ -6,6 +6,7 @@ from ...core.extract.apps import is_shell
 from ...core.extract.page_discovery import NEEDS_BROWSER
 from ...core.extract.page_kind import PageKind, page_kind
 from ...core.extract.scope import inner_path
+from ...core.index.recalling import recall
 from ...core.matching.trade_names import names_of
 from ...core.matching.trade_names.matching import bears_name, is_exact_label
 from ...core.matching.trade_names.rarity import is_distinctive
@@ -41,6 +42,7 @@ class CandidateCheck:
     status: int | None = None
     unfinished: bool = False  # something could not be looked at, and may be next time
     was_read: bool = True  # False if it could not be read, or was passed over as a mere guess
+    is_stale: bool = False  # judged offline, from an old entry of the index
 
     def evidence(self, lost_as: str | None) -> list[Evidence]:
         note = lost_as or self.decision.reason
@@ -60,6 +62,8 @@ def is_promising(candidate: Candidate, company: Company) -> bool:
 
 
 async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
+    if candidate.origin is not Origin.CHAIN and (known := recall(candidate.url, visit.company, visit.web)):
+        return CandidateCheck(candidate, known.decision, known.url, known.status, is_stale=known.is_stale)
     company, site = visit.company, await open_home(visit, candidate.url)
     landing = site.attempts[-1].final_url
     if candidate.origin is Origin.CHAIN and site.home and page_kind(site.home) is PageKind.SITE:

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ...core.extract.scope import inner_path
+from ...core.index.lookup import index_of, look_up
 from ...core.matching.names import strip_legal_form, strip_qualifier, written_names
 from ...core.matching.places import town_key
 from ...core.matching.trade_names import names_of
@@ -45,6 +46,7 @@ _MOST_RESULTS_OPENED, _MOST_CHAIN_PAGES, _MOST_NAMES_SEARCHED = 6, 3, 3
 class Origin(StrEnum):
     """The values are written in evidence."""
 
+    INDEX = "index des sites"
     EMAIL = "domaine de l'e-mail"
     HINT = "données ouvertes"
     GUESS = "domaine deviné"
@@ -97,9 +99,15 @@ class Candidates:
 
     async def __aiter__(self) -> AsyncIterator[list[Candidate]]:
         """A new source is one more method here."""
-        for source in (self._from_the_row, self._guesses, self._results, self._chain_pages, self._directory_links):
+        by_name = (self._from_the_row, self._guesses, self._results, self._chain_pages, self._directory_links)
+        for source in (self._from_the_index, *(by_name if names_of(self._company) else ())):
             async for group in source():
                 yield group
+
+    async def _from_the_index(self) -> AsyncIterator[list[Candidate]]:
+        """One at a time: the first will do, unless the site has changed."""
+        for hit in look_up(index, self._company) if (index := index_of(self._web)) else ():
+            yield [Candidate(hit.entry.url, Origin.INDEX)]
 
     async def _from_the_row(self) -> AsyncIterator[list[Candidate]]:
         domain = (self._company.email or "").rpartition("@")[2].lower()
