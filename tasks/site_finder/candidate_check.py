@@ -63,7 +63,8 @@ def is_promising(candidate: Candidate, company: Company) -> bool:
 
 async def check_candidate(candidate: Candidate, visit: Visit) -> CandidateCheck:
     if candidate.origin is not Origin.CHAIN and (known := recall(candidate.url, visit.company, visit.web)):
-        return CandidateCheck(candidate, known.decision, known.url, known.status, is_stale=known.is_stale)
+        decision = Decision(reasons.REJECTED) if visit.company.rejects(site_key(known.url)) else known.decision
+        return CandidateCheck(candidate, decision, known.url, known.status, is_stale=known.is_stale)
     company, site = visit.company, await open_home(visit, candidate.url)
     landing = site.attempts[-1].final_url
     if candidate.origin is Origin.CHAIN and site.home and page_kind(site.home) is PageKind.SITE:
