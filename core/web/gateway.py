@@ -49,7 +49,7 @@ class Web:
         keep_pages: bool = True,
     ) -> None:
         self.settings = settings = settings.model_copy(update={"offline": True}) if pages else settings
-        self.is_live = pages is None
+        self.is_live, self.fresh_since = pages is None, fresh_since
         self.opposition = Opposition(settings.home)
         self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.outages = Outages(settings)

@@ -15,6 +15,10 @@ class Visit:
     web: Web
     _sites: dict[str, Site] = field(default_factory=dict)
 
+    @property
+    def opened(self) -> list[Site]:
+        return list(self._sites.values())
+
     async def site(self, url: str) -> Site:
         if url not in self._sites:
             site = self._sites[url] = await open_site(self.web, url)
