@@ -5,7 +5,8 @@ import time
 from email.utils import mktime_tz, parsedate_tz
 from math import inf
 
-_DELAYS_S = (0.1, 0.4, 1.5, 3, 5)  # the last one repeats
+LONGEST_DELAY_S = 5
+_DELAYS_S = (0.1, 0.4, 1.5, 3, LONGEST_DELAY_S)  # the last one repeats
 
 
 def retry_after_s(header: str | None) -> float | None:

@@ -19,7 +19,7 @@ from .guard import is_operators_own
 from .limits import RateLimiter
 from .outages import Outages
 from .outcomes import OUR_FAULTS, UnansweredError
-from .retry import Retry, retry_after_s
+from .retry import LONGEST_DELAY_S, Retry, retry_after_s
 from .transfer import Options, Transfer
 
 if TYPE_CHECKING:
@@ -101,8 +101,9 @@ class Services:
             status = reply.status_code if reply else None
             asked_s = retry_after_s(reply.headers.get("retry-after")) if reply else None
             failing_s, delay_s = record.failed(), retry.delay_s(asked_s)
-            if per_second and (asked_s or status == 429):
-                self._rate_limiter.pause(service, min(asked_s or delay_s or 1, self._patience_s(record, True)))
+            if per_second and (asked_s or status in (429, 503)):  # all its callers slow down, the more as it lasts
+                pause_s = asked_s or min(failing_s / 2, LONGEST_DELAY_S)
+                self._rate_limiter.pause(service, min(pause_s, self._patience_s(record, True)))
             # A call that fails while others are answered, or that makes the service err, is itself the trouble.
             is_bad_call = status == 500 or (status != 429 and record.answered_at > last_failed_at)
             last_failed_at = record.failed_at
