@@ -81,7 +81,9 @@ def test_rows_are_numbered_as_in_the_file_and_only_companies_are_counted(own_run
 
 
 def test_a_duplicate_names_the_line_of_the_first(own_run, world):
-    client, job = own_run(pl.DataFrame({"nom": ["A", "B", "A bis"], "siret": [world.listed[n].siret for n in (0, 1, 0)]}))
+    client, job = own_run(
+        pl.DataFrame({"nom": ["A", "B", "A bis"], "siret": [world.listed[n].siret for n in (0, 1, 0)]})
+    )
     assert names(client.get(job, params={"having": "doublon_de"})) == ["A bis"]
     assert texts(client.get(f"{job}/rows/3"), "main .notice") == ["Duplicate of line 1"]
 
@@ -134,7 +136,9 @@ def test_a_verified_row_shows_what_was_outdated_and_its_replacement(own_run, wor
 
 def test_the_page_and_the_download_agree_about_a_forgotten_address(own_run, own_settings):
     forget(own_settings, BAKERY_EMAIL)
-    firms = pl.DataFrame({"nom": ["Given", "Quillevent"], "site_web": [None, BAKERY_SITE], "email": [BAKERY_EMAIL, None]})
+    firms = pl.DataFrame(
+        {"nom": ["Given", "Quillevent"], "site_web": [None, BAKERY_SITE], "email": [BAKERY_EMAIL, None]}
+    )
     client, job = own_run(firms)
     assert downloaded(client, job)["email"].to_list() == [BAKERY_EMAIL, None]
     cards = [texts(client.get(f"{job}/rows/{number}"), "#answer-email")[0] for number in (1, 2)]
@@ -142,13 +146,24 @@ def test_the_page_and_the_download_agree_about_a_forgotten_address(own_run, own_
 
 
 def test_a_search_that_was_down_is_said_with_a_way_to_try_again(own_run, world):
-    firms = pl.DataFrame({"nom": ["Garage Brunehilde", "Quillevent"], "ville": "Saint-Flour", "site_web": [None, BAKERY_SITE]})
+    firms = pl.DataFrame(
+        {"nom": ["Garage Brunehilde", "Quillevent"], "ville": "Saint-Flour", "site_web": [None, BAKERY_SITE]}
+    )
     client, job = own_run(firms, "site_finder", searxng_url="https://moteur-en-panne.fr", outage_wait_s=0)
     page = client.get(job)
     assert texts(page, "h1 .pill") == ["Incomplete"]
     assert texts(page, "#retry")[0].startswith("1 row could not be looked up")
     assert texts(page, f'[data-api="POST /api{job}/retry"]') == ["Try them again"]
     assert names(client.get(job, params={"could_not_look": True})) == ["Garage Brunehilde"]
+
+
+def test_a_paused_run_says_what_it_waits_for(client_for, own_settings):
+    with open_enrichment(own_settings, pl.DataFrame({"nom": ["Alba"]}), None, "emails") as run:
+        run.manifest.paused = "Paused: waiting for the network."
+        run.record.save()
+        page = client_for(home=own_settings.home).get(f"/jobs/{run.manifest.run_id}", headers={"accept-language": "fr"})
+    assert texts(page, "h1 .pill") == ["En pause"]
+    assert "le réseau ne répond plus" in texts(page, "#notices .notice")[0]
 
 
 def test_text_from_a_list_stays_text_and_nothing_loads_from_elsewhere(client, demo_run):

@@ -86,6 +86,23 @@ def test_a_retry_is_a_new_job_with_the_same_list_and_options(service):
     assert service.column(second, "email_check") == service.column(first, "email_check")
 
 
+def test_prospects_are_found_around_a_town_without_the_clients(service):
+    around = {"naf": "plombier", "ville": "Laval 53", "rayon_km": "5"}
+    clients = {"exclude": ("clients.csv", "nom,ville\nPlomberie Jorquin,Laval\n")}
+    job = service.api.post("/api/jobs/prospects", data=around, files=clients).raise_for_status().json()["id"]
+    service.wait_for(job, status="completed")
+    assert "PLOMBERIE JORQUIN" in service.column(job, "nom")
+    assert [row["nom"] for row in service.api.get(f"/api/jobs/{job}/calls?format=json").json()] == [
+        "AQUATHERM VAUCELIN"
+    ]
+
+
+def test_a_trade_that_nobody_has_there_is_said_plainly(service):
+    job = f"/api/jobs/{service.post('prospects', naf='plombier', departement='48')}"
+    error = eventually(lambda: service.api.get(job).json()["error"])
+    assert error == "The register has no open establishment of that trade in that place."
+
+
 def test_a_running_job_cannot_be_chained_on_or_deleted(service, stalled_job):
     job = stalled_job[0]
     assert service.api.post("/api/jobs/phones", json={"source_job_id": job}).status_code == 409
