@@ -89,6 +89,21 @@ def correct(
         return undone
 
 
+def correct_rows(
+    settings: Settings, run_id: str, words: Mapping[tuple[int, str], Sequence[Word]], undone: list[Correction]
+) -> dict[tuple[int, str], list[Correction]]:
+    """`words` are by a row's number and the label that an error gives it. One in doubt, and nothing is done."""
+    with _store(settings) as store:
+        rows, made = RunRows(store.journal, store.journal.manifest(run_id)), {}
+        for (number, label), said in words.items():
+            try:
+                made[number, label] = store.corrections(_Subject(rows, number), said)
+            except InputError as error:
+                raise InputError(f"{label}: {error} Nothing was recorded.") from None
+        store.add([one for corrections in made.values() for one in corrections], undone)
+        return made
+
+
 def corrections_of(settings: Settings, run_id: str, row: int) -> list[Correction]:
     with Journal(settings.home) as journal:
         subject = _Subject(RunRows(journal, journal.manifest(run_id)), row)
@@ -185,10 +200,11 @@ class _Store:
             if one.rejects or all(_differs(one, known[one.field]) for known in (subject.cells, given))
         ]
 
-    def add(self, corrections: list[Correction]) -> list[Correction]:
+    def add(self, corrections: list[Correction], undone: Sequence[Correction] = ()) -> list[Correction]:
         for one in corrections:
             if bars_cell(self._opposition, one.field, one.value):
                 raise InputError(f"{one.value} is on the opposition list, and cannot be stored.")
+        remove_corrections(self.journal, list(undone))
         for one in sorted(corrections, key=lambda one: one.listed_as is not None):
             add_correction(self.journal, one)
         return corrections

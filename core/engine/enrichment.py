@@ -25,6 +25,7 @@ from ..store.redaction import opposed_rows
 from ..store.rows import RunRows
 from ..values.opposition import Opposition
 from .anomalies import anomalies_of
+from .deciding import Job
 from .dispatcher import Dispatcher
 from .jobs import jobs_of
 from .output_file import write_output
@@ -122,11 +123,18 @@ class Enrichment:
         while jobs := jobs_of(frame, plan):
             _write(frame, self.record.files.waiting_batch(number))
             self._asked[group, number] = (frame.height, {job.key for job in jobs})
+            self._count(group, jobs)
             # Readers go first, while the pages that proved the site are still in the cache.
             self.dispatcher.run(jobs, first=group == READERS and group != self._first_site_group)
             frame = self._recalled(plan, frame)
         self._asked[group, number] = (frame.height, set())
         return frame
+
+    def _count(self, group: str, jobs: list[Job]) -> None:
+        manifest, with_site = self.manifest, sum(job.company.site_web is not None for job in jobs)
+        with self.dispatcher.changed:
+            for counts, more in ((manifest.asked, len(jobs)), (manifest.asked_with_site, with_site)):
+                counts[group] = counts.get(group, 0) + more
 
     def _recalled(self, plan: Plan, frame: pl.DataFrame, *, retrying: bool = False) -> pl.DataFrame:
         manifest = self.manifest

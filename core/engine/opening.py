@@ -51,7 +51,7 @@ def open_enrichment(
     path = source if isinstance(source, Path) else None
     manifest.rows, manifest.notices = listing.table.height, list(listing.notices)
     manifest.usable_rows = listing.companies.select(IS_COMPANY.sum()).item()
-    manifest.batch_rows = min(max(-(-manifest.rows // _BATCHES), _SMALLEST_BATCH), _LARGEST_BATCH)
+    manifest.batch_rows = batch_rows(manifest.rows)
     if path:
         manifest.name, manifest.input_path = name or path.name, str(path.absolute())
     manifest.input_hash = file_hash(path) if path else _frame_hash(listing.companies)
@@ -72,6 +72,10 @@ def open_enrichment(
             yield run
         finally:
             run.close()
+
+
+def batch_rows(rows: int) -> int:
+    return min(max(-(-rows // _BATCHES), _SMALLEST_BATCH), _LARGEST_BATCH)
 
 
 def source_of(list_path: Path | None, companies: CompanyFilter | None, settings: Settings) -> Source:

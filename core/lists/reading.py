@@ -30,7 +30,7 @@ READ_EXTENSIONS = (*_DELIMITED, *_WORKBOOKS, *_TYPED)
 def read_list(source: Path | pl.DataFrame | PandasFrame, mapping: Mapping[str, str] | None = None) -> CompanyList:
     """`mapping` gives the user's header for some of our columns; an empty one means that none is taken."""
     mapping = mapping or {}
-    sheet = _read_file(source, list(filter(None, mapping.values()))) if isinstance(source, Path) else read_frame(source)
+    sheet = read_sheet(source, list(filter(None, mapping.values()))) if isinstance(source, Path) else read_frame(source)
     check_cells(sheet.table, sheet.lines)
     if not mapping and _is_prose(sheet.table):
         raise InputError("This is running text, not a list. Give one company a row, under a header such as nom.")
@@ -48,7 +48,7 @@ def read_list(source: Path | pl.DataFrame | PandasFrame, mapping: Mapping[str, s
     return CompanyList(table, companies, headers, sheet.lines.cast(pl.Int64).alias("line"), sheet.separator, notices)
 
 
-def _read_file(path: Path, mapped: Collection[str]) -> Sheet:
+def read_sheet(path: Path, mapped: Collection[str]) -> Sheet:
     try:
         size, extension = path.stat().st_size, path.suffix.lower()
         if not path.is_file():

@@ -40,7 +40,7 @@ def write_workbook(slices: Iterable[pl.DataFrame], path: Path, credits: Sequence
 
 def _write_rows(book: Workbook, slices: Iterable[pl.DataFrame]) -> None:
     sheet, line = book.add_worksheet("Entreprises"), 0
-    sheet.add_write_handler(str, _write_text)
+    sheet.add_write_handler(str, write_text)
     formats = {kind: book.add_format({"num_format": spelling}) for kind, spelling in _NUMBER_FORMATS.items()}
     for frame in slices:
         check_sheet_rows(line + frame.height)
@@ -62,7 +62,7 @@ def _write_rows(book: Workbook, slices: Iterable[pl.DataFrame]) -> None:
                     sheet.write(line, place, value, styles[place])
 
 
-def _write_text(sheet: Worksheet, line: int, place: int, text: str, style: Format | None = None) -> object:
+def write_text(sheet: Worksheet, line: int, place: int, text: str, style: Format | None = None) -> object:
     """Text stays text: never a formula, a link or a number."""
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
         return sheet.write_rich_string(line, place, text[:1], text[1:2], text[2:])
