@@ -65,7 +65,8 @@ def write_sheets(calls: CallList, path: Path) -> None:
 
 def _sheet(row: dict[str, Any]) -> _Sheet:
     seen = (row["motif_preuve"] or "").split(PROOF_SEPARATOR)
-    seen += [f"{label} : {row[name].replace(';', ', ')}" for name, label in _ALSO_SEEN.items() if row[name]]
+    if also := [f"{label} : {row[name].replace(';', ', ')}" for name, label in _ALSO_SEEN.items() if row[name]]:
+        seen.append(" · ".join(also))
     return _Sheet(row, row["telephone"] and _as_dialled(row["telephone"]), _identity(row), _questions(row), seen)
 
 

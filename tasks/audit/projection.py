@@ -24,7 +24,7 @@ class Reviewer(NamedTuple):
 REVIEWERS = {
     "website": Reviewer(
         "Does this site get found, and does it turn visits into enquiries?",
-        ("crawl", "stack", "presence", "structured", "contact", "workflows"),
+        ("highlights", "crawl", "stack", "presence", "structured", "contact", "workflows"),
         12,
     ),
     "follow_up": Reviewer(
@@ -32,7 +32,9 @@ REVIEWERS = {
         ("crawl", "stack", "contact", "workflows"),
         4,
     ),
-    "software": Reviewer("What software does this business run on?", ("crawl", "stack", "builder", "workflows"), 4),
+    "software": Reviewer(
+        "What software does this business run on?", ("highlights", "crawl", "stack", "builder", "workflows"), 4
+    ),
 }
 
 _CONTRACT = (
@@ -75,6 +77,7 @@ def project(reviewer: str, crawl: Crawl, findings: list[Finding], say: Wording) 
     question, sections, most_pages = REVIEWERS[reviewer]
     # The title is the site's own text, so it travels with the untrusted pages.
     shown = [finding for finding in findings if finding.section in sections and finding.name != "title"]
+    unseen = {name for _, name, text, _ in shown if text is None or text.startswith(say.not_detected)}
     bar = verdict_bar(reviewer, crawl)
     return Projection(
         question=question,
@@ -84,9 +87,9 @@ def project(reviewer: str, crawl: Crawl, findings: list[Finding], say: Wording) 
         findings={
             name: say.line.format(label=say.labels[name], text=say.detected if private else text.replace("**", ""))
             for _, name, text, private in shown
-            if text
+            if text and name not in unseen
         },
-        not_detected={finding.name: say.labels[finding.name] for finding in shown if finding.text is None},
+        not_detected={finding.name: say.labels[finding.name] for finding in shown if finding.name in unseen},
         untrusted_pages=[
             PageOutline(
                 page.title[:_LONGEST_TEXT],

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ...core.values.text import fold, words
+from ...schemas.call_reasons import CallReason
 from .claims import forbidden_claims, own_words
 from .projection import Projection
 
@@ -16,7 +17,9 @@ _LONGEST_SENTENCE = 300
 Sentence = Annotated[str, Meta(min_length=15, max_length=_LONGEST_SENTENCE)]
 
 # Plain Latin prose: this rules out Markdown, HTML, line breaks and look-alike letters at once.
-_NOT_PROSE = re.compile(r"[^A-Za-zÀ-ÖØ-öø-ÿŒœ0-9 \u00a0\u202f.,;:?!'’\"«»“”()/–—-]|://|\bwww\.")
+_NOT_PROSE = re.compile(r"[^A-Za-zÀ-ÖØ-öø-ÿŒœ0-9 \u00a0\u202f.,;:?!'’\"«»“”()/–—-]|://|\bwww\.|\bhttp\b")
+_ABOUT_THE_CRAWL = ("coverage", "failed", "saved_copy", "needs_browser")
+_PROSE_LETTER = "[A-Za-zÀ-ÖØ-öø-ÿœ0-9 ,'’-]"
 # What a model could have made up: a capitalised word inside a sentence, a domain, a number.
 _NAME_OR_NUMBER = re.compile(r"(?<![.?!] )(?<!^)\b[A-ZÀ-Þ]\w+|\b\w+\.[a-z]{2,}\b|\b[a-z]+[A-Z]\w*|\d+")
 _NUMBER_WORD = re.compile(
@@ -57,7 +60,7 @@ class RejectedError(Exception):
 
 
 def reply_schema(projection: Projection, *, bounded: bool) -> dict[str, Any]:
-    """Without bounds a small model repeats itself until it is cut off, but some servers refuse them."""
+    """Without bounds a small model copies the findings or never stops, but some servers refuse them."""
 
     def record(**properties: object) -> dict[str, Any]:
         return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
@@ -65,13 +68,24 @@ def reply_schema(projection: Projection, *, bounded: bool) -> dict[str, Any]:
     def few(item: object) -> dict[str, Any]:
         return {"type": "array", "items": item} | ({"minItems": 1, "maxItems": 3} if bounded else {})
 
-    text = {"type": "string"} | ({"maxLength": _LONGEST_SENTENCE} if bounded else {})
-    verdict = {"type": "string", "enum": [*get_args(ReviewVerdict)]}
+    def sentence(ending: str) -> dict[str, Any]:
+        return {"type": "string"} | ({"pattern": f"^[A-ZÀ-Ö]{_PROSE_LETTER}{{15,200}}[{ending}]$"} if bounded else {})
+
+    verdict = {"type": "string", "enum": _verdicts_open_to(projection)}
+    about_the_business = [name for name in projection.findings if name not in _ABOUT_THE_CRAWL]
     return record(
-        observations=few(record(finding={"type": "string", "enum": [*projection.findings]}, text=text)),
-        questions=few(text),
+        observations=few(
+            record(finding={"type": "string", "enum": about_the_business or [*projection.findings]}, text=sentence("."))
+        ),
+        questions=few(sentence("?")),
         verdict={"type": "null"} if projection.verdict_barred_by else verdict,
     )
+
+
+def _verdicts_open_to(projection: Projection) -> list[str]:
+    """A site does not hold up when code has observed a weakness in it, whatever a model makes of that."""
+    is_weak = any(reason in projection.findings or reason in projection.not_detected for reason in CallReason)
+    return [verdict for verdict in get_args(ReviewVerdict) if not (is_weak and verdict == "holds_up")]
 
 
 def checked_reply(content: str, projection: Projection) -> Reply:
@@ -88,6 +102,8 @@ def _problems(reply: Reply, projection: Projection) -> Iterator[str]:
     may_judge = projection.verdict_barred_by is None
     if reply.verdict and not may_judge:
         yield "a verdict where none is allowed"
+    elif reply.verdict and reply.verdict not in _verdicts_open_to(projection):
+        yield "a verdict that the weaknesses in the findings contradict"
     # What the findings quote from the site vouches for nothing.
     trusted = [*map(own_words, projection.findings.values()), *projection.not_detected.values()]
     known = _COMMON_NAMES.union(*map(words, [*trusted, *projection.stack_vendors]))
@@ -110,6 +126,8 @@ def _problems(reply: Reply, projection: Projection) -> Iterator[str]:
         yield from _undetected_topics(observation.text, projection)
     if not all(question.rstrip().endswith("?") for question in reply.questions):
         yield "a question that does not end with a question mark"
+    if any(words(question) == words(projection.question) for question in reply.questions):
+        yield "your own question, where one for the owner is wanted"
 
 
 def _undetected_topics(text: str, projection: Projection) -> Iterator[str]:

@@ -3,7 +3,9 @@ import json
 import pytest
 from aiohttp import web
 
-from siteproof.tasks.audit.projection import project
+from siteproof.schemas.call_reasons import CallReason
+from siteproof.tasks.audit.dump import Weakness
+from siteproof.tasks.audit.projection import REVIEWERS, project
 from siteproof.tasks.audit.replies import RejectedError, checked_reply
 from siteproof.tasks.audit.wording import wording
 from tests.tasks.audit.clinic import BODY_WORD, CLINIC, clinic_page, made_up_audit
@@ -109,3 +111,14 @@ def test_a_broken_endpoint_still_leaves_a_complete_brief(clinic, model, brief_of
     model.answer = lambda *_: web.Response(**response)
     brief = brief_of(**model.settings)
     assert brief.count(said) == 3 and "**Calendly**" in brief
+
+
+def test_a_site_with_an_observed_weakness_cannot_hold_up():
+    assert checked(reply(verdict="holds_up")).verdict == "holds_up"
+    with pytest.raises(RejectedError, match="contradict"):
+        checked(reply(verdict="holds_up"), weaknesses=[Weakness(CallReason.NO_HTTPS, "")])
+
+
+def test_a_reviewer_may_not_hand_its_own_question_to_the_owner():
+    with pytest.raises(RejectedError, match="your own question"):
+        checked(reply() | {"questions": [REVIEWERS["website"].question]})
