@@ -25,11 +25,12 @@ from .signatures import copyright_holder, known_agencies, labelled_links, lone_l
 _THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
 _THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
 _OWNS = "proprietaire|gerante?|president|fondat(?:eur|rice)|representee? par|owner|owned by|founder"
-_PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication|copyright|©"
+_PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication"
 _NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b| par\b).){0,45}\Z"
 # Agencies also sign as the publisher or in the copyright line, so those roles do not count against a linked credit.
 _OWNER = re.compile(rf"(?:{_OWNS}){_NO_CREDIT_BETWEEN}", re.DOTALL)
-_OWNER_OR_PUBLISHER = re.compile(rf"(?:{_OWNS}|{_PUBLISHES}){_NO_CREDIT_BETWEEN}", re.DOTALL)
+_COPYRIGHT_HOLDER = re.compile(rf"(?:copyright|©){_NO_CREDIT_BETWEEN}", re.DOTALL)
+_PUBLISHER = re.compile(rf"(?:{_PUBLISHES}){_NO_CREDIT_BETWEEN}", re.DOTALL)
 _MOST_CANDIDATES = 20
 _MOST_LEGAL_HOSTS = 2  # more is a cookie banner's list of suppliers
 _SHORTEST_NAME = 4  # in letters; shorter ones turn up inside others by chance
@@ -161,8 +162,12 @@ def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bo
             return True
     if len(key) >= _SHORTEST_NAME and key in "".join(words(home.title)):
         return True
-    role = _OWNER if builder.domain or builder.basis is Basis.COPYRIGHT_LINE else _OWNER_OR_PUBLISHER
-    return any(_is_called(role, parts, page) for page in pages)
+    roles = [_OWNER]
+    if not builder.domain and builder.basis is Basis.CREDIT:
+        # Generated notices put the owner in every role, "Webmaster :" too. "Réalisé par" is written on purpose.
+        is_deliberate = not {"par", "by"}.isdisjoint(words(builder.matched_text))
+        roles += [_COPYRIGHT_HOLDER] if is_deliberate else [_COPYRIGHT_HOLDER, _PUBLISHER]
+    return any(_is_called(role, parts, page) for role in roles for page in pages)
 
 
 def _is_called(role: re.Pattern[str], name: set[str], page: Page) -> bool:

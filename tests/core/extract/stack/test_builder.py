@@ -131,6 +131,8 @@ def test_footers_that_credit_no_builder(credit):
         ("<p>Le webmaster est Zoé Roy.</p>", "Zoé Roy"),
         ("<h2>Crédits</h2><p>Design et développement : Zoé Roy</p><p>Photos : Paul Petit</p>", "Zoé Roy"),
         ("<p>Propriétaire : Plomberie Martin</p><p>Éditeur : Pixel Landes, 3 rue Haute</p>", "Pixel Landes"),
+        ("<p>Responsable de publication : Zoé Roy</p><p>Site conçu par Zoé Roy</p>", "Zoé Roy"),
+        ("<p>Responsable de publication : Zoé Roy</p><p>Webmaster : Zoé Roy</p>", None),
         ("<p>Éditeur : Holding Durand, 3 rue Haute</p>", None),
         ("<h2>Crédits</h2><p>Paul Petit</p>", None),
         ("<h2>Conception</h2><p>Toute reproduction est interdite.</p>", None),
