@@ -26,7 +26,7 @@ _INLINE: Marks = (INLINE_EDGE, INLINE_EDGE)
 _UNSEEN: Marks = ("", None)
 _FOOTER: Marks = (_BREAK + FOOTER_START + _BREAK, _BREAK + FOOTER_END + _BREAK)
 FAX_ICON = f"{TARGET_START}fax{TARGET_END}"
-_MOST_MARKED, _MOST_NODES_IN_DECOY, _LONGEST_DECOY = 2000, 8, 60
+_MOST_MARKED, _MOST_SCRIPTS, _MOST_NODES_IN_DECOY, _LONGEST_DECOY = 2000, 200, 8, 60
 
 _FOOTER_NAME = re.compile(
     r"(?:^| )(?:(?:site|main|page|elementor-location)[-_])?footer"
@@ -47,7 +47,7 @@ _INVISIBLE = "\u200b\u200c\u200d\u200e\u202a\u202c\u202d\u2060\ufeff\xad"
 
 def visible_text(tree: LexborHTMLParser, start: LexborNode | None = None) -> str:
     """One line for each block or line break, from `start` to the end. Starts and ends with a newline."""
-    marked = _marked_by_attributes(tree)
+    marked = _marked(tree)
     text = _text(start or tree.root, marked)
     if (whole := rejoined(text, tree)) != text and (decoys := _hidden_by_class(tree)):
         whole = rejoined(_text(start or tree.root, marked | decoys), tree)
@@ -101,7 +101,7 @@ def _text(node: LexborNode | None, marked: dict[int, Marks]) -> str:
     return INLINE_EDGE.join(filter(None, text.split(INLINE_EDGE)))
 
 
-def _marked_by_attributes(tree: LexborHTMLParser) -> dict[int, Marks]:
+def _marked(tree: LexborHTMLParser) -> dict[int, Marks]:
     marked: dict[int, Marks] = {}
     telling = "[hidden], [style*=none], [data-cfemail], [class*=fax], [itemprop=faxNumber]"
     for node in both_ends(tree.css(telling), _MOST_MARKED):
@@ -115,6 +115,9 @@ def _marked_by_attributes(tree: LexborHTMLParser) -> dict[int, Marks]:
         elif _FAX_NAME.search(names) and "tel" not in names and "phone" not in names:
             edge = _BREAK if _BY_TAG.get(node.tag_id) is _BLOCK else " "
             marked[node.mem_id] = (f"{edge}{FAX_ICON} ", edge)
+    for node in both_ends(tree.tags("script"), _MOST_SCRIPTS):
+        if address := from_script(node.text()):
+            marked[node.mem_id] = (_target("script", decode_entities(address).rpartition("mailto:")[2]), None)
     if not tree.tags("footer"):
         for node in tree.css("[id*=footer], [class*=footer]")[:50]:
             is_named = _FOOTER_NAME.search(f"{node.id or ''} {node.attrs.get('class') or ''}")
@@ -169,11 +172,6 @@ def _form(node: LexborNode) -> Marks:
     return _BREAK + _link_target(node.attrs.get("action") or "") + _BREAK, _BREAK
 
 
-def _script(node: LexborNode) -> Marks:
-    address = from_script(node.text())
-    return (_target("script", decode_entities(address).rpartition("mailto:")[2]), None) if address else _UNSEEN
-
-
 def _icon(node: LexborNode) -> Marks:
     """An image, a drawing or an empty `<i>`."""
     if node.tag == "i" and node.first_child is not None:
@@ -199,13 +197,12 @@ BLOCK_TAGS = (
 _MARKS: dict[str, Marks | Callable[[LexborNode], Marks]] = {
     BLOCK_TAGS: _BLOCK,
     "span b strong em u font small html body head": _INLINE,
-    "style title textarea select iframe template meta link wbr": _UNSEEN,
+    "script style title textarea select iframe template meta link wbr": _UNSEEN,
     **{f"h{level}": (_BREAK + mark, _BREAK) for level, mark in enumerate(HEADINGS, 1)},
     "footer": _FOOTER,
     "dialog": (_BREAK, _FOOTER[1]),  # what it began, such as a host's section, ends with it
     "a area": _link,
     "form": _form,
-    "script": _script,
     "img svg i": _icon,
 }
 _SAMPLE = LexborHTMLParser("text")

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from rapidfuzz.fuzz import partial_ratio
+
 from ...core.extract.attribution import Mention, Speaker, Zone
 from ...core.extract.email_addresses import addresses_for_choice, is_on_site_domain
 from ...core.extract.strangers import NAMED_STRANGER, is_strangers
@@ -16,6 +18,7 @@ from .mailboxes import MailboxType, flaw, is_special, mailbox_type
 _MOST_STRANGERS = 2  # a page with addresses on more unrelated domains is listing other people
 _MOST_REJECTIONS = 20
 _SHORTEST_NAME, _SHORTEST_BRAND = 4, 7  # in letters; a short brand may be a surname, which a relative shares
+_NEAR = 88  # out of 100: one letter in nine
 _PREFERENCE = {kind: rank for rank, kind in enumerate(MailboxType)}
 
 
@@ -25,7 +28,13 @@ class Candidate:
     kind: MailboxType
     is_related: bool  # on the site's domain, or named after the site or the company
     evidence: Evidence
+    likeness: float  # to the site's or the company's name, out of 100
     is_shown: bool = False  # as text, and not only as a link's target, which templates leave behind
+
+    @property
+    def may_be_mistyped(self) -> bool:
+        """No visitor sees an error in a link's target."""
+        return not self.is_related and (self.likeness >= _NEAR or not self.is_shown)
 
     @property
     def rank(self) -> tuple[bool, bool, bool, int]:
@@ -45,7 +54,7 @@ class Choice:
         brand = site_label(page.url).replace("-", "")
         # Owners are often their own webmaster.
         mentions = [m._replace(speaker=Speaker.OWNER) if _is_brands_webmail(m.value, brand) else m for m in shown]
-        related = {m.value: is_on_site_domain(m.value, page) or self._is_named(m.value, brand) for m in mentions}
+        related = {m.value: is_on_site_domain(m.value, page) or self._likeness(m.value, brand) == 100 for m in mentions}
         own = [m.value for m in mentions if m.speaker is Speaker.OWNER]
         strangers = {
             address if is_webmail(mail_domain(address)) else mail_domain(address)
@@ -65,7 +74,8 @@ class Choice:
                 if len(self.rejected) < _MOST_REJECTIONS:
                     self.rejected.setdefault(address, evidence)
                 continue
-            candidate = Candidate(address, mailbox_type(address, brand), related[address], evidence)
+            likeness = 100 if related[address] else self._likeness(address, brand)
+            candidate = Candidate(address, mailbox_type(address, brand), related[address], evidence, likeness)
             self.candidates.setdefault(address, candidate).is_shown |= mention.form != "mailto"
 
     def reject(self, candidate: Candidate, why: str) -> None:
@@ -77,13 +87,13 @@ class Choice:
         return [evidence for address, evidence in self.rejected.items() if address not in self.candidates]
 
     def ranked(self) -> list[Candidate]:
-        return sorted(self.candidates.values(), key=lambda c: (*c.rank, not c.is_related, not c.is_shown))
+        return sorted(self.candidates.values(), key=lambda c: (*c.rank, -max(c.likeness, _NEAR - 1), not c.is_shown))
 
-    def _is_named(self, address: str, brand: str) -> bool:
+    def _likeness(self, address: str, brand: str) -> float:
         name, _, domain = address.partition("@")
         label = "".join(filter(str.isalnum, name if is_webmail(domain) else domain.partition(".")[0]))
         names = [brand, *("".join(name.words) for name in names_of(self.company))]
-        return any(min(len(label), len(n)) >= _SHORTEST_NAME and (n in label or label in n) for n in names)
+        return max((partial_ratio(n, label) for n in names if min(len(label), len(n)) >= _SHORTEST_NAME), default=0)
 
 
 def _is_brands_webmail(address: str, brand: str) -> bool:

@@ -82,6 +82,6 @@ async def _deliverable(choice: Choice, unchecked: set[str], web: Web) -> list[Ca
 def _is_enough(best: Candidate, pages_read: int) -> bool:
     """The contact page may improve on a person's address or an unfamiliar domain; later pages seldom do."""
     is_good = best.kind is MailboxType.WEBMAIL or (best.kind is MailboxType.GENERIC and best.is_related)
-    if not (best.is_shown or best.is_related):  # no visitor sees a typing error in a link's target
+    if best.may_be_mistyped:
         return not is_special(best.address) and pages_read > 2
     return not is_special(best.address) and (is_good or pages_read > 1)

@@ -86,6 +86,11 @@ def test_an_address_in_view_beats_a_mistyped_link(made_up_web, verdict_of):
     assert verdict_of("emails", site_web="martin.fr").values["email"] == "atelier40@orange.fr"
 
 
+def test_an_address_that_nearly_spells_the_name_is_compared_with_later_ones(made_up_web, verdict_of):
+    made_up_web.hosts["martin.fr"] = site("atelierdubos@orange.fr", legal="atelierdubois@orange.fr")
+    assert verdict_of("emails", nom="Atelier Dubois", site_web="martin.fr").values["email"] == "atelierdubois@orange.fr"
+
+
 def test_a_domain_that_takes_no_mail_is_passed_over(made_up_web, verdict_of):
     made_up_web.hosts["martin.fr"] = site("contact@martin.fr", contact="martin40@orange.fr", accepts_mail=False)
     assert verdict_of("emails", site_web="martin.fr").values["emails"] == "martin40@orange.fr"
