@@ -10,7 +10,7 @@ from ....schemas.records import Company
 from ...values.hosts import site_label
 from ...values.text import fold, words
 from ..names.forms import FORMS
-from ..places import SAINT, postcodes_of, town_key
+from ..places import SAINT, postcodes_of, town_key, towns_of
 from . import NON_PROFIT, TradeName, names_of, trade_of
 from .rarity import is_distinctive, is_rare
 from .vocabulary import vocabulary
@@ -120,6 +120,8 @@ def _match_at(tokens: list[_Token], start: int, end: int, name: TradeName, compa
     shown = {token.word for token in tokens[left:right] if token.word in known.families}
     if (left and tokens[left - 1].word in known.ways) or _is_other_trade(shown, name, company):
         return NameMatch.NONE
+    if start and any(tokens[start].word in town.split() for town in towns_of(tokens[start - 1].word)):
+        return NameMatch.NONE  # the town of an address
     lacks_trade = bool(name.families - {NON_PROFIT}) and not shown
     if any(token.capitalised for token in beside):
         return (
@@ -158,7 +160,7 @@ def match_in_text(text: str, name: TradeName, company: Company) -> NameMatch:
         is_alone = any(
             _match_at(tokens, *span, name, company) is NameMatch.FULL for span in _spans([word], tokens, optional)
         )
-        if is_alone and is_rare(word) and not is_rare(other):
+        if is_alone and is_rare(word) and not is_rare(other) and not postcodes_of(f"{word}s"):
             return NameMatch.PARTIAL
     return NameMatch.NONE
 

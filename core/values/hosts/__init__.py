@@ -88,7 +88,7 @@ def site_key(url: str) -> str:
     host = host_of(normal)
     if host in _tables().tenant_segments:
         return host + _tenant_path(normal)
-    return _tenant(host) or domain_of(host)
+    return _tenant(host) or domain_of(host).removeprefix("www.")  # a public suffix may have a site of its own
 
 
 def site_root(url: str) -> str:

@@ -79,6 +79,12 @@ def test_a_page_that_says_it_is_not_the_owners(offer):
     assert decision(body=f"{HERE}<br>Site officiel, the official website") == reasons.BY_NAME_AND_ADDRESS
 
 
+def test_a_town_hall_is_not_the_business_named_after_its_town():
+    row = {"nom": "Au clos du Saire", "ville": "Saires", "code_postal": "86420"}
+    site = {"title": "Saires", "footer": "© Mairie de Saires, 1 place de la Mairie, 86420 Saires", "host": "saires.fr"}
+    assert decision(**site, **row) == reasons.NOT_NAMED
+
+
 def test_a_business_that_changed_hands_is_known_by_its_door():
     site = {"footer": HERE, "legal": f"<p>SIREN {OTHER_SIREN}</p>", "siren": SIREN}
     assert decision(**site, adresse="3 RUE HAUTE") == reasons.BY_NAME_AND_ADDRESS

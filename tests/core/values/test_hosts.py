@@ -44,3 +44,8 @@ def test_a_tenant_is_a_site_of_its_own(url, key, root, label):
 def test_deployment_hosts_are_not_site_builders():
     assert is_deployment_host("martin.vercel.app")
     assert not is_deployment_host("martin.wixsite.com")
+
+
+def test_a_public_suffix_that_has_a_site_is_one_site_with_or_without_www():
+    assert site_key("https://www.experts-comptables.fr/") == site_key("experts-comptables.fr")
+    assert site_key("https://www.martin.experts-comptables.fr/") == "martin.experts-comptables.fr"
