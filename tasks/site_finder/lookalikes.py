@@ -11,7 +11,7 @@ from .pieces import pieces_of
 MOST_LOOKALIKES = 8
 _CROWD = 40  # a word in this many names is too common to search for alone
 _PER_PAIR = 8
-_MOST_KEYS, _MOST_PAIRS = 3, 3  # each is a query that holds up the other rows
+_MOST_KEYS, _MOST_PAIRS = 5, 3  # each is a query that holds up the other rows
 _SHORTEST_KEY = 3
 _UNEXPLAINED_COST = 0.4  # of a letter that none of the company's words accounts for
 
@@ -21,7 +21,7 @@ def lookalikes(company: Company, index: AfnicIndex) -> list[str]:
     known, keys, context = vocabulary(), list[str](), list[str]()
     for name in names_of(company)[:2]:
         pieces = pieces_of(company, name)
-        keys += [*sorted(pieces["own"], key=len, reverse=True), *pieces["initials"]]
+        keys += [*sorted(pieces["own"], key=len, reverse=True)[:3], *pieces["initials"], *pieces["short_initials"]]
         town = max(pieces["town_short"], key=len, default="")
         context += [town, *name.trades, *pieces["trade"], *pieces["area"], *(set(name.core) & known.premises)]
     context = list(dict.fromkeys(filter(None, context)))
