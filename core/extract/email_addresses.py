@@ -13,7 +13,7 @@ from .attribution import Mention, speaker_at
 from .json_ld import form_of, organisations, texts_of
 from .limits import both_ends
 from .markup import TARGET_START, visible_text
-from .page_text import MAX_HITS, PageText, Zone, page_text
+from .page_text import MAX_HITS, SHELL_TEXT_LENGTH, PageText, Zone, page_text
 from .parties import Speaker, known_speaker
 
 _SPELLED_AT = r"(?:at|ar?robase?|a|chez|@)"
@@ -79,8 +79,9 @@ def email_addresses(page: Page) -> list[Mention]:
 def addresses_for_choice(page: Page) -> list[Mention]:
     """As `email_addresses`, without positions, and on most pages without extracting the whole text.
 
-    An address on the site's own domain is the owner's whatever surrounds it. So if the page holds no other kind, it
-    is enough to read its start, as far as the last sign of an address, and its footer.
+    An address on the site's own domain is the owner's whatever surrounds it, and a cue comes before what it introduces.
+    So unless the page holds another kind, it is enough to read its start, as far as the last sign of an address, and
+    its footer.
     """
     if not (signs := _signs(page)) or page.knows(page_text) or not page.is_html:
         return email_addresses(page)
@@ -91,11 +92,14 @@ def addresses_for_choice(page: Page) -> list[Mention]:
         return email_addresses(page)
     # Unlike any other part, the start of a page parses alone as it does in the whole.
     start = Page(page.url, source[: signs[-1] + _MARGIN].encode(), headers=AS_HTML) if signs else None
-    text = (visible_text(start.tree) if start else "") + (visible_text(page.tree, footer) if footer else "")
-    found = _in_text(PageText(text, page.url), page) + _declared(start if start and not footer else page)
-    if found and all(_is_on_own_host(mention.value, page) for mention in found):
-        return [mention._replace(position=None) for mention in found]
-    return email_addresses(page)
+    text = PageText(
+        (visible_text(start.tree) if start else "") + (visible_text(page.tree, footer) if footer else ""), page.url
+    )
+    found = _in_text(text, page) + _declared(start if start and not footer else page)
+    is_settled = all(mention.speaker is not Speaker.OWNER or _is_on_own_host(mention.value, page) for mention in found)
+    if not is_settled or text.editor_is_builder or (not found and len(text.text) < SHELL_TEXT_LENGTH):
+        return email_addresses(page)
+    return [mention._replace(position=None) for mention in found]
 
 
 @once_per_page

@@ -15,7 +15,7 @@ from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_END, TARGET_START
 
 MAX_TEXT_LENGTH = 400_000  # past this, the start and the end are kept
 MAX_HITS = 300  # of one kind on a page: more is a directory or an attack, and the rest are not looked at
-_SHELL_TEXT_LENGTH = 200
+SHELL_TEXT_LENGTH = 200
 
 _LATIN_1 = {letter: fold(chr(letter))[:1] for letter in range(256) if chr(letter).isalpha()}
 _FOLD = bytes(ord(_LATIN_1.get(code) or chr(code)) for code in range(256))
@@ -126,7 +126,7 @@ def may_be_shell(page: Page) -> bool:
 def page_text(page: Page) -> PageText:
     text = visible_text(page.tree)
     scripts_from = None
-    if len(text) < _SHELL_TEXT_LENGTH and may_be_shell(page):
+    if len(text) < SHELL_TEXT_LENGTH and may_be_shell(page):
         scripts_from = len(text)
         text += visible_text(Page(page.url, embedded_markup(page).encode(), headers=AS_HTML).tree)[1:]
     if len(text) > MAX_TEXT_LENGTH:

@@ -120,7 +120,8 @@ PROSE = "<p>Escaliers, portes et agencements sur mesure.</p>" * 150
 PIECES = st.sampled_from([
     PROSE, "<p>a@martin.fr</p>", '<a href="mailto:b@martin.fr">x</a>', "<p>c (at) martin.fr</p>", "<p>d@orange.fr</p>",
     "<footer>", "</footer>", "<!-- <footer>e@martin.fr -->", "<template><footer>f@martin.fr</footer></template>",
-    "<script>'<footer>g@martin.fr'</script>", "<p>Hébergeur :</p>", linked_data('{"email": "h@martin.fr"}'),
+    "<script>'<footer>g@martin.fr'</script>", "<p>Hébergeur :</p>",
+    "<h1>Mentions légales</h1>", "<p>Réalisé par Pixel</p>", linked_data('{"email": "h@martin.fr"}'),
 ])  # fmt: skip
 
 
