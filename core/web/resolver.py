@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Literal, NamedTuple
 
 import pycurl
-from pycares import errno
+from pycares import Channel, errno
 
 from ...schemas.settings import Settings
 from ..values.urls import host_of
@@ -58,7 +58,7 @@ def _answer(records: list[str], *, name_exists: bool) -> Lookup:
 class Resolver:
     def __init__(self, settings: Settings, exits: Exits, rate_limiter: RateLimiter, outages: Outages) -> None:
         self._settings, self._exits, self._rate_limiter, self._outages = settings, exits, rate_limiter, outages
-        self._doh_url = settings.doh_url or (DEFAULT_DOH_URL if settings.proxies else None)
+        self._doh_url = _doh_url(settings)
         self._room = asyncio.Semaphore(_MAX_IN_FLIGHT)
         self._answers = Memo(self._look_up, keep_s=_keep_s, size=16384)
         self._channels: list[SystemDns] = []
@@ -124,8 +124,7 @@ class Resolver:
 
     async def _wait_for_turn(self) -> None:
         if self._is_capped is None:
-            servers = [] if self._doh_url else self._system().servers
-            self._is_capped = not (is_operators_own(self._doh_url) if self._doh_url else all(map(_is_own, servers)))
+            self._is_capped = is_rate_limited(self._settings)
         if self._is_capped:
             rate = self._settings.dns_rate * len(self._exits.all)
             await self._rate_limiter.turn("dns", rate, burst=max(1, rate / 4))
@@ -200,6 +199,18 @@ class Resolver:
     async def close(self) -> None:
         for channel in self._channels:
             channel.close()
+
+
+def _doh_url(settings: Settings) -> str | None:
+    return settings.doh_url or (DEFAULT_DOH_URL if settings.proxies else None)
+
+
+def is_rate_limited(settings: Settings) -> bool:
+    """Whether SITEPROOF_DNS_RATE applies, as it does to any resolver but the operator's own. Sends nothing."""
+    if url := _doh_url(settings):
+        return not is_operators_own(url)
+    with closing(Channel(servers=settings.dns_servers)) as channel:
+        return not all(map(_is_own, channel.servers))
 
 
 def _keep_s(lookup: Lookup) -> float:

@@ -22,7 +22,6 @@ class SystemDns:
         self.asked = self.pending = 0
         # c-ares cuts its first wait to as little as 250 ms once a resolver has been quick, and doubles it each try.
         self._channel = pycares.Channel(servers=servers, timeout=2, tries=6, sock_state_cb=self._watch)
-        self.servers = self._channel.servers
         self._tick()
 
     async def ask(self, name: str, kind: str, timeout_s: float) -> Reply:
