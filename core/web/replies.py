@@ -13,7 +13,7 @@ from .transfer import Transfer
 KEPT_HEADERS = frozenset({
     "content-type", "location", "refresh", "retry-after", "server", "cf-mitigated", "x-robots-tag", "x-powered-by",
     "x-generator", "powered-by", "composed-by", "x-wix-request-id", "x-shopid", "x-drupal-cache", "x-spip-cache",
-    "x-redirect-by",
+    "x-redirect-by", "x-servedby",
 })  # fmt: skip
 _FAILURES = {
     pycurl.E_OPERATION_TIMEDOUT: Outcome.TIMEOUT,
