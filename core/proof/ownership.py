@@ -1,5 +1,7 @@
 """Holding a live site against a company before anything is read from it."""
 
+from collections.abc import Iterator
+
 from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Evidence, Verdict
 from ..extract.attribution import Speaker
@@ -23,6 +25,7 @@ from .phone_zones import phone_elsewhere
 from .quoting import quote, without_domain
 from .records import SiteFacts
 from .redirects import has_left
+from .self_naming import headlines
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
 _FULL_PAGE = 1000  # characters
@@ -66,13 +69,18 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     is_name_alone = not (is_placed or siren_of(company))
     if is_name_alone and not (_is_only_in_domain(company, home, title) or names_another_trade(title, company)):
         return True
-    if not any(match_in_text(title, name, company) for name in names):
+    if not any(match_in_text(text, name, company) for text in _headlines(home, title) for name in names):
         return False
     if not is_placed:
         return True
     if located := locate(company, own_addresses(home, company.pays)):
         return not far_address(company, located)
     return not phone_elsewhere(company, own_phones(home, company.pays))
+
+
+def _headlines(home: Page, title: str) -> Iterator[str]:
+    yield title  # which is most often enough
+    yield from (without_domain(fact.quote, home.url) for fact in headlines(home))
 
 
 async def objection_to(site: Site, company: Company) -> Verdict | None:

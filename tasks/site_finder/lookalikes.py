@@ -21,7 +21,7 @@ def lookalikes(company: Company, index: AfnicIndex) -> list[str]:
     known, keys, context = vocabulary(), list[str](), list[str]()
     for name in names_of(company)[:2]:
         pieces = pieces_of(company, name)
-        keys += [*sorted(pieces["own"], key=len, reverse=True)[:3], *pieces["initials"], *pieces["short_initials"]]
+        keys += [*sorted(pieces["own"], key=len, reverse=True), *pieces["initials"], *pieces["short_initials"]]
         town = max(pieces["town_short"], key=len, default="")
         context += [town, *name.trades, *pieces["trade"], *pieces["area"], *(set(name.core) & known.premises)]
     context = list(dict.fromkeys(filter(None, context)))

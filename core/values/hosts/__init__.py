@@ -80,6 +80,7 @@ def _tenant_path(url: str) -> str:
     return "".join(f"/{part}" for part in path_of(url).partition("?")[0].split("/")[1 : count + 1] if part)
 
 
+@lru_cache(maxsize=2048)  # each reader asks about the same few addresses
 def site_key(url: str) -> str:
     """The same for two URLs of one site: the registered domain, or the tenant on a hosted platform."""
     normal = site_url(url)
@@ -91,6 +92,7 @@ def site_key(url: str) -> str:
     return _tenant(host) or domain_of(host).removeprefix("www.")  # a public suffix may have a site of its own
 
 
+@lru_cache(maxsize=2048)
 def site_root(url: str) -> str:
     """The home page of the site that a URL in normal form belongs to."""
     return origin_of(url) + (_tenant_path(url) or "/")
