@@ -1,0 +1,98 @@
+"""How this home's earlier runs departed from the default costs."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...schemas.manifest import Manifest
+from ...schemas.settings import Settings
+from ..proof import reasons
+from ..register.api import SERVICE as REGISTER_API
+from ..store.journal import Journal
+from .costs import FINDER, WORK, Setup, Usage, default_usage, total, working_time
+from .workload import Demand
+
+START_S = 5.5  # Prefect's server and the workers
+_RUNS_READ, _RUNS_USED = 100, 10
+_FOUND_BY_DEFAULT = 0.55
+_NO_SITE = (reasons.NOT_FOUND, reasons.NOT_FOUND_WITHOUT_SEARCH, reasons.AMBIGUOUS, reasons.UNFINISHED)
+# The defaults weigh as much as a run of about 20 companies, so that a tiny run does not overturn them.
+_WEIGHT_IN_ROWS = 20
+_WEIGHT = Usage(register_calls=30, searches=15, lookups=1000, requests=150, work_s=4)
+_MOST_UNSEEN = 0.2  # a run that could not look on more of its rows says little about a sound one
+_PACE_SETTINGS = ("workers", "dask_address", "search", "search_rate", "dns_rate", "sirene_api_rate", "rate_share")
+
+
+class History(NamedTuple):
+    runs: int
+    factors: Usage  # what was counted, over what the defaults expected
+    found: float  # the share of sites found, among those sought
+    joined: float  # the share that open data gave, which are checked and not sought
+
+    def applied_to(self, usage: Usage) -> Usage:
+        return Usage(*(amount * factor for amount, factor in zip(usage, self.factors, strict=True)))
+
+
+def history_of(settings: Settings, journal: Journal, setup: Setup) -> History:
+    runs = [run for run in journal.manifests(_RUNS_READ) if _is_telling(run)][:_RUNS_USED]
+    expected, counted, current = Counter[str](), Counter[str](), settings.without_secrets()
+    for run in runs:
+        then = replace(
+            setup, local_register=f"service {REGISTER_API}" not in run.traffic, afnic="afnic" in run.source_dates,
+            search=setup.search or "any" if _count(run, "search ", "searches") else None, offline=False,
+        )  # fmt: skip
+        groups = {g: Demand(asked=n, asked_with_site=run.asked_with_site.get(g, 0)) for g, n in run.asked.items()}
+        usages = default_usage(groups, run.stages, run.rows, then)
+        defaults, seen = total(usages)._asdict(), _counts(run)
+        if all(run.settings.get(name) == current[name] for name in _PACE_SETTINGS):
+            seen |= _work(run, usages, seen, then)
+        counted.update(seen)
+        expected.update({name: defaults[name] for name in seen})
+    factors = (
+        (counted[name] + weight) / (expected[name] + weight) if weight else 1
+        for name, weight in _WEIGHT._asdict().items()
+    )
+    outcomes = sum((Counter(run.reasons.get(FINDER, {})) for run in runs), Counter[str]())
+    found, missed = (sum(outcomes[reason] for reason in some) for some in (reasons.PROOFS, _NO_SITE))
+    joining = [run for run in runs if "opendata" in run.stages and not run.verify]
+    joined = sum(run.asked_with_site.get(FINDER, 0) for run in joining)
+    return History(
+        len(runs),
+        Usage(*factors),
+        (found + _FOUND_BY_DEFAULT * _WEIGHT_IN_ROWS) / (found + missed + _WEIGHT_IN_ROWS),
+        joined / (sum(run.asked.get(FINDER, 0) for run in joining) + _WEIGHT_IN_ROWS),
+    )
+
+
+def _is_telling(run: Manifest) -> bool:
+    return run.kind == "enrich" and run.status == "completed" and bool(run.asked) and not run.settings.get("offline")
+
+
+def _was_sound(run: Manifest, *stages: str) -> bool:
+    return all(run.could_not_look.get(stage, 0) <= _MOST_UNSEEN * run.rows for stage in stages)
+
+
+def _count(run: Manifest, prefix: str, counter: str) -> int:
+    return sum(counts.get(counter, 0) for name, counts in run.traffic.items() if name.startswith(prefix))
+
+
+def _counts(run: Manifest) -> dict[str, float]:
+    """Those that the run can vouch for."""
+    counts: dict[str, float] = {}
+    if _was_sound(run, "sirene", "officers"):
+        counts["register_calls"] = _count(run, f"service {REGISTER_API}", "calls")
+    if _was_sound(run, FINDER):
+        lookups, searches = _count(run, "dns", "requests"), _count(run, "search ", "searches")
+        counts |= {"lookups": lookups, "requests": _count(run, "", "requests") - lookups}
+        counts["searches"] = searches + _count(run, "search ", "cached") * bool(searches)
+    return counts
+
+
+def _work(run: Manifest, usages: list[Usage], seen: dict[str, float], setup: Setup) -> dict[str, float]:
+    """The workers' time, if no rate limit and no outage can account for the run's."""
+    taken_s = (run.finished_at or 0) - run.started_at - START_S
+    waits = setup.waits(Usage(**seen))
+    if taken_s < START_S or sum(waits.values()) - waits[WORK] > taken_s / 2 or not _was_sound(run, *run.stages):
+        return {}
+    work = [Usage(work_s=usage.work_s) for usage in usages]
+    return {"work_s": total(work).work_s * taken_s / working_time(work, 1, setup)[0]}

@@ -1,0 +1,96 @@
+"""What a run would have to look up: the engine's own plan, held against what the journal remembers."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from ...schemas.settings import Settings
+from ...schemas.stages import REGISTER, groups_of
+from ..cells import corrections
+from ..cells.batch import IS_COMPANY, first_frame
+from ..cells.merge import merge, read_findings
+from ..cells.plan import Plan, open_keys
+from ..engine.stage import load_stage
+from ..store.corrections import corrections_in
+from ..store.identities import company_ids
+from ..store.journal import Journal
+from ..store.redaction import opposed_rows
+from ..values.opposition import Opposition
+
+_ROWS_AT_ONCE = 20_000
+_NO_RUN = -1
+
+
+class Demand(NamedTuple):
+    """On one group of stages. A company that is listed twice is one question."""
+
+    skipped: float = 0  # rows that need nothing of it
+    known: float = 0  # questions whose answers are remembered
+    known_with_site: float = 0
+    asked: float = 0
+    asked_with_site: float = 0  # those that already have a site
+
+    def forgotten(self) -> "Demand":
+        return Demand(self.skipped, 0, 0, self.asked + self.known, self.asked_with_site + self.known_with_site)
+
+
+class Workload(NamedTuple):
+    stages: tuple[str, ...]
+    rows: int
+    known_rows: int  # companies about which nothing is left to ask
+    groups: dict[str, Demand]
+
+    def scaled_to(self, rows: int) -> "Workload":
+        factor = rows / self.rows
+        groups = {group: Demand(*(count * factor for count in demand)) for group, demand in self.groups.items()}
+        return Workload(self.stages, rows, round(self.known_rows * factor), groups)
+
+    def with_group(self, group: str, demand: Demand) -> "Workload":
+        return self._replace(groups=self.groups | {group: demand})
+
+
+def workload_of(
+    settings: Settings, journal: Journal, companies: pl.DataFrame, stages: tuple[str, ...], verify: bool, fresh: bool
+) -> Workload:
+    """A row whose earlier stages are still to answer is taken as it stands, so its later stages count as due."""
+    parts = list(_questions(settings, journal, companies, stages, verify, fresh))
+    rows, groups = pl.concat(parts), {}
+    has_site, is_open = pl.col("has_site"), pl.col("is_open")
+    for group in groups_of(stages):
+        own = rows.filter(group=group)
+        questions = own.filter("is_due").sort("is_open").unique("key", keep="last")
+        kinds = (~is_open, ~is_open & has_site, is_open, is_open & has_site)
+        counts = questions.select(kind.sum().alias(str(place)) for place, kind in enumerate(kinds)).row(0)
+        groups[group] = Demand(own.filter(~pl.col("is_due")).height, *counts)
+    known_rows = companies.select(IS_COMPANY.sum()).item() - rows.filter(is_open)["row"].n_unique()
+    return Workload(stages, companies.height, known_rows, groups)
+
+
+def _questions(
+    settings: Settings, journal: Journal, companies: pl.DataFrame, stages: tuple[str, ...], verify: bool, fresh: bool
+) -> Iterator[pl.DataFrame]:
+    plans = {group: Plan(specs, stages, verify) for group, specs in groups_of(stages).items()}
+    versions = {g: "".join(load_stage(s.name).data_version(settings) for s in plan.specs) for g, plan in plans.items()}
+    opposition, made = Opposition(settings.home), corrections_in(journal)
+    since = time.time() - (0 if fresh else settings.result_days * 86400)
+
+    def identified(given: pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
+        if not (made or opposition):  # nothing else goes by a company's ID
+            return frame
+        return corrections.by_company(frame.with_columns(company_ids(journal, given, frame, remember=False)), made)
+
+    for first_row in range(0, companies.height, _ROWS_AT_ONCE):
+        given = first_frame(companies.slice(first_row, _ROWS_AT_ONCE), stages, first_row, verify)
+        given = corrections.by_listing(given, made)
+        frame = given if REGISTER.name in stages else identified(given, given)
+        for group, plan in plans.items():
+            planned = plan.apply(frame, bool(opposition) and opposed_rows(opposition, frame), versions[group])
+            known = journal.known_cells(open_keys(planned), _NO_RUN, since)
+            frame = merge(planned, plan.specs, read_findings(known, plan.specs, _NO_RUN))
+            yield planned.select(
+                "row", "key", group=pl.lit(group), is_due=plan.is_due(), has_site=pl.col("site_web").is_not_null(),
+                is_open=frame.select(plan.is_due()).to_series(),
+            )  # fmt: skip
+            frame = identified(given, frame.drop("key")) if REGISTER in plan.specs else frame.drop("key")
