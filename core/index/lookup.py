@@ -5,12 +5,13 @@ from typing import NamedTuple
 from ...schemas.records import Company
 from ..extract.identifiers import UNLABELLED
 from ..extract.page_text import Zone
-from ..matching.trade_names.matching import NameMatch
+from ..matching.trade_names import names_of
+from ..matching.trade_names.matching import bears_name, match_in_text
 from ..proof import reasons
 from ..proof.agreement import locations, namings, siren_of
 from ..proof.judge import Decision, judge
 from ..proof.objections import far_address
-from ..proof.records import SMALL_PRINT, PhoneFact, SiteFacts, Spot
+from ..proof.records import PhoneFact, SiteFacts, Spot
 from ..values.hosts import is_subdomain, site_key
 from ..values.phones import e164
 from ..values.text import fold
@@ -18,9 +19,10 @@ from ..web.gateway import Web
 from . import index_path
 from .entries import Entry
 from .storage import SiteIndex
-from .terms import SIREN, name_query, phone_term, place_query
+from .terms import SIREN, any_of, label_query, name_query, phone_term, place_query
 
-_MOST_BY_NUMBER, _MOST_BY_NAME = 8, 24
+_MOST_READ, _MOST_SITES = 24, 8  # entries for one query; and sites that one business may well have
+_PROOFS = (reasons.BY_SIREN, reasons.BY_NAME_AND_ADDRESS)  # among millions of sites, a name alone proves nothing
 # The activity codes of those whose details stand on other businesses' sites: software, hosting, directories,
 # advertising, design, telecoms, franchising.
 _ON_OTHERS_SITES = ("58", "60.39", "61", "62", "63", "70.2", "73", "74.1", "77.4")
@@ -28,6 +30,7 @@ _ON_OTHERS_SITES = ("58", "60.39", "61", "62", "63", "70.2", "73", "74.1", "77.4
 
 class Hit(NamedTuple):
     entry: Entry
+    site: SiteFacts
     decision: Decision
 
 
@@ -45,90 +48,78 @@ def candidates(index: SiteIndex, company: Company) -> list[Entry]:
     if company.pays != "FR":
         return []
     phone, siren = company.telephone and e164(company.telephone, company.pays), siren_of(company)
-    numbers = [SIREN + siren] if siren and siren.isdecimal() else []
-    found = index.search(numbers[0], _MOST_BY_NUMBER + 1) if numbers else []
-    if len(found) <= _MOST_BY_NUMBER:  # otherwise its own site may be among the rest
-        numbers = []
-    ties = [*numbers, *([phone_term(phone)] if phone else []), *filter(None, [place_query(company)])]
+    number = SIREN + siren if siren and siren.isdecimal() else None
+    found = index.search(number, _MOST_READ) if number else []
+    if len(found) == 1 and bears_name(found[0].url, company):
+        return found
+    ties = any_of((phone and phone_term(phone), place_query(company)))
     if ties and (name := name_query(company)):
-        found += index.search(f"({' OR '.join(ties)}) AND {name}", _MOST_BY_NAME)
+        found += index.search(f"{ties} AND {name}", _MOST_READ)
+    if len(found) >= _MOST_READ and (label := label_query(company)):  # its own site may be among the rest
+        found += index.search(f"{any_of((number, ties))} AND {label}", _MOST_READ)
     return list({entry.url: entry for entry in found}.values())
 
 
 def look_up(index: SiteIndex, company: Company) -> list[Hit]:
     """The sites that their facts prove to be the company's, best first."""
-    judged = [Hit(entry, judge(company, entry.facts)) for entry in candidates(index, company) if entry.facts]
-    by_siren = [hit for hit in judged if hit.decision.reason == reasons.BY_SIREN]
-    by_address = [
-        hit
-        for hit in judged
-        if hit.decision.reason == reasons.BY_NAME_AND_ADDRESS and not _only_lists_it(company, _facts(hit))
-    ]
-    by_siren, by_address = _own_among(company, by_siren), _without_namesakes(company, by_address)
-    if by_siren and any(_prominence(company, _facts(hit)) == 2 and _is_at_its_door(company, hit) for hit in by_address):
-        by_siren = [hit for hit in by_siren if _prominence(company, _facts(hit))]
-    if len(hits := [*by_siren, *by_address]) > 1:
-        hits.sort(key=lambda hit: (hit in by_address, is_subdomain(hit.entry.url), -_prominence(company, _facts(hit))))
-    return [hit for hit in hits if not (company.rejected and company.rejects(site_key(hit.entry.url)))]
+    entries = (e for e in candidates(index, company) if not (company.rejected and company.rejects(site_key(e.url))))
+    judged = (Hit(entry, entry.facts, judge(company, entry.facts)) for entry in entries if entry.facts)
+    proved = [hit for hit in judged if hit.decision.reason in _PROOFS and not _only_lists_it(company, hit)]
+    hits = _without_clients(company, _without_namesakes(company, proved))
+    return sorted(hits, key=lambda hit: (is_subdomain(hit.entry.url), _PROOFS.index(hit.decision.reason)))
 
 
-def _facts(hit: Hit) -> SiteFacts:
-    assert hit.entry.facts
-    return hit.entry.facts
-
-
-def _prominence(company: Company, site: SiteFacts) -> int:
-    """2 if the domain bears the company's name, 1 if the title does, else 0."""
-    spots = {naming.fact.spot for naming in namings(company, site) if naming.match > NameMatch.PARTIAL}
-    return 2 if Spot.DOMAIN in spots else int(Spot.HEADLINE in spots)
-
-
-def _own_among(company: Company, hits: list[Hit]) -> list[Hit]:
-    """A host, an agency or a franchisor may stand as the publisher of its clients' sites, SIREN and all.
-
-    A name leads to few such sites, but the number leads to every one. So where the domain is not the company's name,
-    the number must single out one site, in the company's own area.
-    """
-    ranks = [_prominence(company, _facts(hit)) for hit in hits]
-    best = max(ranks, default=0)
-    is_crowded = len(hits) > _MOST_BY_NUMBER
-    hits = [hit for hit, rank in zip(hits, ranks, strict=True) if rank == best]
-    if best == 2:
-        return hits
-    if is_crowded or (best == 0 and (company.naf or "").startswith(_ON_OTHERS_SITES)):
-        return []
-    if not _is_one_site(hits):
-        hits = [hit for hit in hits if _is_at_its_door(company, hit)]
-    hits = [hit for hit in hits if not far_address(company, locations(company, _facts(hit)))]
-    return hits if _is_one_site(hits) else []
+def _only_lists_it(company: Company, hit: Hit) -> bool:
+    """A network's site gives its members' addresses in its pages, and its own address and number in the small print."""
+    has_number = any(number.form != UNLABELLED for number in hit.site.sirens)
+    if hit.decision.reason == reasons.BY_SIREN or not (has_number and siren_of(company)):
+        return False
+    signed = [place.nearness for place in locations(company, hit.site) if place.fact.zone is not Zone.BODY]
+    return bool(signed) and not any(signed)
 
 
 def _without_namesakes(company: Company, hits: list[Hit]) -> list[Hit]:
-    """Several sites of that name in one town are the same business only if they share a street or a phone."""
+    """Several sites of one name in one town are the same business's only if they share a street or a phone."""
     if len(hits) < 2:
         return hits
-    if at_its_door := [hit for hit in hits if _is_at_its_door(company, hit)]:
-        return at_its_door
-    details = [
-        {*(fact.value for fact in site.phones), *(fold(fact.street) for fact in site.addresses if fact.street)}
-        for site in map(_facts, hits)
-    ]
-    return hits if set.intersection(*details) else []
+    sure = [hit for hit in hits if hit.decision.reason == reasons.BY_SIREN or _is_at_its_door(company, hit)]
+    shared = set.union(*map(_details, sure)) if sure else set.intersection(*map(_details, hits))
+    return [hit for hit in hits if hit in sure or shared & _details(hit)]
+
+
+def _without_clients(company: Company, hits: list[Hit]) -> list[Hit]:
+    """A host, an agency or a franchisor may stand as the publisher of its clients' sites, address, SIREN and all.
+
+    Guesses and search lead to few such sites, but a look-up leads to every one. So unless a domain is the company's
+    name, its details must single out one site, in its own area.
+    """
+    if in_domain := [hit for hit in hits if bears_name(hit.entry.url, company)]:
+        return in_domain
+    if not 0 < len(hits) <= _MOST_SITES:
+        return []
+    if (works_for_others := _works_for_others(company, hits)) or len(hits) > 1:
+        in_title = [hit for hit in hits if any(n.fact.spot is Spot.HEADLINE for n in namings(company, hit.site))]
+        hits = in_title if in_title or works_for_others else hits
+    if not _is_one_site(hits):
+        hits = [hit for hit in hits if _is_at_its_door(company, hit)]
+    hits = [hit for hit in hits if not far_address(company, locations(company, hit.site))]
+    return hits if _is_one_site(hits) else []
+
+
+def _works_for_others(company: Company, hits: list[Hit]) -> bool:
+    credits = (hit.entry.builder for hit in hits if hit.entry.builder)
+    is_credited = any(match_in_text(credit, name, company) for credit in credits for name in names_of(company))
+    return is_credited or (company.naf or "").startswith(_ON_OTHERS_SITES)
+
+
+def _details(hit: Hit) -> set[str]:
+    return {*(fact.value for fact in hit.site.phones), *(fold(f.street) for f in hit.site.addresses if f.street)}
 
 
 def _is_at_its_door(company: Company, hit: Hit) -> bool:
-    return any(place.is_same_street or isinstance(place.fact, PhoneFact) for place in locations(company, _facts(hit)))
+    return any(place.is_same_street or isinstance(place.fact, PhoneFact) for place in locations(company, hit.site))
 
 
 def _is_one_site(hits: list[Hit]) -> bool:
     """Be it served under several domains."""
-    return len({names[0].quote if (names := _facts(hit).names) else hit.entry.url for hit in hits}) <= 1
-
-
-def _only_lists_it(company: Company, site: SiteFacts) -> bool:
-    """A network's site gives its members' addresses in its pages, and its own address and number in the small print."""
-    located = locations(company, site)
-    if any(place.nearness and place.fact.zone in SMALL_PRINT for place in located):
-        return False
-    has_other_siren = siren_of(company) is not None and any(number.form != UNLABELLED for number in site.sirens)
-    return has_other_siren and any(place.fact.zone is not Zone.BODY and not place.nearness for place in located)
+    return len({hit.site.names[0].quote if hit.site.names else hit.entry.url for hit in hits}) <= 1

@@ -104,7 +104,9 @@ async def _entry_of(site: Site, url: str) -> Entry:
         pages.unread += contact.unread
         found = facts(pages.read)
     software = next((tool.name for tool in tools_on([home]) if tool.category is Category.CMS), None)
-    builder = builder_of(pages.read, Company(nom=found.publisher.quote if found.publisher else None))
+    builder = builder_of(pages.read, _NOBODY)
+    if builder and not builder.domain and found.publisher:  # the owner may have made it
+        builder = builder_of(pages.read, Company(nom=found.publisher.quote))
     return Entry(
         site_root(home.url) if domain_at(home.url) == domain_at(url) else url,
         NEEDS_BROWSER if is_shell(home) and pages.needs_browser else LIVE,

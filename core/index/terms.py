@@ -1,6 +1,7 @@
 """The terms that a site is filed under, and the queries that a company is sought by. They only gather candidates."""
 
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 
 from ...schemas.records import Company
 from ..matching.places import SAINT, communes_for, postcodes_of, towns_of
@@ -12,9 +13,12 @@ from ..proof.records import AddressFact, SiteFacts
 from ..values.hosts import site_label
 from ..values.text import words
 
-SIREN, _PHONE, _POSTCODE = "0s", "0t", "0p"  # what such terms start with
-_STEM = 7  # letters, since the register cuts long words short
-_MOST_WORDS, _MOST_POSTCODES, _LONGEST_TOWN = 48, 40, 6
+SIREN, _PHONE, _POSTCODE, _LABEL = "0s", "0t", "0p", "0d"  # what such terms start with
+_BOILERPLATE = frozenset({
+    "copyright", "tous", "droits", "reserves", "all", "rights", "reserved", "mentions", "legales", "accueil", "www",
+    "est", "edite", "editeur", "siege", "siret", "siren", "rcs", "euros", "tel",
+})  # fmt: skip
+_MOST_WORDS, _MOST_POSTCODES, _LONGEST_TOWN = 32, 40, 6
 
 
 def terms_of(site: SiteFacts) -> str:
@@ -23,10 +27,16 @@ def terms_of(site: SiteFacts) -> str:
     spelt = (
         long for word in (*label, *said) for long in (SAINT.get(word) or known.abbreviations.get(word, word)).split()
     )
-    stems = list(dict.fromkeys(_stem(word) for word in spelt if word not in known.small))[:_MOST_WORDS]
+    stems = list(dict.fromkeys(_stem(word) for word in spelt if _may_name(word)))[:_MOST_WORDS]
     postcodes = [_POSTCODE + postcode for address in site.addresses for postcode in _postcodes_at(address)]
     numbers = [*(SIREN + fact.value for fact in site.sirens), *(phone_term(fact.value) for fact in site.phones)]
-    return " ".join(dict.fromkeys((*numbers, *postcodes, *([*stems, "".join(label)] if postcodes or numbers else ()))))
+    return " ".join(
+        dict.fromkeys((*numbers, *postcodes, *([*stems, _LABEL + "".join(label)] if postcodes or numbers else ())))
+    )
+
+
+def _may_name(word: str) -> bool:
+    return word not in vocabulary().small and word not in _BOILERPLATE
 
 
 def phone_term(e164: str) -> str:
@@ -35,32 +45,36 @@ def phone_term(e164: str) -> str:
 
 def name_query(company: Company) -> str | None:
     """Any of its names, in a site's own words or glued together in its domain."""
-    return _any_of(option for name in names_of(company) for option in _spellings(name))
+    return any_of((*(option for name in names_of(company) for option in _spellings(name)), label_query(company)))
+
+
+def label_query(company: Company) -> str | None:
+    """Any of its names as a whole domain."""
+    spellings = (spelt for name in names_of(company) for spelt in (name.core, name.words, name.significant) if spelt)
+    return any_of(_LABEL + "".join(spelt) for spelt in spellings)
 
 
 def place_query(company: Company) -> str | None:
     communes = communes_for(company.code_postal, company.ville) if company.ville else ()
     postcodes = [company.code_postal or "", *(postcode for code in communes for postcode in by_code()[code].postcodes)]
-    return _any_of(_POSTCODE + postcode for postcode in postcodes[:_MOST_POSTCODES] if postcode.isdecimal())
+    return any_of(_POSTCODE + postcode for postcode in postcodes[:_MOST_POSTCODES] if postcode.isdecimal())
 
 
-def _any_of(options: Iterable[str]) -> str | None:
+def any_of(options: Iterable[str | None]) -> str | None:
     return f"({either})" if (either := " OR ".join(dict.fromkeys(filter(None, options)))) else None
 
 
 def _spellings(name: TradeName) -> Iterator[str]:
-    own = name.core or name.significant
-    longest = sorted(own, key=len)[-2:]
-    yield " ".join(map(_stem, longest))  # both
-    if len(own) > 1:
-        yield _stem("".join(own))
-        yield from (_stem(word) for word in longest if len(own) == 2 and is_rare(word))
-    if len(name.words) > 1:
-        yield from map("".join, (own, name.words, name.significant))
+    own = [word for word in name.core or name.significant if _may_name(word)]
+    yield from (_stem("".join(spelt)) for spelt in (own, name.significant))
+    # Any two of the longest words, since the register cuts some short.
+    yield from map(" ".join, combinations(map(_stem, sorted(own, key=len)[-3:]), 2))
+    if len(own) == 2 and any(rare := list(map(is_rare, own))) and not all(rare):  # it may stand without the other
+        yield _stem(own[rare.index(True)])
 
 
 def _stem(word: str) -> str:
-    return word if len(word) < 4 else word.removesuffix("s")[:_STEM]
+    return word if len(word) < 4 else word.removesuffix("s")
 
 
 def _postcodes_at(address: AddressFact) -> Iterable[str]:
