@@ -28,6 +28,7 @@ _IMPORT = re.compile(rb"""(?:from|import)\s?(\(?)\s?["'`](\.{0,2}/[^"'`\s]{1,200
 _TERM = r"""(?:"[^"]{0,80}"|\(?\{[^{}]{0,20000}+\}\[\w+\](?:\|\|\w+\))?|\w{1,8}\b)"""
 _CHUNK_ADDRESS = re.compile(rf"""(?:return ?|=>)(?:\w+\.p\+)?((?:{_TERM}\+){{1,8}}"[\w.-]{{0,30}}\.js")""")
 _FOOTER_FILE = re.compile(rb"""["'`]([\w./-]{0,80}?(?:footer|pied)[\w-]{0,20}\.html?)["'`?]""")
+_CHUNK_LOAD = re.compile(r"\.e\((\d{1,6})\)")  # all there is to go by when the formula holds no table
 _CHUNK = re.compile(r'"?([\w-]{1,80})"?:"([^"]{1,80})"')
 
 
@@ -93,7 +94,10 @@ def _named_in(script: Page) -> Iterator[tuple[str, int]]:
 def _webpack_chunks(script: Page) -> Iterator[str]:
     for formula in _CHUNK_ADDRESS.finditer(script.source) if b'.js"' in script.body else ():
         terms = [(term, dict(_CHUNK.findall(term))) for term in re.findall(_TERM, formula[1])]
-        for chunk in next((names for _, names in reversed(terms) if names), ()):
+        listed = next((list(names) for _, names in reversed(terms) if names), None)
+        if not listed and ".u=" in script.source[max(0, formula.start() - 20) : formula.start()]:
+            listed = _CHUNK_LOAD.findall(script.source)
+        for chunk in listed or ():
             address = "".join(term[1:-1] if term[0] == '"' else names.get(chunk, chunk) for term, names in terms)
             # It is relative to the app's root, which this script is somewhere below.
             root, folder, _ = path_of(script.url).rpartition(f"/{address.partition('/')[0]}/")

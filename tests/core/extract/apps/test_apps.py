@@ -101,8 +101,9 @@ NOTICE = 'j("main",{children:[j("h1",{children:"Mentions l\\xe9gales"}),j("p",{c
             {"/assets/Legal-b2.js": 'import{c as e}from"./index-a1.js";' + NOTICE % "e.id"},
         ),
         ('n.u=e=>"assets/"+e+"."+{7:"c3",12:"d4"}[e]+".chunk.js"', {"/assets/12.d4.chunk.js": NOTICE % f'"{OWN}"'}),
+        ('n.u=e=>"assets/"+e+".c3.js",n.e(12).then(show)', {"/assets/12.c3.js": NOTICE % f'"{OWN}"'}),
     ],
-    ids=["module", "webpack"],
+    ids=["module", "webpack", "webpack's only chunk"],
 )
 def test_a_lazy_chunk_is_read(read, code, files):
     assert read(code, files)["siren_site"] == OWN
