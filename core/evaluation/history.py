@@ -34,13 +34,12 @@ class History(NamedTuple):
 
 
 def history_of(settings: Settings, journal: Journal, setup: Setup) -> History:
-    runs = [run for run in journal.manifests(_RUNS_READ) if _is_telling(run)][:_RUNS_USED]
+    recent = journal.manifests(_RUNS_READ)
+    runs = [run for run in recent if _is_telling(run)][:_RUNS_USED]
+    first_indexing = min((run.number for run in recent if run.kind == "index"), default=0)
     expected, counted, current = Counter[str](), Counter[str](), settings.without_secrets()
     for run in runs:
-        then = replace(
-            setup, local_register=f"service {REGISTER_API}" not in run.traffic, afnic="afnic" in run.source_dates,
-            search=setup.search or "any" if _count(run, "search ", "searches") else None, offline=False,
-        )  # fmt: skip
+        then = _setup_of(run, setup, first_indexing)
         groups = {g: Demand(asked=n, asked_with_site=run.asked_with_site.get(g, 0)) for g, n in run.asked.items()}
         usages = default_usage(groups, run.stages, run.rows, then)
         defaults, seen = total(usages)._asdict(), _counts(run)
@@ -61,6 +60,19 @@ def history_of(settings: Settings, journal: Journal, setup: Setup) -> History:
         Usage(*factors),
         (found + _FOUND_BY_DEFAULT * _WEIGHT_IN_ROWS) / (found + missed + _WEIGHT_IN_ROWS),
         joined / (sum(run.asked.get(FINDER, 0) for run in joining) + _WEIGHT_IN_ROWS),
+    )
+
+
+def _setup_of(run: Manifest, today: Setup, first_indexing: int) -> Setup:
+    """With today's rates, which matter only for a run that had them too."""
+    has_search = [name.lower() for name in run.settings.get("search", ())] != ["none"]
+    return replace(
+        today,
+        local_register=f"service {REGISTER_API}" not in run.traffic,
+        afnic="afnic" in run.source_dates,
+        index=today.index and run.number > first_indexing,
+        search=(today.search or "another") if has_search else None,
+        offline=False,
     )
 
 
