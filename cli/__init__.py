@@ -20,6 +20,7 @@ COMMANDS = {
     "audit": "Write a factual brief on a site.",
     "why": "Show the evidence behind a verdict.",
     "correct": "Correct or reject a company's site, e-mail, phone or SIREN, for good.",
+    "review": "Draw a sample of a run for a person to mark, and score its precision.",
     "runs": "List the runs, or show one's manifest.",
     "sql": "Run a read-only query on the results.",
     "export": "Write a run's rows, finished or not.",

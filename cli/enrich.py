@@ -21,6 +21,7 @@ def enrich(
     columns: str | None = None,
     fresh: bool = False,
     offline: bool = False,
+    plan: bool = False,
 ) -> None:
     """Find and prove the register entry, website and contacts of each company in a list.
 
@@ -34,8 +35,14 @@ def enrich(
         columns: Add only these to the list's own: columns or stages separated by commas, or `essential`.
         fresh: Look again, even where a result or a page is still remembered.
         offline: Use only local data sets, cached pages and remembered results.
+        plan: Only say what the run would do and cost, with these settings and with others. Nothing is sent.
     """
     settings = load_settings(offline=True) if offline else load_settings()
+    if plan:
+        from .plan_display import print_plan  # loads Polars
+
+        print_plan(settings, list_path, stages, _parsed(mapping), verify=verify, fresh=fresh)
+        return
     output = output or _beside(list_path)
     run, nothing_reached = launch(
         settings,

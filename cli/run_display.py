@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from ..core.engine.summary import funnel
+from ..core.engine.summary import LONG_RUN, funnel
 from ..core.sources.progress import watching
 from ..schemas.manifest import Manifest
 from ..schemas.settings import Settings
@@ -42,8 +42,9 @@ def progress_bars(run: "Enrichment") -> Iterator[None]:
                 bars.update(tasks[group], completed=done)
             if run.manifest.paused != paused:
                 console.print((paused := run.manifest.paused) or "Carrying on.", style="yellow")
-            for notice in run.manifest.notices[told:] if console.is_terminal else ():
-                console.print(notice, style="yellow")
+            for notice in run.manifest.notices[told:]:
+                if console.is_terminal or notice.startswith(LONG_RUN):  # a log gets the others with the summary
+                    console.print(notice, style="yellow", soft_wrap=True)
                 told += 1
 
     follower = threading.Thread(target=follow, daemon=True)

@@ -7,11 +7,13 @@ import msgspec
 from cyclopts import Parameter
 
 from ..core.engine.summary import reason_counts
+from ..core.evaluation.scores import score_of
 from ..core.store.database import publish
 from ..core.store.journal import Journal
 from ..schemas.errors import InputError
 from ..schemas.manifest import Manifest
 from ..schemas.settings import load_settings
+from .score_display import score_lines
 from .terminal import print_lines, table_lines
 
 
@@ -33,7 +35,8 @@ def runs(
     if as_json:
         print(msgspec.json.format(msgspec.json.encode(found)).decode())
     elif isinstance(found, Manifest):
-        print_lines(_details(found))
+        score = score_of(home, found)
+        print_lines([*_details(found), *(["", "Reviewed:", *score_lines(score)] if score else [])])
     else:
         print_lines(_listing(found) if found else ["No runs yet. `siteproof enrich LIST` makes one."])
     if found:
@@ -68,6 +71,11 @@ def _listing(manifests: list[Manifest]) -> list[str]:
     return table_lines(header, rows, [name in ("rows", "seconds") for name in header])
 
 
+def _counted(run: Manifest, prefix: str, counter: str) -> str:
+    named = ((name.removeprefix(prefix), counts) for name, counts in run.traffic.items() if name.startswith(prefix))
+    return ", ".join(f"{name} {counts[counter]:,}" for name, counts in named if counts.get(counter))
+
+
 def _details(run: Manifest) -> list[str]:
     facts = {
         "Run": run.run_id,
@@ -84,6 +92,8 @@ def _details(run: Manifest) -> list[str]:
         "Output": run.output_path,
         "Output hash": run.output_hash,
         "Data sets": ", ".join(f"{name} {date}" for name, date in run.source_dates.items()),
+        "Searches": _counted(run, "search ", "searches"),
+        "Calls": _counted(run, "service ", "calls"),
     }
     lines = [f"{label:12} {value}" for label, value in (facts | run.details).items() if value]
     if counts := [(stage, f"{rows:,}", reason) for stage, reason, rows in reason_counts(run)]:

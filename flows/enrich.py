@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from prefect import State, flow, task
+from prefect import State, flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.runtime import flow_run, task_run
@@ -13,6 +13,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..core.engine.enrichment import MAX_BATCHES_IN_FLIGHT, Enrichment
 from ..core.engine.opening import open_enrichment, source_of
+from ..core.evaluation.estimate import long_run_notices
 from ..core.register import CompanyFilter
 from ..schemas.errors import UnreachedRowsError
 from ..schemas.settings import load_settings
@@ -75,6 +76,9 @@ def enrich_list(
                 open_enrichment(settings, source, output_path, stages, run_id=flow_run.get_id(), **options)
             )
         with watched(run):
+            for notice in long_run_notices(run.settings, run.record.journal, run.manifest, run.listing):
+                run.manifest.notices.append(notice)
+                get_run_logger().warning(notice)
             last_tasks: list[PrefectFuture[pl.DataFrame]] = []
             for batch, first_frame in enumerate(run.batches(), 1):
                 frame: Any = first_frame  # then a future, which Prefect resolves

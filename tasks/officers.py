@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from ..core.engine.stage import TableStage
 from ..core.register.api import Api
-from ..core.register.api_batch import decide_each, wait_notices
+from ..core.register.api_batch import decide_each
 from ..core.register.lookup import NOT_FRENCH
 from ..core.register.replies import Unit
 from ..core.register.scorer import Found
@@ -55,8 +55,4 @@ def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple[int, 
     return decide_each(companies, Api(web), _verdict)
 
 
-async def _prepare(rows: int, web: Web) -> list[str]:
-    return wait_notices(rows, web.settings, "To save time, run the `officers` stage on a shortlist only.")
-
-
-STAGE = TableStage(name="officers", decide=_decide, prepare=_prepare)
+STAGE = TableStage(name="officers", decide=_decide)

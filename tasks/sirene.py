@@ -7,7 +7,7 @@ from threading import get_ident
 
 from ..core.engine.stage import TableStage
 from ..core.register.api import Api
-from ..core.register.api_batch import decide_each, wait_notices
+from ..core.register.api_batch import decide_each
 from ..core.register.local import LocalRegister, usable_copy, warm_up
 from ..core.register.lookup import look_up
 from ..core.sources import Copy
@@ -17,7 +17,6 @@ from ..schemas.settings import Settings
 
 _RULES = 2  # raised when a change makes remembered verdicts wrong
 _ROWS_TO_WARM_UP = 10_000
-_SYNC_ADVICE = "`siteproof sources sync sirene` downloads the register (3 GB) and then matches them on this machine."
 
 
 @lru_cache(maxsize=1)
@@ -37,12 +36,9 @@ async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple
 
 
 async def _prepare(rows: int, web: Web) -> list[str]:
-    settings = web.settings
-    if copy := usable_copy(settings):
-        if rows >= _ROWS_TO_WARM_UP:
-            await asyncio.to_thread(warm_up, copy)
-        return []
-    return wait_notices(rows, settings, _SYNC_ADVICE)
+    if (copy := usable_copy(web.settings)) and rows >= _ROWS_TO_WARM_UP:
+        await asyncio.to_thread(warm_up, copy)
+    return []
 
 
 def _data_version(settings: Settings) -> str:

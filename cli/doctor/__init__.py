@@ -6,8 +6,18 @@ from ...schemas.settings import load_settings
 from ..terminal import print_lines
 
 
-def doctor() -> int:
-    """Make one small call to each configured service and exit, and say what to fix. Exits with 1 if anything failed."""
+def doctor(*, accuracy: bool = False, sample: int = 200, seed: int = 0) -> int:
+    """Make one small call to each configured service and exit, and say what to fix. Exits with 1 if anything failed.
+
+    Args:
+        accuracy: Instead, measure the site finder live, on companies whose site open data gives. Nothing is kept.
+        sample: How many companies --accuracy looks up.
+        seed: Another number draws another sample.
+    """
+    if accuracy:
+        from ..accuracy_display import print_accuracy
+
+        return print_accuracy(load_settings(), sample, seed)
     from .checkup import Health, check_everything
 
     findings = asyncio.run(check_everything(load_settings()))

@@ -2,6 +2,7 @@
 
 from ...schemas.manifest import Manifest
 
+LONG_RUN = "Expected to take"  # how the notice of a run that will take hours begins
 _FUNNEL = {
     "siren": "in the register",
     "site_web": "with a website",

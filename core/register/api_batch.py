@@ -7,13 +7,11 @@ from itertools import islice
 from ...schemas import reasons
 from ...schemas.errors import ServiceError
 from ...schemas.records import Company, Evidence, Verdict
-from ...schemas.settings import Settings
 from ..web.faults import Fault, note_fault
 from .api import Api, RefusedQueryError
 
 QUERY_REFUSED = "requête refusée par le registre"
 _IN_FLIGHT = 6
-_LONG_WAIT_S = 120  # worth a notice
 
 
 async def decide_each(
@@ -41,11 +39,3 @@ async def decide_each(
         for task in running:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)
-
-
-def wait_notices(rows: int, settings: Settings, advice: str) -> list[str]:
-    wait_s = rows / (settings.sirene_api_rate * settings.rate_share)
-    if wait_s < _LONG_WAIT_S or settings.offline:
-        return []
-    wait = f"{wait_s / 60:.0f} minutes" if wait_s < 2 * 3600 else f"{wait_s / 3600:.1f} hours"
-    return [f"The register's API will take at least {wait} for {rows:,} rows. {advice}"]
