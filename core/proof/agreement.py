@@ -1,17 +1,20 @@
 """Holding each of a site's facts against a company: which bear its name, and which put it where the row does."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from ...schemas.records import Company, Evidence
+from ..matching.places import town_key, towns_of
 from ..matching.trade_names import TradeName, names_of
 from ..matching.trade_names.matching import NameMatch, match_in_label, match_in_text
-from ..matching.trade_names.nearness import Nearness, is_same_street, nearness
+from ..matching.trade_names.nearness import CITIES, Nearness, is_same_street, nearness
 from ..values.hosts import site_label
 from ..values.phones import e164
 from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
 
+_CEDEX = re.compile(r"cedex ?(\d\d?)\b", re.IGNORECASE)
 _match = lru_cache(maxsize=2048)(match_in_text)  # a site is judged again after each page
 
 
@@ -74,5 +77,20 @@ def locate(company: Company, addresses: Iterable[AddressFact]) -> list[Location]
     return [
         Location(near, fact, bool(near) and is_same_street(fact.street or "", company))
         for fact in addresses
-        if (near := nearness(fact.postcode, fact.town, company)) or fact.postcode
+        if (near := _nearness(fact, company)) or fact.postcode
     ]
+
+
+def _nearness(fact: AddressFact, company: Company) -> Nearness:
+    near = nearness(fact.postcode, fact.town, company)
+    if near is Nearness.SAME and fact.postcode != company.code_postal and town_key(company.ville or "") in CITIES:
+        ours, theirs = _district(company.code_postal, company.ville or ""), _district(fact.postcode, fact.quote)
+        return Nearness.NEARBY if ours and theirs and ours != theirs else near
+    return near
+
+
+def _district(postcode: str | None, text: str) -> int | None:
+    """In a city of districts, "CEDEX 16" is in the 16th, which its postcode does not say."""
+    if cedex := _CEDEX.search(text):
+        return int(cedex[1])
+    return int(postcode[3:]) if postcode and towns_of(postcode) else None

@@ -57,7 +57,8 @@ def judge(company: Company, site: SiteFacts) -> Decision:
         is_signed = best.fact.zone is not Zone.BODY or any(n.fact.spot is not Spot.HEADLINE for n in named)
         return Decision(reasons.BY_NAME_AND_ADDRESS, (named[0].evidence, best.evidence), is_signed and not siren)
     if located and (company.code_postal or company.ville):
-        return lost(reasons.NAMESAKE, located[0].fact)
+        nearest = max(located, key=lambda location: location.nearness)
+        return lost(reasons.MAYBE_NAMESAKE if nearest.nearness else reasons.NAMESAKE, nearest.fact)
     return _by_name_alone(company, site, named)
 
 

@@ -21,6 +21,7 @@ from .given_site import check_given_site
 _AT_ONCE = 3  # candidates opened together, so that one that hangs does not hold up the next
 _ENOUGH = (reasons.BY_SIREN, reasons.BY_NAME_AND_ADDRESS)
 _PLACED = (*_ENOUGH, reasons.BY_CHAIN_PAGE)
+_NAMESAKES = (reasons.NAMESAKE, reasons.MAYBE_NAMESAKE, reasons.OTHER_SIREN)
 
 
 def _key(candidate: Candidate) -> str:
@@ -64,7 +65,7 @@ def _choose(checks: list[CandidateCheck]) -> tuple[CandidateCheck | None, bool]:
         is_shared = len({check.decision.evidence[-1].matched_text for check in equals}) > 1
     else:
         is_shared = any(_rank(c) == _rank(best) and site_key(c.url) != site_key(best.url) for c in equals) or any(
-            check.decision.reason in (reasons.NAMESAKE, reasons.OTHER_SIREN) for check in checks
+            check.decision.reason in _NAMESAKES for check in checks
         )
     return (None, True) if is_shared else (best, False)
 

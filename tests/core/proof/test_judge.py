@@ -96,6 +96,9 @@ def test_a_business_that_changed_hands_is_known_by_its_door():
     [
         ("75017 Paris", {"code_postal": "75010"}, False, False),
         ("75017 Paris", {"code_postal": "75010", "adresse": "1 RUE HAUTE"}, True, True),
+        ("75006 Paris", {"code_postal": "75783", "ville": "PARIS CEDEX 16"}, False, False),
+        ("75016 Paris", {"code_postal": "75783", "ville": "PARIS CEDEX 16"}, True, True),
+        ("75783 Paris Cedex 16", {"code_postal": "75006", "ville": "Paris"}, False, False),
         ("31300 Toulouse", {"code_postal": "31000"}, False, True),
         ("31300 Toulouse", {"code_postal": None}, False, True),
         ("40220 Tarnos", {"code_postal": None}, True, True),
