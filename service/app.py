@@ -19,7 +19,7 @@ from ..core.lists.limits import MEGABYTE
 from ..core.store.journal import Journal
 from ..schemas.errors import InputError, SiteproofError
 from ..schemas.settings import VERSION, Settings, without_credentials
-from . import api, corrections, downloads, pages, prospects
+from . import api, corrections, downloads, pages, prospects, reviews
 from .access import AccessControl
 from .jobs import Jobs
 from .language import translated_message
@@ -34,7 +34,14 @@ def create_app(jobs: Jobs, prefect_ui: str, token: str) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="siteproof", version=VERSION, docs_url=None, redoc_url=None)
     app.state.jobs, app.state.prefect_ui = jobs, prefect_ui
-    for routes in (prospects, api, downloads, corrections, pages):  # /api/jobs/prospects before /api/jobs/{kind}
+    for routes in (
+        prospects,
+        api,
+        downloads,
+        corrections,
+        reviews,
+        pages,
+    ):  # /api/jobs/prospects before /api/jobs/{kind}
         app.include_router(routes.router)
     complete_description(app)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))

@@ -32,7 +32,16 @@ _EXAMPLES: dict[str, Any] = {
     "Plan": {
         "rows": 120, "headers": ["Société", "Ville", "Notes"], "columns": {"nom": "Société", "ville": "Ville"},
         "unread_headers": ["Notes"], "first_rows": [{"nom": "Boulangerie Quillevent", "ville": "Saint-Malo"}],
-        "notices": [],
+        "known_rows": 14, "seconds": 240.0, "notices": [],
+    },
+    "SampleValue": {
+        "row": 3, "company": "Boulangerie Quillevent", "field": "telephone", "value": "+33261914012",
+        "reason": "téléphone trouvé sur le site", "link": "https://le-fournil-des-remparts.fr/contact",
+        "quote": "« Tél. 02 61 91 40 12 »", "is_right": None,
+    },
+    "Precision": {
+        "field": "site_web", "reason": "SIREN vérifié sur le site", "values": 52, "marked": 20, "right": 20,
+        "interval": [0.84, 1.0],
     },
 }  # fmt: skip
 
@@ -66,7 +75,8 @@ def documented(curl: str, *errors: int, body: dict[str, Any] | None = None) -> d
     source = 'curl -H "Authorization: Bearer $TOKEN" ' + re.sub("/", "localhost:8420/", curl, count=1)
     return {
         "responses": {status: {"model": Problem, "description": ERRORS[status]} for status in statuses},
-        "openapi_extra": {"x-codeSamples": [{"lang": "sh", "source": source}]} | ({"requestBody": body} if body else {}),
+        "openapi_extra": {"x-codeSamples": [{"lang": "sh", "source": source}]}
+        | ({"requestBody": body} if body else {}),
     }
 
 

@@ -1,4 +1,4 @@
-"""A run's pages: its rows, its call list and its sheets."""
+"""A run's pages: its rows, its call list, its sheets and its sample to mark."""
 
 from typing import Annotated, Any
 from uuid import UUID
@@ -6,6 +6,7 @@ from uuid import UUID
 from fastapi import APIRouter, Depends, Request, Response
 
 from ...core.engine.summary import exit_health
+from ...core.evaluation.scores import review_of, score_of
 from ...core.prospects import NO_SITE_FOUND
 from ...core.store.rows import RunRows
 from ..api import JobId, JobsDependency
@@ -13,9 +14,10 @@ from ..jobs import Jobs
 from ..overview import FUNNEL_COLUMNS
 from ..prospects import SheetRows, calls_of, sheets_reply
 from ..rendering import render
+from ..reviews import SampleSize
 from ..selection import Selection
 from .paging import Page
-from .recent import recent_calls, recent_overview
+from .recent import recent_calls, recent_overview, recent_sample
 from .shown_rows import shown_rows
 
 router = APIRouter()
@@ -56,6 +58,24 @@ def call_list(request: Request, job_id: JobId, jobs: JobsDependency, page: int =
 def sheets(job_id: JobId, jobs: JobsDependency, row: SheetRows = None) -> Response:
     calls = recent_calls(jobs, job_id, _run(jobs, job_id))[0] or calls_of(jobs, job_id)
     return sheets_reply(calls, row, ['<script src="/static/print.js"></script>'])
+
+
+@router.get("/jobs/{job_id}/review")
+def review(request: Request, job_id: JobId, jobs: JobsDependency, size: SampleSize = 20) -> Response:
+    run = RunRows(jobs.journal, manifest := jobs.stopped(job_id))
+    sample, is_preparing = recent_sample(jobs, run, size)
+    return render(
+        request,
+        "review.html",
+        job=jobs.get(job_id),
+        overview=recent_overview(jobs, run)[0],
+        is_ready=sample is not None,
+        is_preparing=is_preparing,
+        sample=sample,
+        size=size,
+        marks={(one.row, one.field): one.is_right for one in review_of(jobs.journal.home, manifest).marks},
+        score=score_of(jobs.journal.home, manifest),
+    )
 
 
 def _run(jobs: Jobs, job_id: UUID) -> RunRows | None:

@@ -44,6 +44,7 @@ async function callApi(form, submitter) {
   if (!reply.ok) return report(form, answer.detail ?? reply.statusText);
   if (droppedFiles.has(form) && form.parentNode.childElementCount > 1) form.remove(); // other files are waiting
   else if (then) location.assign(then.replace("{id}", answer.id));
+  else if (form.dataset.updates) await refresh(form.dataset.updates);
   else location.reload();
 }
 
@@ -91,19 +92,21 @@ function update(node, fresh) {
   children.slice(freshChildren.length).forEach((child) => child.remove());
 }
 
-async function refresh() {
-  const reply = document.hidden ? null : await request(location.pathname + location.search, { headers: { accept: "text/html" } });
+async function refresh(parts) {
+  const reply = await request(location.pathname + location.search, { headers: { accept: "text/html" } });
   if (reply?.status >= 400 && reply.status <= 500) return location.reload(); // to show why; a proxy's 502 will pass
   const page = parsed(reply?.ok ? await reply.text().catch(() => "") : "");
-  for (const part of document.querySelectorAll("[data-live]")) {
+  for (const part of document.querySelectorAll(parts)) {
     const fresh = page.getElementById(part.id);
     if (fresh) update(part, fresh);
   }
-  keepLive();
 }
 
-function keepLive() {
-  if (document.querySelector("[data-live]")) setTimeout(refresh, REFRESH_MS);
+async function keepLive() {
+  while (document.querySelector("[data-live]")) {
+    await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+    if (!document.hidden) await refresh("[data-live]");
+  }
 }
 
 document.addEventListener("submit", (event) => {

@@ -58,13 +58,17 @@ def report(service, job, title):
         "call list": f"/jobs/{job}/calls",
         "sheet": f"/jobs/{job}/sheets?row=10",
     }
+    if service.api.get(paths["job status"]).json()["status"] == "completed":
+        paths["sample"] = f"/jobs/{job}/review"
     # From another process: this one may be busy being the web.
     with ProcessPoolExecutor(1, get_context("spawn")) as visitor:
         figures = visitor.submit(timed, str(service.api.base_url), service.token, paths).result()
     print(f"{title}, load average {os.getloadavg()[0]:.1f}")
     for name, (ready_s, times) in figures.items():
         median, p90 = statistics.median(times), statistics.quantiles(times, n=10)[-1]
-        print(f"  {name:10}  median {median:4.0f} ms  p90 {p90:4.0f}  worst {max(times):4.0f}  ready in {ready_s:.1f} s")
+        print(
+            f"  {name:10}  median {median:4.0f} ms  p90 {p90:4.0f}  worst {max(times):4.0f}  ready in {ready_s:.1f} s"
+        )
 
 
 def enlarged(settings, manifest, rows):
@@ -72,7 +76,9 @@ def enlarged(settings, manifest, rows):
     with Journal(settings.home) as journal:
         small, batch_rows = RunRows(journal, manifest), max(rows // 10, 500)
         changes = {"number": journal.next_run_number(), "run_id": str(uuid.uuid4()), "batch_rows": batch_rows}
-        large = msgspec.structs.replace(manifest, rows=rows, rows_done=dict.fromkeys(manifest.rows_done, rows), **changes)
+        large = msgspec.structs.replace(
+            manifest, rows=rows, rows_done=dict.fromkeys(manifest.rows_done, rows), **changes
+        )
         numbers, files = pl.int_range(rows, eager=True, dtype=pl.UInt32), RunFiles(settings.home, large.number)
         places, number = numbers % manifest.rows, pl.lit(numbers).cast(pl.String)
         own = {"nom": "Firme " + number, "site_web": pl.col("site_web") + number, "siret": pl.col("siret") + number}

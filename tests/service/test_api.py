@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 from siteproof.core.engine.opening import open_enrichment
-from siteproof.schemas.errors import CancelledRunError
 from siteproof.core.store.journal import Journal
+from siteproof.schemas.errors import CancelledRunError
 from siteproof.schemas.manifest import Manifest
 from siteproof.service.job import Job
 
@@ -160,3 +160,24 @@ def test_an_attempt_that_was_cancelled_at_once_hides_no_row_of_the_one_before(ow
     assert client.get(f"/api{job}").json()["processed"] == 1
     for path in (job, f"{job}/rows/1", f"/api{job}/download"):
         assert "contact@le-fournil-des-remparts.fr" in client.get(path).text
+
+
+def test_a_marked_sample_gives_a_precision_and_a_wrong_value_is_withdrawn(own_run):
+    client, job = own_run(pl.DataFrame({"nom": ["Quillevent"], "site_web": ["le-fournil-des-remparts.fr"]}))
+    [item] = client.get(f"/api{job}/review/sample").json()
+    assert (item["row"], item["value"], item["is_right"]) == (1, "contact@le-fournil-des-remparts.fr", None)
+    [precision] = client.post(f"/api{job}/review", json={"row": 1, "field": "email", "is_right": False}).json()
+    assert (precision["marked"], precision["right"], precision["interval"][0]) == (1, 0, 0)
+    assert client.get(f"/api{job}/review").json() == [precision]
+    assert client.get(f"/api{job}/download?format=json").json()[0]["email"] is None
+    assert client.post(f"/api{job}/review", json={"row": 1, "field": "siren", "is_right": True}).status_code == 404
+
+
+def test_a_plan_counts_the_rows_that_are_known_and_the_time_for_the_others(own_run):
+    items = [{"nom": "Quillevent", "site_web": "le-fournil-des-remparts.fr"}]
+    client, _ = own_run(pl.DataFrame(items))
+    asked = {"items": items, "stages": "emails"}
+    known, fresh = (client.post("/api/plan", json=asked | {"fresh": fresh}).json() for fresh in (False, True))
+    assert (known["known_rows"], fresh["known_rows"]) == (1, 0)
+    longer = client.post("/api/plan", json={"items": [{"nom": f"Firme {n}", "ville": "Dax"} for n in range(600)]})
+    assert longer.json()["seconds"] > known["seconds"] + 60

@@ -1,4 +1,4 @@
-"""A salesperson's jobs, in a French browser at desktop and phone width. With SCREENSHOTS=folder, each screen is saved."""
+"""A salesperson's jobs, in a French browser at desktop and phone width. SCREENSHOTS=folder saves each screen."""
 
 import os
 import shutil
@@ -110,6 +110,7 @@ def test_from_a_trade_and_a_department_to_a_call_list_and_a_printed_sheet(page, 
 def test_from_a_dropped_list_to_its_evidence(page, fits, served_world):
     page.set_input_files(".drop input", served_world.list_path)
     assert "SARL BOULANGERIE QUILLEVENT" in page.inner_text(".sample")
+    assert "devrait prendre" in page.inner_text(".estimate")
     fits(page, "preview")
     page.click("text=Lancer")
     page.wait_for_selector("h1 .completed", timeout=WAIT_MS)
@@ -148,6 +149,25 @@ def test_a_company_is_corrected_then_the_correction_is_undone(page, fits, servic
     fits(page, "correction")
     page.click("#corrections >> text=Annuler")
     playwright.expect(email).to_have_text("accueil@hydralone-ingenierie.com", timeout=WAIT_MS)
+
+
+def test_a_sample_is_marked_in_place(page, fits, service):
+    sites = ("camping-les-orvelines.com", "verdagne-renov.fr")
+    items = [{"nom": name, "site_web": site} for name, site in zip(("Les Orvelines", "Verdagne"), sites, strict=True)]
+    service.wait_for(job := service.post("enrich", items=items, stages="emails,phones"), status="completed")
+    page.goto(f"{service.api.base_url}/jobs/{job}")
+    page.click("text=Contrôle")
+    rows, share = page.locator("#sample tr"), page.locator("#precision .large")
+    rows.nth(0).get_by_role("button", name="Juste").click()
+    playwright.expect(share).to_have_text("100 %", timeout=WAIT_MS)
+    rows.nth(2).get_by_role("button", name="Faux").click()
+    playwright.expect(share).to_have_text("50 %", timeout=WAIT_MS)
+    assert service.column(job, "email") == ["info@camping-les-orvelines.com", None]
+    page.click("text=Par raison")
+    fits(page, "review")
+    rows.nth(2).get_by_role("button", name="Faux").click()
+    playwright.expect(share).to_have_text("100 %", timeout=WAIT_MS)
+    assert service.column(job, "email")[1] == "contact@verdagne-renov.fr"
 
 
 def test_several_files_are_each_confirmed_remapped_or_refused(page, fits, service, screen):

@@ -19,7 +19,14 @@ FRENCH = {"accept-language": "fr-FR,fr;q=0.9,en;q=0.8"}
 
 @pytest.mark.parametrize(
     ("header", "language"),
-    [("fr-CA,en;q=0.5", "fr"), ("en-GB,fr;q=0.5", "en"), ("de, FR;q=0.7", "fr"), ("de", "en"), ("", "en"), (";,", "en")],
+    [
+        ("fr-CA,en;q=0.5", "fr"),
+        ("en-GB,fr;q=0.5", "en"),
+        ("de, FR;q=0.7", "fr"),
+        ("de", "en"),
+        ("", "en"),
+        (";,", "en"),
+    ],
 )
 def test_the_first_language_that_we_have_is_chosen(header, language):
     assert preferred_language(header) == language
@@ -46,16 +53,22 @@ def test_a_translation_needs_no_value_that_its_english_lacks():
 def test_the_words_of_each_message_are_still_those_of_the_source():
     """Whoever rewords an error is told here that its French would no longer be found."""
     root = Path(siteproof.__file__).parent
-    paths = (path for package in ("core", "flows", "schemas", "service", "tasks") for path in (root / package).rglob("*.py"))
+    paths = (
+        path for package in ("core", "flows", "schemas", "service", "tasks") for path in (root / package).rglob("*.py")
+    )
     nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
     written = "\n".join(node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     messages = [entry.id for entry in catalogue("fr") if entry.context == MESSAGE_CONTEXT]
-    phrases = {one: re.split(r"\{\w+\}|[.;(]", one) for one in messages}
-    assert [one for one in messages if not all(phrase.strip() in written for phrase in phrases[one])] == []
+    phrases = {one: re.split(r"\{\w+\}|[.:;(]", one) for one in messages}
+    reworded = [one for one in messages if not all(phrase.strip() in written for phrase in phrases[one])]
+    assert not reworded, "Change these in service/fr.po too:\n" + "\n".join(reworded)
 
 
 def test_a_message_is_translated_sentence_by_sentence_and_an_unknown_one_is_kept():
-    assert translated_message("This job has no row 7. Anything {else}.", "fr") == "Cette liste n’a pas de ligne 7. Anything {else}."
+    assert (
+        translated_message("This job has no row 7. Anything {else}.", "fr")
+        == "Cette liste n’a pas de ligne 7. Anything {else}."
+    )
 
 
 def test_a_page_and_an_error_follow_the_browser(client, demo_run):

@@ -17,7 +17,7 @@ from siteproof.service.highlight import highlighted
 from tests.service.conftest import HOSTILE_NAME
 from tests.service.reading import names, texts
 from tests.service.serving import eventually
-from tests.support.recording import recorded, work_through
+from tests.support.recording import work_through
 
 BAKERY_SITE, BAKERY_EMAIL = "le-fournil-des-remparts.fr", "contact@le-fournil-des-remparts.fr"
 
