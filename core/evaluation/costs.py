@@ -24,7 +24,6 @@ class Usage(NamedTuple):
     requests: float = 0
     work_s: float = 0  # of one worker
     stored_bytes: float = 0  # in the journal, the run's folder and the database
-    cached_bytes: float = 0
 
     def times(self, factor: float) -> "Usage":
         return Usage(*(amount * factor for amount in self))
@@ -38,10 +37,10 @@ def total(usages: Iterable[Usage]) -> Usage:
 _LOCAL_JOIN = Usage(work_s=0.0004, stored_bytes=600)
 _REGISTER_API = Usage(register_calls=1.5, work_s=0.003, stored_bytes=900)
 _OFFICERS = Usage(register_calls=1.2, work_s=0.003, stored_bytes=600)
-_GUESSING = Usage(lookups=50, requests=4.5, work_s=0.022, stored_bytes=3500, cached_bytes=25_000)
-_SEARCHING = Usage(searches=0.8, lookups=2, requests=2.5, work_s=0.01, stored_bytes=1000, cached_bytes=15_000)
-_CHECKING = Usage(lookups=1.5, requests=3, work_s=0.012, stored_bytes=1500, cached_bytes=30_000)
-_READING = Usage(lookups=2, requests=4, work_s=0.015, stored_bytes=5000, cached_bytes=44_000)
+_GUESSING = Usage(lookups=50, requests=4.5, work_s=0.022, stored_bytes=3500)
+_SEARCHING = Usage(searches=0.8, lookups=2, requests=2.5, work_s=0.01, stored_bytes=1000)
+_CHECKING = Usage(lookups=1.5, requests=3, work_s=0.012, stored_bytes=1500)
+_READING = Usage(lookups=2, requests=4, work_s=0.015, stored_bytes=5000)
 _LEFT_BY_AFNIC = 0.5  # of the guesses: the .fr names are checked in its list
 _LEFT_BY_INDEX = 0.6  # of the companies: the others' sites are found in it
 _LEFT_BY_FINDER = 0.4  # of the reading: the pages that proved a site are still in the cache

@@ -16,13 +16,14 @@ from ..sources import current_copy
 from ..sources.catalogue import first_use_sets
 from ..store.journal import Journal
 from .costs import FINDER, Setup, default_usage, sought, total, working_time
-from .history import START_S, History, history_of
+from .history import FIRST_START_S, START_S, History, history_of
 from .workload import Demand, Workload, workload_of
 
 LONG_RUN_S = 3600
-_FIRST_START_S = 3.5  # more, for Prefect to create its database
+_EMPTY_STORES_BYTES = 4_000_000
 _ROWS_SAMPLED = 2000
 _KEYED_SEARCH = "serper"
+_REGISTER_DOWN = "If the register is still down"
 
 
 class Costs(NamedTuple):
@@ -79,7 +80,7 @@ def long_run_notices(settings: Settings, journal: Journal, manifest: Manifest, l
     if (costs := expected.costs).seconds <= LONG_RUN_S:
         return []
     quicker = (one for one in expected.alternatives if one.costs.seconds < 0.8 * costs.seconds)
-    others = "".join(f" {one.label}: {duration(one.costs.seconds)}." for one in quicker)
+    others = "".join(f" {one.label}: {duration(one.costs.seconds)}." for one in quicker if one.label != _REGISTER_DOWN)
     return [
         f"{LONG_RUN} about {duration(costs.seconds)}, at the pace of {costs.set_by}.{others} "
         "`siteproof enrich --plan` says more. A run that is stopped carries on with the same command."
@@ -99,6 +100,14 @@ def _estimate(settings: Settings, setup: Setup, workload: Workload, history: His
         Alternative(label, _costs(settings, other, work, history), condition)
         for label, other, work, condition in _alternatives(settings, setup, workload)
     ]
+    if (
+        history.register_was_down
+        and workload.groups.get(REGISTER.group)
+        and not (setup.local_register or setup.offline)
+    ):
+        costs = _costs(settings, setup, workload.with_group(REGISTER.group, Demand()), history)
+        condition = "it did not answer the last run. Rows then get a site, and no contact. Try `siteproof doctor`."
+        alternatives.append(Alternative(_REGISTER_DOWN, costs, condition))
     costs, notes = _costs(settings, setup, workload, history), list(_notes(settings, setup, workload, history))
     return Estimate(workload.rows, workload.known_rows, workload.groups, costs, alternatives, history.runs, notes)
 
@@ -120,8 +129,10 @@ def _costs(settings: Settings, setup: Setup, workload: Workload, history: Histor
     defaults = default_usage(_with_sites_to_come(workload, history), workload.stages, workload.rows, setup)
     usages = list(map(history.applied_to, defaults))
     seconds, set_by = working_time(usages, -(-workload.rows // batch_rows(workload.rows)), setup)
-    usage, start_s = total(usages), START_S + _FIRST_START_S * (not (settings.home / "prefect").exists())
-    disk_bytes = usage.stored_bytes + min(usage.cached_bytes, settings.page_cache_mb * 1_000_000)
+    usage, is_first = total(usages), not (settings.home / "results.duckdb").exists()
+    start_s = FIRST_START_S if is_first else START_S
+    cached_bytes = min(usage.requests * history.page_bytes, settings.page_cache_mb * 1_000_000)
+    disk_bytes = usage.stored_bytes + cached_bytes + _EMPTY_STORES_BYTES * is_first
     counts = map(round, (usage.register_calls, usage.searches, usage.lookups, usage.requests, disk_bytes))
     return Costs._make((start_s + seconds, set_by if seconds > start_s else "starting up", *counts))
 

@@ -1,18 +1,24 @@
 """How this home's earlier runs departed from the default costs."""
 
+import sqlite3
 from collections import Counter
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from ...schemas.manifest import Manifest
 from ...schemas.settings import Settings
+from ...schemas.stages import REGISTER, STAGES
 from ..proof import reasons
 from ..register.api import SERVICE as REGISTER_API
 from ..store.journal import Journal
+from ..web.cache import cache_path
 from .costs import FINDER, WORK, Setup, Usage, default_usage, total, working_time
 from .workload import Demand
 
 START_S = 5.5  # Prefect's server and the workers
+FIRST_START_S = 9  # with Prefect's database to create
+_PAGE_BYTES, _PAGES_TO_JUDGE = 8000, 100  # in the cache, for each request: error pages and robots.txt count too
 _RUNS_READ, _RUNS_USED = 100, 10
 _FOUND_BY_DEFAULT = 0.55
 _NO_SITE = (reasons.NOT_FOUND, reasons.NOT_FOUND_WITHOUT_SEARCH, reasons.AMBIGUOUS, reasons.UNFINISHED)
@@ -28,6 +34,8 @@ class History(NamedTuple):
     factors: Usage  # what was counted, over what the defaults expected
     found: float  # the share of sites found, among those sought
     joined: float  # the share that open data gave, which are checked and not sought
+    page_bytes: float
+    register_was_down: bool  # for the last run that asked its API
 
     def applied_to(self, usage: Usage) -> Usage:
         return Usage(*(amount * factor for amount, factor in zip(usage, self.factors, strict=True)))
@@ -60,7 +68,24 @@ def history_of(settings: Settings, journal: Journal, setup: Setup) -> History:
         Usage(*factors),
         (found + _FOUND_BY_DEFAULT * _WEIGHT_IN_ROWS) / (found + missed + _WEIGHT_IN_ROWS),
         joined / (sum(run.asked.get(FINDER, 0) for run in joining) + _WEIGHT_IN_ROWS),
+        _page_bytes(settings),
+        next((not _was_sound(run, REGISTER.name) for run in runs if REGISTER.group in run.asked), False),
     )
+
+
+def _page_bytes(settings: Settings) -> float:
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{cache_path(settings.home).as_uri()}?mode=ro", uri=True)) as sql,
+    ):
+        # Rows are in order of arrival.
+        latest = (
+            "SELECT length(url) * 2 + length(headers) + length(body) AS size FROM pages ORDER BY rowid DESC LIMIT 2000"
+        )
+        pages, size = sql.execute(f"SELECT count(*), avg(size) FROM ({latest})").fetchone()
+        if pages >= _PAGES_TO_JUDGE:
+            return float(size)
+    return _PAGE_BYTES
 
 
 def _setup_of(run: Manifest, today: Setup, first_indexing: int) -> Setup:
@@ -81,7 +106,8 @@ def _is_telling(run: Manifest) -> bool:
 
 
 def _was_sound(run: Manifest, *stages: str) -> bool:
-    return all(run.could_not_look.get(stage, 0) <= _MOST_UNSEEN * run.rows for stage in stages)
+    asked = {stage: run.asked.get(STAGES[stage].group) or run.rows for stage in stages}
+    return all(run.could_not_look.get(stage, 0) <= _MOST_UNSEEN * rows for stage, rows in asked.items())
 
 
 def _count(run: Manifest, prefix: str, counter: str) -> int:
@@ -91,7 +117,7 @@ def _count(run: Manifest, prefix: str, counter: str) -> int:
 def _counts(run: Manifest) -> dict[str, float]:
     """Those that the run can vouch for."""
     counts: dict[str, float] = {}
-    if _was_sound(run, "sirene", "officers"):
+    if _was_sound(run, REGISTER.name, "officers"):
         counts["register_calls"] = _count(run, f"service {REGISTER_API}", "calls")
     if _was_sound(run, FINDER):
         lookups, searches = _count(run, "dns", "requests"), _count(run, "search ", "searches")
@@ -102,9 +128,13 @@ def _counts(run: Manifest) -> dict[str, float]:
 
 def _work(run: Manifest, usages: list[Usage], seen: dict[str, float], setup: Setup) -> dict[str, float]:
     """The workers' time, if no rate limit and no outage can account for the run's."""
-    taken_s = (run.finished_at or 0) - run.started_at - START_S
+    taken_s = (run.finished_at or 0) - run.started_at - (FIRST_START_S if run.number == 1 else START_S)
     waits = setup.waits(Usage(**seen))
-    if taken_s < START_S or sum(waits.values()) - waits[WORK] > taken_s / 2 or not _was_sound(run, *run.stages):
+    if (
+        taken_s < START_S
+        or sum(waits.values()) - waits[WORK] > taken_s / 2
+        or not _was_sound(run, REGISTER.name, FINDER)
+    ):
         return {}
     work = [Usage(work_s=usage.work_s) for usage in usages]
     return {"work_s": total(work).work_s * taken_s / working_time(work, 1, setup)[0]}

@@ -54,7 +54,7 @@ class Workload(NamedTuple):
 def workload_of(
     settings: Settings, journal: Journal, companies: pl.DataFrame, stages: tuple[str, ...], verify: bool, fresh: bool
 ) -> Workload:
-    """A row whose earlier stages are still to answer is taken as it stands, so its later stages count as due."""
+    """The later stages of a row that the register has still to answer count as due."""
     parts = list(_questions(settings, journal, companies, stages, verify, fresh))
     rows, groups = pl.concat(parts), {}
     has_site, is_open = pl.col("has_site"), pl.col("is_open")
@@ -86,8 +86,11 @@ def _questions(
         given = corrections.by_listing(given, made)
         frame = given if REGISTER.name in stages else identified(given, given)
         for group, plan in plans.items():
+            awaits_register = REGISTER.name in stages and REGISTER not in plan.specs
             planned = plan.apply(frame, bool(opposition) and opposed_rows(opposition, frame), versions[group])
-            known = journal.known_cells(open_keys(planned), _NO_RUN, since)
+            # The register's answer will change how the row is described, and so the questions of later stages.
+            settled = planned.filter(pl.col(REGISTER.match).is_not_null()) if awaits_register else planned
+            known = journal.known_cells(open_keys(settled), _NO_RUN, since)
             frame = merge(planned, plan.specs, read_findings(known, plan.specs, _NO_RUN))
             yield planned.select(
                 "row", "key", group=pl.lit(group), is_due=plan.is_due(), has_site=pl.col("site_web").is_not_null(),
