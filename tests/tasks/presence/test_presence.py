@@ -41,6 +41,7 @@ def answering(status, text="", **headers):
         (answering(200), None, "unknown", "page vide"),
         (answering(404, f'{GOOD}<a href="/a1">Pains</a><a href="/a2">Tartes</a>'), None, "has_site", "en ligne"),
         (answering(403, "<h1>Error</h1>"), None, "has_site", "refusé"),
+        (answering(307, **{"Location": "/", "Set-Cookie": "o2s-chl=1a2b; Path=/"}), None, "has_site", "refusé"),
         (answering(200, "<title>Just a moment...</title>"), None, "has_site", "refusé"),
         (answering(403, "<h1>Account Suspended</h1>"), None, "unknown", "suspendu"),
         (None, None, "broken", "inexistant"),
