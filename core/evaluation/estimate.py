@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...schemas.manifest import Manifest
 from ...schemas.settings import Settings
-from ...schemas.stages import READERS, REGISTER, groups_of, stage_names
+from ...schemas.stages import READERS, REGISTER, STAGES, groups_of, stage_names
 from ..engine.fed_back import without_outdated_output
 from ..engine.opening import batch_rows
 from ..engine.summary import LONG_RUN
@@ -23,7 +23,6 @@ LONG_RUN_S = 3600
 _EMPTY_STORES_BYTES = 4_000_000
 _ROWS_SAMPLED = 2000
 _KEYED_SEARCH = "serper"
-_REGISTER_DOWN = "If the register is still down"
 
 
 class Costs(NamedTuple):
@@ -64,7 +63,13 @@ def estimate(
     with Journal(settings.home) as journal:
         companies = without_outdated_output(listing, journal, names, fresh).companies
         workload = workload_of(settings, journal, companies, names, verify, fresh)
-        return _estimate(settings, setup, workload, history_of(settings, journal, setup))
+        expected = _estimate(settings, setup, workload, history := history_of(settings, journal, setup))
+        left = tuple(name for name in names if name != REGISTER.name and not STAGES[name].collects_contacts)
+        if history.register_was_down and REGISTER.name in names and left and expected.costs.register_calls:
+            costs = _costs(settings, setup, workload_of(settings, journal, companies, left, verify, fresh), history)
+            condition = "it failed the last run. Rows then get a site, and no contact. Try `siteproof doctor`."
+            expected.alternatives.append(Alternative("If the register is still down", costs, condition))
+    return expected
 
 
 def long_run_notices(settings: Settings, journal: Journal, manifest: Manifest, listing: CompanyList) -> list[str]:
@@ -80,7 +85,7 @@ def long_run_notices(settings: Settings, journal: Journal, manifest: Manifest, l
     if (costs := expected.costs).seconds <= LONG_RUN_S:
         return []
     quicker = (one for one in expected.alternatives if one.costs.seconds < 0.8 * costs.seconds)
-    others = "".join(f" {one.label}: {duration(one.costs.seconds)}." for one in quicker if one.label != _REGISTER_DOWN)
+    others = "".join(f" {one.label}: {duration(one.costs.seconds)}." for one in quicker)
     return [
         f"{LONG_RUN} about {duration(costs.seconds)}, at the pace of {costs.set_by}.{others} "
         "`siteproof enrich --plan` says more. A run that is stopped carries on with the same command."
@@ -100,14 +105,6 @@ def _estimate(settings: Settings, setup: Setup, workload: Workload, history: His
         Alternative(label, _costs(settings, other, work, history), condition)
         for label, other, work, condition in _alternatives(settings, setup, workload)
     ]
-    if (
-        history.register_was_down
-        and workload.groups.get(REGISTER.group)
-        and not (setup.local_register or setup.offline)
-    ):
-        costs = _costs(settings, setup, workload.with_group(REGISTER.group, Demand()), history)
-        condition = "it did not answer the last run. Rows then get a site, and no contact. Try `siteproof doctor`."
-        alternatives.append(Alternative(_REGISTER_DOWN, costs, condition))
     costs, notes = _costs(settings, setup, workload, history), list(_notes(settings, setup, workload, history))
     return Estimate(workload.rows, workload.known_rows, workload.groups, costs, alternatives, history.runs, notes)
 

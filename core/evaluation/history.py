@@ -121,8 +121,9 @@ def _counts(run: Manifest) -> dict[str, float]:
         counts["register_calls"] = _count(run, f"service {REGISTER_API}", "calls")
     if _was_sound(run, FINDER):
         lookups, searches = _count(run, "dns", "requests"), _count(run, "search ", "searches")
-        counts |= {"lookups": lookups, "requests": _count(run, "", "requests") - lookups}
-        counts["searches"] = searches + _count(run, "search ", "cached") * bool(searches)
+        counts |= {"lookups": lookups, "searches": searches + (cached := _count(run, "search ", "cached"))}
+        if cached <= searches:  # otherwise it went over a recent run's ground, and its pages were cached too
+            counts["requests"] = _count(run, "", "requests") - lookups
     return counts
 
 
@@ -133,7 +134,8 @@ def _work(run: Manifest, usages: list[Usage], seen: dict[str, float], setup: Set
     if (
         taken_s < START_S
         or sum(waits.values()) - waits[WORK] > taken_s / 2
-        or not _was_sound(run, REGISTER.name, FINDER)
+        or "requests" not in seen
+        or not _was_sound(run, REGISTER.name)
     ):
         return {}
     work = [Usage(work_s=usage.work_s) for usage in usages]

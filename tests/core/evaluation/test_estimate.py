@@ -84,3 +84,14 @@ def test_only_a_run_of_over_an_hour_says_so(rows, site, is_long):
     with open_enrichment(Settings(workers=1), companies, stages="site_finder") as run:
         notices = long_run_notices(run.settings, run.record.journal, run.manifest, run.listing)
     assert ["about 2 h 4" in notice and "With no search" in notice for notice in notices] == [True] * is_long
+
+
+def test_sites_found_while_the_register_was_down_are_sought_again_once_it_answers(made_up_web):
+    settings = made_up_web.settings(search="none", sirene_api_url="https://down.made-up.fr")
+    run_list(settings, trades.listed(range(3)), "sirene,site_finder")
+    planned = estimate(settings, read_list(trades.listed(range(3))), "sirene,site_finder")
+    assert (planned.groups["site_finder"].asked, planned.costs.register_calls) == (3, pytest.approx(4.5, abs=0.5))
+    assert (planned.alternatives[-1].label, planned.alternatives[-1].costs.lookups) == (
+        "If the register is still down",
+        0,
+    )
