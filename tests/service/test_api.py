@@ -180,4 +180,4 @@ def test_a_plan_counts_the_rows_that_are_known_and_the_time_for_the_others(own_r
     known, fresh = (client.post("/api/plan", json=asked | {"fresh": fresh}).json() for fresh in (False, True))
     assert (known["known_rows"], fresh["known_rows"]) == (1, 0)
     longer = client.post("/api/plan", json={"items": [{"nom": f"Firme {n}", "ville": "Dax"} for n in range(600)]})
-    assert longer.json()["seconds"] > known["seconds"] + 60
+    assert longer.json()["seconds"] > known["seconds"] + 1

@@ -87,7 +87,8 @@ def test_from_a_trade_and_a_department_to_a_call_list_and_a_printed_sheet(page, 
     calls = download(page, "#download")
     assert calls["nom"].to_list() == page.locator("#calls a.strong").all_inner_texts()
     first = calls.row(0, named=True)
-    assert first["telephone"] and first["motif_appel"] in page.inner_text("#calls")
+    assert first["telephone"]
+    playwright.expect(page.locator("#calls .reason").first).to_contain_text(first["motif_appel"])
     assert calls["groupe"].unique(maintain_order=True).to_list() == ["à appeler", "aucun site trouvé"]
 
     with page.expect_popup() as opened:
