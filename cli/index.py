@@ -13,7 +13,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from ..flows.runtime.server import prefect_runtime, start_prefect
 from ..flows.runtime.startup import quick_imports
-from ..schemas.errors import CancelledRunError
 from ..schemas.manifest import Manifest
 from ..schemas.settings import load_settings
 from .terminal import print_lines, table_lines
@@ -38,17 +37,9 @@ def index(*, files: Annotated[list[Path] | None, Parameter(name="--from")] = Non
         from ..tasks.index.indexing import open_indexing
 
     with open_indexing(settings, files, limit) as run, _progress(run), prefect_runtime(settings):
-        from ..flows.index import build_index, opened_indexing
-        from ..flows.runtime.monitoring import mark_cancelled
+        from ..flows.index import launch
 
-        token = opened_indexing.set(run)
-        try:
-            build_index(files, limit)
-        except (CancelledRunError, KeyboardInterrupt):
-            mark_cancelled(run.manifest.run_id)
-            raise
-        finally:
-            opened_indexing.reset(token)
+        launch(run, files, limit)
     _print_summary(run.manifest)
 
 

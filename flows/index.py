@@ -4,17 +4,37 @@ from contextlib import ExitStack
 from contextvars import ContextVar
 from pathlib import Path
 
+import httpx
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
 from ..core.index import index_path
+from ..schemas.errors import CancelledRunError, SiteproofError
 from ..schemas.settings import load_settings
 from ..tasks.index.indexing import Indexing, open_indexing
-from .runtime.monitoring import watched
+from .runtime.monitoring import mark_cancelled, watched
 
-# The command opens its run before the flow, so that bad input is refused at once and its progress can be shown.
-opened_indexing: ContextVar[Indexing | None] = ContextVar("opened_indexing", default=None)
+_opened: ContextVar[Indexing | None] = ContextVar("opened_indexing", default=None)
+
+
+def launch(run: Indexing, files: list[Path], limit: int | None) -> None:
+    """The command opens its run before the flow, so that bad input is refused at once and its progress can be shown."""
+    token = _opened.set(run)
+    try:
+        build_index(files, limit)
+    except (CancelledRunError, KeyboardInterrupt):
+        mark_cancelled(run.manifest.run_id)
+        raise
+    except httpx.HTTPError as error:
+        raise SiteproofError("The Prefect server stopped answering. The same command carries on.") from error
+    finally:
+        _opened.reset(token)
+
+
+def _opened_run() -> Indexing | None:
+    """Outside the flow, which is pickled for Dask with the globals that it names."""
+    return _opened.get()
 
 
 @task(name="list the domains due", cache_policy=NO_CACHE, persist_result=False)
@@ -31,7 +51,7 @@ def read_domains(run: Indexing) -> None:
 def build_index(files: list[Path] | None = None, limit: int | None = None, scheduled: bool = False) -> str:
     """Read the domains of `files` and of the synced lists that are new or due, `limit` at most. Returns the run ID."""
     with ExitStack() as stack:
-        run = opened_indexing.get() or stack.enter_context(
+        run = _opened_run() or stack.enter_context(
             open_indexing(load_settings(), files or (), limit, is_scheduled=scheduled)
         )
         with watched(run):

@@ -1,11 +1,12 @@
 """What a worker does for the site index: reading a domain, and noting the sites that ordinary rows lead to."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from ..index.entries import pack
+from ..index.entries import BROKE_READER, Entry, pack
 from ..index.reading import met_on, read_domain
 from ..store.journal import Finding
 from ..values.urls import host_of
@@ -51,9 +52,8 @@ async def index_domain(key: int, url: str, web: Web, *, may_put_off: bool) -> Fi
             try:
                 entry = await read_domain(web, url)
                 packed = pack(entry)
-            except Exception:
-                finding.conclusive = True  # the page broke a reader, and would again
-                return finding
+            except Exception:  # a page that breaks a reader must not stop the rest, nor be asked for at each run
+                packed = pack(entry := Entry(url, BROKE_READER, int(time.time()), is_whole=False))
     if entry.is_whole or not faults:
         finding.sites = [packed]
     return finding

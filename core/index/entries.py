@@ -12,6 +12,7 @@ from ..values.hosts import site_root
 # An entry's state is one of these, or any reason for which a site cannot be read. They are French, like reasons.
 LIVE = PageKind.SITE.value
 REDIRECTS = "redirige vers un autre domaine"
+BROKE_READER = "erreur interne à la lecture"
 
 # Entries are too short to compress well alone. Changing this makes those already stored unreadable.
 _COMMON_TEXT = (

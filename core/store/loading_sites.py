@@ -1,94 +1,74 @@
-"""Copying what is new in the site index into DuckDB."""
+"""Copying what is new in the site index into DuckDB. The index's modules are slow to load, and most homes have none."""
 
 import glob
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 from duckdb import DuckDBPyConnection
 
+from ...schemas.settings import Settings
 from ..index import index_path
 from .layout import quoted
-
-if TYPE_CHECKING:
-    from ..index.storage import Row
 
 _ROWS_AT_ONCE = 100_000
 
 
 def has_new_sites(database: DuckDBPyConnection, home: Path) -> bool:
-    loaded = database.execute("FROM store.sites_loaded").fetchall()
+    return database.execute("FROM store.sites_loaded").fetchone() != _bookmark(home)
+
+
+def _bookmark(home: Path) -> tuple[str, int] | None:
+    """What the rows come from, and the last of them. With another index or another register, all are loaded again."""
     if not index_path(home).exists():
-        return bool(loaded)
-    from ..index.storage import SiteIndex  # slow to load, and most homes have no index
+        return None
+    from ..index.storage import SiteIndex
 
     with SiteIndex(home) as index:
-        return loaded != [(index.state().origin, index.last_id())]
+        return f"{(state := index.state()).origin} {state.screened_with}", index.last_id()
 
 
 def load_sites(database: DuckDBPyConnection, home: Path, scratch: Path) -> None:
     """Each step commits with its bookmark."""
-    if not has_new_sites(database, home):
+    loaded = database.execute("FROM store.sites_loaded").fetchone()
+    if loaded == (bookmark := _bookmark(home)):
         return
-    from ..index.storage import open_index
-
-    with open_index(home) as index:
-        origin, last = (index.state().origin, index.last_id()) if index else (None, 0)
-        bookmark = f"SELECT last_site FROM store.sites_loaded WHERE origin = {quoted(origin)} AND last_site <= {last}"
-        if not (loaded := database.execute(bookmark).fetchall()):
-            database.execute("DELETE FROM store.sites; DELETE FROM store.sites_loaded")
-        if index is None:
-            return
-        types = {name: kind for name, kind, *_ in database.execute("DESCRIBE store.sites").fetchall()}
-        path, after = scratch / "sites.jsonl", loaded[0][0] if loaded else 0
-        file_name = quoted(glob.escape(str(path)))
-        source = f"""read_json({file_name}, format = 'newline_delimited', hive_partitioning = false,
-                               columns = {types | {"read_at": "BIGINT"}})"""
-        rows = takewhile(lambda row: row.id <= last, index.rows(after))  # so each domain comes once
-        while True:
-            count = 0
-            with path.open("wb") as file:
-                for row in islice(rows, _ROWS_AT_ONCE):
-                    file.write(msgspec.json.encode(_cells(row)) + b"\n")
-                    count, after = count + 1, row.id
-            is_last = count < _ROWS_AT_ONCE
-            database.execute(f"""
-                BEGIN;
-                DELETE FROM store.sites WHERE {bool(loaded)} AND key IN (SELECT key FROM {source});
-                INSERT INTO store.sites SELECT * REPLACE (epoch_ms(read_at * 1000) AS read_at) FROM {source}
-                    WHERE domain IS NOT NULL;
-                DELETE FROM store.sites_loaded;
-                INSERT INTO store.sites_loaded VALUES ({quoted(origin)}, {last if is_last else after});
-                COMMIT""")
-            if is_last:
-                return
+    after = loaded[1] if loaded and bookmark and loaded[0] == bookmark[0] and loaded[1] <= bookmark[1] else 0
+    if not after:
+        database.execute("BEGIN; DELETE FROM store.sites; DELETE FROM store.sites_loaded; COMMIT")
+    if bookmark is None:
+        return
+    (origin, last), path = bookmark, scratch / "sites.jsonl"
+    types = {name: kind for name, kind, *_ in database.execute("DESCRIBE store.sites").fetchall()}
+    source = f"""read_json({quoted(glob.escape(str(path)))}, format = 'newline_delimited', hive_partitioning = false,
+                           columns = {types | {"read_at": "BIGINT"}})"""
+    rows, count = _rows(home, after, last), _ROWS_AT_ONCE
+    while count == _ROWS_AT_ONCE:
+        count, reached = 0, last
+        with path.open("wb") as file:
+            for id_, cells in islice(rows, _ROWS_AT_ONCE):
+                file.write(msgspec.json.encode(cells) + b"\n")
+                count, reached = count + 1, id_
+        database.execute(f"""
+            BEGIN;
+            DELETE FROM store.sites WHERE {bool(after)} AND key IN (SELECT key FROM {source});
+            INSERT INTO store.sites SELECT * REPLACE (epoch_ms(read_at * 1000) AS read_at) FROM {source}
+                WHERE domain IS NOT NULL;
+            DELETE FROM store.sites_loaded;
+            INSERT INTO store.sites_loaded VALUES ({quoted(origin)}, {reached if count == _ROWS_AT_ONCE else last});
+            COMMIT""")
 
 
-def _cells(row: "Row") -> dict[str, object]:
-    if (entry := row.entry) is None or not entry.read_at:
-        return {"key": row.key}
-    cells: dict[str, object] = {
-        "key": row.key, "domain": entry.domain, "url": entry.url, "state": entry.state, "software": entry.software,
-        "builder": entry.builder, "redirects_to": entry.leads_to, "read_at": entry.read_at,
-    }  # fmt: skip
-    if site := entry.facts:
-        address = next((address for address in site.addresses if address.postcode), None)
-        cells |= {
-            "title": site.names[0].quote if site.names else None,
-            "publisher": site.publisher and site.publisher.quote,
-            "siren": site.sirens[0].value if site.sirens else None,
-            "code_postal": address and address.postcode,
-            "ville": address and _town(address.postcode, address.town),
-            "telephone": site.phones[0].value if site.phones else None,
-        }
-    return cells
+def _rows(home: Path, after: int, last: int) -> Iterator[tuple[int, dict[str, object]]]:
+    """Up to `last`, so that no domain comes twice. One that is withheld, or yet to be read, has only its key."""
+    from ..index.storage import SiteIndex
+    from ..register.local import open_register
+    from .site_rows import site_row
 
-
-def _town(postcode: str | None, written: str) -> str:
-    """Without the words that followed it on the page, where the postcode tells."""
-    from ..matching.places import town_key, towns_of
-
-    words, towns = written.split(), towns_of(postcode)
-    spellings = (" ".join(words[:end]) for end in range(len(words), 0, -1))
-    return next((town for town in spellings if town_key(town) in towns), written) if words[1:] else written
+    with SiteIndex(home) as index, ExitStack() as stack:
+        if register := open_register(Settings.model_construct(home=home)):
+            stack.enter_context(closing(register))
+        for id_, key, entry in takewhile(lambda row: row.id <= last, index.rows(after)):
+            yield id_, {"key": key} | (site_row(entry, register) if entry and entry.read_at else {})

@@ -25,7 +25,7 @@ from .domains import check_file, due_roots, root_of
 from .frontier import Domain, Frontier
 
 WITHHELD = "non conservé (opposition ou unité non diffusible)"
-UNREACHED = "non lu (notre réseau, ou une erreur interne)"
+UNREACHED = "non lu (panne de notre côté)"
 _TO_READ = "à lire"
 
 # Domains out at once, of them at one shared address, and the longest pause between two rounds of handing out.

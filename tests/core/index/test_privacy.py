@@ -78,7 +78,7 @@ def test_nothing_is_kept_of_a_unit_that_is_not_diffusible(settings, tmp_path, is
     refresh(settings, "sirene", write_stock(tmp_path, [hidden, shown]), False)
     screen_index(settings)
     write(settings, *entries if is_known_first else [])
-    assert sites(settings, "siren") == [shown.siren]
+    assert sites(settings, "(siren, nom_legal, naf, etat)") == [(shown.siren, "ZOE", "70.10Z", "actif")]
     assert not leaves_a_trace(settings, entries[0])
 
 
