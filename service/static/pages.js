@@ -116,7 +116,8 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.matches(".drop input")) drop(target);
+  if (target.name === "stages" && !target.form.querySelector("[name=stages]:checked")) target.checked = true; // the last stays
+  else if (target.matches(".drop input")) drop(target);
   else if (target.matches(".preview *")) preview(target.form);
   else if (target.matches("[data-submits]")) target.form.requestSubmit();
 });
