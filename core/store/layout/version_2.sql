@@ -11,7 +11,7 @@ CREATE TABLE store.corrections (
 CREATE TABLE store.sites (
     key BIGINT, domain VARCHAR, url VARCHAR, state VARCHAR, title VARCHAR, publisher VARCHAR, siren VARCHAR,
     code_postal VARCHAR, ville VARCHAR, telephone VARCHAR, software VARCHAR, builder VARCHAR, redirects_to VARCHAR,
-    read_at TIMESTAMP
+    read_at TIMESTAMP, nom_legal VARCHAR, naf VARCHAR, effectif VARCHAR, etat VARCHAR
 );
 
 CREATE TABLE store.sites_loaded (origin VARCHAR, last_site BIGINT);
