@@ -32,12 +32,10 @@ def _disagreement(trial: Trial) -> Iterator[str]:
     company = ", ".join(filter(None, (reference.entry.name, reference.town, reference.entry.siret)))
     yield f"{company}: the finder gave {trial.outcome}"
     yield from (f"  open data: {url} ({source})" for url, source in reference.sites.items())
-    # Without the guesses that do not exist, and without the search for an outdated site's replacement.
-    tried = [fact for fact in trial.found.evidence if fact.url or fact.value]
+    tried = [fact for fact in trial.found.evidence if fact.url or fact.value]  # not the guesses that do not exist
     yield from _verdict("the finder", replace(trial.found, evidence=tried))
-    if check := trial.check:
-        own = [fact for fact in check.evidence if fact.kind not in ("candidate", "search")]
-        yield from _verdict("open data's site today", replace(check, evidence=own))
+    if trial.check:
+        yield from _verdict("open data's site today", trial.check)
     yield ""
 
 

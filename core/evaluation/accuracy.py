@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import polars as pl
+from msgspec.structs import replace
 
 from ...schemas import reasons
 from ...schemas.columns import check_column
@@ -84,10 +85,11 @@ def measure_accuracy(settings: Settings, size: int = 200, seed: int = 0, display
         trials = [Trial(one, _outcome(one, verdict), verdict) for one, verdict in zip(references, found, strict=True)]
         # Only now is open data's site opened: to tell a miss from a site that has gone or moved.
         doubted = {n: trial for n, trial in enumerate(trials) if trial.outcome in (Outcome.OTHER, Outcome.MISSED)}
-        rows = [one.reference.cells() | {"site_web": next(iter(one.reference.sites))} for one in doubted.values()]
+        rows = [one.reference.cells() | {"site_web": one.reference.site} for one in doubted.values()]
         for (number, trial), check in zip(doubted.items(), _verdicts(blank, rows, display, verify=True), strict=True):
             has_moved = check.reason == MOVED and _key(check) is not None and _key(check) == _key(trial.found)
-            trials[number] = trial._replace(check=check, outcome=Outcome.SAME if has_moved else trial.outcome)
+            outcome = Outcome.SAME if has_moved else trial.outcome
+            trials[number] = Trial(trial.reference, outcome, trial.found, _of_reference(trial.reference, check))
     return Accuracy(trials, population)
 
 
@@ -136,3 +138,14 @@ def _outcome(reference: Reference, found: Verdict) -> Outcome:
     if found.reason in (*reasons.NO_CONTACT, reasons.UNUSABLE_ROW):
         return Outcome.SKIPPED
     return Outcome.MISSED if found.conclusive else Outcome.UNSEEN
+
+
+def _of_reference(reference: Reference, check: Verdict) -> Verdict:
+    """The verdict on an outdated site is mostly about the search for its replacement, which is left out."""
+    values = {name: value for name, value in check.values.items() if name != "site_web"}
+    if Check.OUTDATED not in values.values() or check.reason == MOVED:
+        return replace(check, values=values)
+    key = site_key(reference.site)
+    own = [fact for fact in check.evidence if fact.kind != "candidate" and fact.url and site_key(fact.url) == key]
+    reason = next((fact.note for fact in reversed(own) if fact.note and not fact.accepted), Check.OUTDATED.value)
+    return Verdict(reason, values, own)

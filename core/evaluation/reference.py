@@ -22,6 +22,11 @@ class Reference(NamedTuple):
     sites: dict[str, str]  # each URL that a set gives for this SIRET, with that set's name and date
 
     @property
+    def site(self) -> str:
+        """That of the set which is trusted most."""
+        return next(iter(self.sites))
+
+    @property
     def town(self) -> str | None:
         return next((by_code()[code].town.title() for code in self.entry.communes if code in by_code()), None)
 

@@ -69,6 +69,7 @@ def test_the_report_shows_each_disagreement_and_the_references_flaws(settings, c
     assert main(["doctor", "--accuracy"]) == 0
     printed = capsys.readouterr().out
     shown = ("https://perime.fr/ (rge, 2026-01-01)", trades.domain(5), "6 rue du Four", "le-rabot.fr", "stale", "leans")
+    assert printed.count("open data's site today: nom de domaine inexistant") == 2
     assert [text for text in shown if text not in printed] == [] and trades.name(0) not in printed
 
 
