@@ -3,9 +3,9 @@
 import tempfile
 from collections.abc import Callable
 from functools import partial
-from uuid import UUID
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
+from uuid import UUID
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import FileResponse
@@ -14,8 +14,8 @@ from starlette.background import BackgroundTask
 from ..core.engine.exporting import Export, export_run
 from ..core.store.rows import RunRows
 from ..schemas.manifest import Manifest
-from .jobs import Jobs
 from .api import JobId, JobsDependency
+from .jobs import Jobs
 from .openapi import documented
 from .overview import overview_of
 from .selection import Selection
@@ -41,7 +41,7 @@ def file_reply(list_name: str, kind: str, format: str, write: Callable[[Path], P
     return FileResponse(path, 200, None, _MEDIA_TYPES[format], BackgroundTask(folder.cleanup), filename)
 
 
-@router.get("/download", **documented("\"/api/jobs/$ID/download?format=xlsx&having=email\" -OJ", 400, 404, 409))
+@router.get("/download", **documented('"/api/jobs/$ID/download?format=xlsx&having=email" -OJ', 400, 404, 409))
 def download_its_rows(
     job_id: JobId,
     jobs: JobsDependency,

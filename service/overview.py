@@ -6,8 +6,8 @@ import polars as pl
 
 from ..core.cells.batch import IS_COMPANY
 from ..core.cells.duplicates import duplicate_lines
-from ..core.lists.company_list import scan_companies
 from ..core.engine.tally import could_not_look
+from ..core.lists.company_list import scan_companies
 from ..core.store.rows import RunRows
 from ..schemas.stages import STAGES
 

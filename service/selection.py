@@ -14,9 +14,10 @@ from ..schemas.errors import InputError
 from .overview import Overview
 
 # The pattern is widened, not the rows folded: that would take a second for a large run.
+_ACCENTED = [chr(code) for code in range(0xE0, 0x180)]
 _SPELLINGS = {
     "oe": "(?:[oôö][eéèêë]|œ)", "ae": "(?:[aàâä][eéèêë]|æ)",
-    **{plain: f"[{plain}{''.join(c for c in map(chr, range(0xE0, 0x180)) if fold(c) == plain)}]" for plain in "aceinosuyz"},
+    **{plain: f"[{plain}{''.join(c for c in _ACCENTED if fold(c) == plain)}]" for plain in "aceinosuyz"},
 }  # fmt: skip
 _NUMBER = re.compile(r"\+?[\d\s.()-]{8,}")
 
@@ -28,7 +29,9 @@ class Selection:
     reason: Annotated[str, Query(description="A value of the stage's `_match` column.")] = ""
     having: Annotated[str, Query(description="A column that must be filled.")] = ""
     lacking: Annotated[str, Query(description="A column that must be empty.")] = ""
-    could_not_look: Annotated[bool, Query(description="Only the rows for which a service or the network failed.")] = False
+    could_not_look: Annotated[bool, Query(description="Only the rows for which a service or the network failed.")] = (
+        False
+    )
 
     @property
     def given(self) -> dict[str, object]:

@@ -35,7 +35,9 @@ class Fields(msgspec.Struct, forbid_unknown_fields=True):
         default_factory=msgspec.Raw
     )
     source_job_id: Annotated[UUID | None, Meta(description="Start from the rows of this stopped job.")] = None
-    stages: Annotated[list[str] | str | None, Meta(description="With `enrich`, only these. With `prospects`, also these.")] = None
+    stages: Annotated[
+        list[str] | str | None, Meta(description="With `enrich`, only these. With `prospects`, also these.")
+    ] = None
     map: Annotated[
         dict[str, str] | list[str], Meta(description="Your header for some of our columns. In a form, `nom=Société`.")
     ] = {}

@@ -35,7 +35,12 @@ Word = tuple[str, str, bool]  # a field, a value as typed, and whether that valu
 
 MOST_FILE_ROWS = 20_000
 _FIELD_OF_KIND = {"domain": "site_web", "email": "email", "phone": "telephone", "siren": "siren"}
-_FIELD_NAMES = {"site_web": "a web address", "email": "an e-mail address", "telephone": "a phone number", "siren": "a SIREN"}
+_FIELD_NAMES = {
+    "site_web": "a web address",
+    "email": "an e-mail address",
+    "telephone": "a phone number",
+    "siren": "a SIREN",
+}
 _CANDIDATES_SHOWN = 8
 
 
@@ -56,7 +61,11 @@ class _Subject:
         return str(listed_as(self.rows.listing.companies[self.number]).item())
 
     def owns(self, correction: Correction) -> bool:
-        return self.listed_as == correction.listed_as if correction.listed_as else correction.company_id == self.cells["company_id"]
+        return (
+            self.listed_as == correction.listed_as
+            if correction.listed_as
+            else correction.company_id == self.cells["company_id"]
+        )
 
 
 def correct(
@@ -119,7 +128,9 @@ def correct_from_file(settings: Settings, path: Path) -> list[Correction]:
     extra = {name: listing.table[headers[name]].cast(pl.String) for name in ("company_id", "reject") if name in headers}
     with _store(settings) as store:
         corrections = []
-        for line, cells in zip(listing.lines, listing.companies.with_columns(**extra).iter_rows(named=True), strict=True):
+        for line, cells in zip(
+            listing.lines, listing.companies.with_columns(**extra).iter_rows(named=True), strict=True
+        ):
             try:
                 corrections += store.corrections_in_row(cells)
             except InputError as error:
@@ -137,7 +148,11 @@ def _normal_form(field: str, typed: str, country: str) -> str:
     if field == "site_web":
         value = url if (url := site_url(typed.strip())) and has_known_suffix(host_of(url)) else None
     else:
-        value = e164(typed, country) if field == "telephone" else (normal_email if field == "email" else normal_siren)(typed)
+        value = (
+            e164(typed, country)
+            if field == "telephone"
+            else (normal_email if field == "email" else normal_siren)(typed)
+        )
     if value is None:
         raise InputError(f"{typed!r} is not {_FIELD_NAMES[field]}.")
     return value

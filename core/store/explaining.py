@@ -80,7 +80,7 @@ def explanation_of(database: DuckDBPyConnection, company_id: str) -> Explanation
     rows = [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
     explanation = Explanation(", ".join(filter(None, (rows[0][name] for name in ("company", "code_postal", "ville")))))
     explanation.corrections = database.execute(f"""
-        SELECT field, value, rejects, corrected_at FROM corrections 
+        SELECT field, value, rejects, corrected_at FROM corrections
         WHERE company_id = {quoted(company_id)} OR field = 'siren' AND value = {quoted(rows[0]["siren"])}
         ORDER BY corrected_at""").fetchall()
     latest = {}

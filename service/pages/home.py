@@ -24,7 +24,15 @@ _JOBS_A_PAGE = 30
 def home(request: Request, jobs: JobsDependency, name: str = "", page: int = 1) -> Response:
     listed = jobs.latest(name)
     shown = Page(len(listed), page, _JOBS_A_PAGE)
-    return render(request, "home.html", jobs=listed[shown.span], page=shown, name=name, trades=trade_names(), extensions=READ_EXTENSIONS)
+    return render(
+        request,
+        "home.html",
+        jobs=listed[shown.span],
+        page=shown,
+        name=name,
+        trades=trade_names(),
+        extensions=READ_EXTENSIONS,
+    )
 
 
 @router.post("/preview")
@@ -42,5 +50,3 @@ def preview(request: Request, body: Submitted, jobs: JobsDependency) -> Response
 @router.get("/docs")
 def api_reference(request: Request) -> Response:
     return render(request, "api.html", schema=request.app.openapi())
-
-

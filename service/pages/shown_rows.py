@@ -13,11 +13,14 @@ Row = dict[str, Any]
 
 
 def shown_rows(run: RunRows, numbers: list[int], overview: Overview | None) -> list[Row]:
-    """Each has its `line`, as the user's spreadsheet numbers it, and `<column>_replaced` for a given value that went."""
+    """Each has its `line` in the user's spreadsheet, and `<column>_replaced` for a given value that went."""
     rows = run.read(numbers)
     given = scan_companies(run.files.input).select(pl.col("line", *TRACKED_COLUMNS).gather(rows["row"])).collect()
     return rows.with_columns(
         given["line"],
         pl.lit(overview and overview.rows[DUPLICATE_OF].gather(rows["row"])).alias(DUPLICATE_OF),
-        **{f"{name}_replaced": pl.when(pl.col(name).ne_missing(given[name])).then(given[name]) for name in TRACKED_COLUMNS},
+        **{
+            f"{name}_replaced": pl.when(pl.col(name).ne_missing(given[name])).then(given[name])
+            for name in TRACKED_COLUMNS
+        },
     ).to_dicts()

@@ -85,7 +85,10 @@ def is_alive(process):
 
 @contextmanager
 def serving(world, folder=None, **settings):
-    command, environment = [*SITEPROOF, "serve", "--port", "0", "--prefect-port", "0"], environment_of(world, **settings)
+    command, environment = (
+        [*SITEPROOF, "serve", "--port", "0", "--prefect-port", "0"],
+        environment_of(world, **settings),
+    )
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True, env=environment, cwd=folder) as process:
         try:
             printed = ""

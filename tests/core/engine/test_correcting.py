@@ -41,7 +41,9 @@ def test_a_corrected_site_follows_the_company_into_another_list_and_a_fresh_run(
     cells = ("site_web", "site_finder_match", "email", "emails_match", "presence")
     at_once = ("https://le-fournil.fr/", reasons.CORRECTED, None, reasons.WITHDRAWN, "unknown")
     assert exported(settings, first).select(cells).row(0) == at_once
-    assert ask(settings.home, "SELECT site_web, site_web_origin, email FROM companies") == [(at_once[0], "corrected", None)]
+    assert ask(settings.home, "SELECT site_web, site_web_origin, email FROM companies") == [
+        (at_once[0], "corrected", None)
+    ]
 
     other_list = pl.DataFrame({"Société": ["BOULANGERIE ZEPHYRIN"], "Ville": ["DAX"]})
     again = run_list(settings, other_list, STAGES, fresh=True).output
@@ -52,7 +54,9 @@ def test_a_rejected_site_takes_its_contacts_with_it_until_that_is_undone(setting
     first = run_list(settings, pl.DataFrame(LISTED), STAGES)
     assert main(["correct", "Zéphyrin", "--reject", "www.boulangerie-zephyrin.fr"]) == 0
     assert exported(settings, first).select("site_web", "email").row(0) == (None, None)
-    assert ask(settings.home, "SELECT company, field, rejects FROM corrections") == [(LISTED["nom"][0], "site_web", True)]
+    assert ask(settings.home, "SELECT company, field, rejects FROM corrections") == [
+        (LISTED["nom"][0], "site_web", True)
+    ]
     assert run_list(settings, pl.DataFrame(LISTED), STAGES).output.select("site_web", "email").row(0) == (None, None)
     main(["why", "Zéphyrin"])
     assert "Rejected by a person" in capsys.readouterr().out
@@ -82,7 +86,9 @@ def test_a_corrected_siren_withdraws_the_strangers_entry_and_all_that_followed(s
 def test_an_edited_output_gives_only_its_edits(made_up_web, tmp_path):
     settings = made_up_web.settings()
     output = run_list(settings, publish_shops(made_up_web, 3)).output
-    output.with_columns(pl.col("email").replace("contact@maison-1.fr", "chef@maison-1.fr")).write_csv(tmp_path / "e.csv")
+    output.with_columns(pl.col("email").replace("contact@maison-1.fr", "chef@maison-1.fr")).write_csv(
+        tmp_path / "e.csv"
+    )
     assert main(["correct", "--from", "e.csv"]) == 0
     assert ask(settings.home, "SELECT company, value FROM corrections") == [("Maison 1", "chef@maison-1.fr")]
 

@@ -1,6 +1,5 @@
 """What only the API can get wrong."""
 
-import asyncio
 import time
 
 import pytest
@@ -9,9 +8,7 @@ from aiohttp import web
 from siteproof.core.register.api_batch import QUERY_REFUSED
 from siteproof.core.register.scorer import Found
 from siteproof.core.web.faults import Fault, noting_faults
-from siteproof.core.web.gateway import Web
 from siteproof.schemas import reasons
-from siteproof.tasks import sirene
 from tests.core.register.made_up import BAYONNE, PARIS_8, Firm, MadeUpApi, decide, site, unit_reply
 
 ROW = {"nom": "Naldeo", "ville": "Tarnos"}
@@ -140,13 +137,3 @@ def test_a_refused_query_shows_the_message_and_does_not_stop_the_other_rows(serv
     assert (refused[0].reason, refused[0].conclusive) == (QUERY_REFUSED, False)
     assert "Terme non valide" in refused[0].evidence[0].note
     assert last.reason == Found.NAME_AND_TOWN
-
-
-def test_a_long_list_is_told_how_to_avoid_the_api(serve):
-    async def notices(rows):
-        async with Web(serve(None, sirene_api_rate=6)) as gateway:
-            return await sirene.STAGE.prepare(rows, gateway)
-
-    (notice,) = asyncio.run(notices(100_000))
-    assert "4.6 hours" in notice and "siteproof sources sync sirene" in notice
-    assert asyncio.run(notices(20)) == []

@@ -1,6 +1,6 @@
 import gzip
-from functools import partial
 import zipfile
+from functools import partial
 from io import BytesIO
 
 import polars as pl

@@ -221,7 +221,8 @@ def test_crux_steps_back_to_the_newest_month_and_adds_the_overseas_lists(made_up
     )
     assert refresh(settings, "crux").date == f"{month[:4]}-{month[4:]}-01"
     assert [site[:2] for site in known_sites(settings, "crux")] == [
-        ("https://c.fr", 1000), ("https://a.com", 5000), ("https://d.re:8443", 10000), ("https://b.wixsite.com", 1000000),
+        ("https://c.fr", 1000), ("https://a.com", 5000), ("https://d.re:8443", 10000),
+        ("https://b.wixsite.com", 1000000),
     ]  # fmt: skip
 
 
