@@ -1,5 +1,6 @@
 """`siteproof enrich --plan`."""
 
+import math
 from pathlib import Path
 
 from ..core.evaluation.estimate import Costs, Estimate, duration, estimate
@@ -25,7 +26,7 @@ def _lines(listing: CompanyList, expected: Estimate) -> list[str]:
         _row("With these settings", expected.costs),
         *(_row(one.label, one.costs) for one in expected.alternatives),
     ]
-    header = ("", "time", "register calls", "searches", "name look-ups", "page requests", "disk", "pace set by")
+    header = ("", "time", "register calls", "searches", "look-ups", "requests", "disk", "page cache", "pace set by")
     runs = expected.earlier_runs
     return [
         *listing.notices,
@@ -34,7 +35,7 @@ def _lines(listing: CompanyList, expected: Estimate) -> list[str]:
         "",
         *table_lines(("stage", "not needed", "remembered", "to look up"), groups, (False, True, True, True)),
         "",
-        *table_lines(header, costs, (False, *[True] * 6, False)),
+        *table_lines(header, costs, (False, *[True] * 7, False)),
         "",
         *(f"{one.label}: {one.condition}" for one in expected.alternatives if one.condition),
         *(f"Note: {note}" for note in expected.notes),
@@ -47,6 +48,9 @@ def _lines(listing: CompanyList, expected: Estimate) -> list[str]:
 
 def _row(label: str, costs: Costs) -> tuple[str, ...]:
     counts = (costs.register_calls, costs.searches, costs.lookups, costs.requests)
-    megabytes = max(costs.disk_bytes / 1e6, 1)
-    disk = f"{megabytes:.0f} MB" if megabytes < 1000 else f"{megabytes / 1000:.1f} GB"
-    return label, duration(costs.seconds), *(f"{count:,}" for count in counts), disk, costs.set_by
+    sizes = map(_size, (costs.disk_bytes, costs.cache_bytes))
+    return label, duration(costs.seconds), *(f"{count:,}" for count in counts), *sizes, costs.set_by
+
+
+def _size(size_bytes: int) -> str:
+    return f"{math.ceil(size_bytes / 1e6)} MB" if size_bytes < 1e9 else f"{size_bytes / 1e9:.1f} GB"

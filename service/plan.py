@@ -17,7 +17,7 @@ class Plan(BaseModel):
     columns: dict[str, str] = Field(description="The header taken for each of our columns.")
     unread_headers: list[str] = Field(description="Those that are kept as they are.")
     first_rows: list[dict[str, str | None]] = Field(description="A few rows, as understood.")
-    known_rows: int = Field(description="Rows whose results are remembered, and cost no request.")
+    known_rows: int = Field(description="Rows that are remembered, and cost no request. Estimated, past 5,000 rows.")
     seconds: float = Field(description="The time to expect, with this service's settings.")
     notices: list[str] = Field(description="What was noticed about the list.")
 
@@ -27,7 +27,8 @@ def plan_of(body: Submitted, jobs: Jobs) -> Plan:
     companies, fields = listing.companies, body.fields
     read = [name for name in INPUT_COLUMNS if name in listing.headers or (name != "pays" and companies[name].count())]
     named = companies.select(read).filter(pl.any_horizontal(pl.exclude("pays").is_not_null()))
-    expected = estimate(jobs.settings, listing, fields.chosen_stages, verify=fields.verify, fresh=fields.fresh)
+    stages = fields.chosen_stages
+    expected = estimate(jobs.settings, listing, stages, verify=fields.verify, fresh=fields.fresh, quickly=True)
     return Plan(
         rows=companies.height,
         headers=listing.table.columns,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ...schemas.manifest import Manifest
@@ -21,7 +22,6 @@ from .workload import Demand, Workload, workload_of
 
 LONG_RUN_S = 3600
 _EMPTY_STORES_BYTES = 4_000_000
-_ROWS_SAMPLED = 2000
 _KEYED_SEARCH = "serper"
 
 
@@ -32,7 +32,8 @@ class Costs(NamedTuple):
     searches: int
     lookups: int
     requests: int  # to sites
-    disk_bytes: int
+    disk_bytes: int  # of results
+    cache_bytes: int  # of pages, which expire; a guess until some have been fetched
 
 
 class Alternative(NamedTuple):
@@ -58,15 +59,18 @@ def estimate(
     *,
     verify: bool = False,
     fresh: bool = False,
+    quickly: bool = False,
 ) -> Estimate:
+    """`quickly` judges a long list by a sample of its rows."""
     names, setup = stage_names(stages), Setup.of(settings)
     with Journal(settings.home) as journal:
         companies = without_outdated_output(listing, journal, names, fresh).companies
-        workload = workload_of(settings, journal, companies, names, verify, fresh)
+        workload_for = partial(workload_of, settings, journal, companies, verify=verify, fresh=fresh, quickly=quickly)
+        workload = workload_for(names)
         expected = _estimate(settings, setup, workload, history := history_of(settings, journal, setup))
         left = tuple(name for name in names if name != REGISTER.name and not STAGES[name].collects_contacts)
         if history.register_was_down and REGISTER.name in names and left and expected.costs.register_calls:
-            costs = _costs(settings, setup, workload_of(settings, journal, companies, left, verify, fresh), history)
+            costs = _costs(settings, setup, workload_for(left), history)
             condition = "it failed the last run. Rows then get a site, and no contact. Try `siteproof doctor`."
             expected.alternatives.append(Alternative("If the register is still down", costs, condition))
     return expected
@@ -79,9 +83,9 @@ def long_run_notices(settings: Settings, journal: Journal, manifest: Manifest, l
     at_worst = {group: Demand(asked=rows, asked_with_site=rows * (group == READERS)) for group in groups_of(stages)}
     if _costs(settings, setup, Workload(stages, rows, 0, at_worst), history).seconds <= LONG_RUN_S:
         return []
-    sample = listing.companies.sample(min(rows, _ROWS_SAMPLED), seed=0)
-    workload = workload_of(settings, journal, sample, stages, manifest.verify, bool(manifest.fresh_since))
-    expected = _estimate(settings, setup, workload.scaled_to(rows), history)
+    fresh = bool(manifest.fresh_since)
+    workload = workload_of(settings, journal, listing.companies, stages, manifest.verify, fresh, quickly=True)
+    expected = _estimate(settings, setup, workload, history)
     if (costs := expected.costs).seconds <= LONG_RUN_S:
         return []
     quicker = (one for one in expected.alternatives if one.costs.seconds < 0.8 * costs.seconds)
@@ -128,9 +132,9 @@ def _costs(settings: Settings, setup: Setup, workload: Workload, history: Histor
     seconds, set_by = working_time(usages, -(-workload.rows // batch_rows(workload.rows)), setup)
     usage, is_first = total(usages), not (settings.home / "results.duckdb").exists()
     start_s = FIRST_START_S if is_first else START_S
-    cached_bytes = min(usage.requests * history.page_bytes, settings.page_cache_mb * 1_000_000)
-    disk_bytes = usage.stored_bytes + cached_bytes + _EMPTY_STORES_BYTES * is_first
-    counts = map(round, (usage.register_calls, usage.searches, usage.lookups, usage.requests, disk_bytes))
+    disk_bytes = usage.stored_bytes + _EMPTY_STORES_BYTES * is_first
+    cache_bytes = min(usage.requests * history.page_bytes, settings.page_cache_mb * 1_000_000)
+    counts = map(round, (usage.register_calls, usage.searches, usage.lookups, usage.requests, disk_bytes, cache_bytes))
     return Costs._make((start_s + seconds, set_by if seconds > start_s else "starting up", *counts))
 
 

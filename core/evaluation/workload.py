@@ -19,7 +19,7 @@ from ..store.journal import Journal
 from ..store.redaction import opposed_rows
 from ..values.opposition import Opposition
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE, _ROWS_SAMPLED = 20_000, 5000
 _NO_RUN = -1
 
 
@@ -52,9 +52,18 @@ class Workload(NamedTuple):
 
 
 def workload_of(
-    settings: Settings, journal: Journal, companies: pl.DataFrame, stages: tuple[str, ...], verify: bool, fresh: bool
+    settings: Settings,
+    journal: Journal,
+    companies: pl.DataFrame,
+    stages: tuple[str, ...],
+    verify: bool,
+    fresh: bool,
+    quickly: bool,
 ) -> Workload:
     """The later stages of a row that the register has still to answer count as due."""
+    listed = companies.height
+    if quickly and listed > _ROWS_SAMPLED:
+        companies = companies.sample(_ROWS_SAMPLED, seed=0)
     parts = list(_questions(settings, journal, companies, stages, verify, fresh))
     rows, groups = pl.concat(parts), {}
     has_site, is_open = pl.col("has_site"), pl.col("is_open")
@@ -65,7 +74,7 @@ def workload_of(
         counts = questions.select(kind.sum().alias(str(place)) for place, kind in enumerate(kinds)).row(0)
         groups[group] = Demand(own.filter(~pl.col("is_due")).height, *counts)
     known_rows = companies.select(IS_COMPANY.sum()).item() - rows.filter(is_open)["row"].n_unique()
-    return Workload(stages, companies.height, known_rows, groups)
+    return Workload(stages, companies.height, known_rows, groups).scaled_to(listed)
 
 
 def _questions(

@@ -12,7 +12,7 @@ from siteproof.core.store.erasure import forget
 from siteproof.core.store.journal import Journal
 from siteproof.schemas.settings import Settings
 from tests.core.evaluation import trades
-from tests.support.shops import run_list
+from tests.support.shops import publish_shops, run_list
 
 STAGES = "site_finder,emails"
 
@@ -58,6 +58,24 @@ def test_rates_come_from_earlier_runs(made_up_web):
     after = estimate(settings, names(1000), STAGES)
     assert (before.earlier_runs, after.earlier_runs) == (0, 1)
     assert after.costs.searches < 0.6 * before.costs.searches and after.costs.lookups < 0.6 * before.costs.lookups
+
+
+def test_the_size_of_pages_is_learnt_and_kept_apart_from_that_of_results(made_up_web):
+    settings = made_up_web.settings(search="none")
+    listing = read_list(publish_shops(made_up_web, 60))
+    before = estimate(settings, listing, STAGES).costs
+    run_list(settings, listing.table, STAGES)
+    after = estimate(settings, listing, STAGES, fresh=True).costs
+    assert after.cache_bytes / after.requests < 0.25 * before.cache_bytes / before.requests
+    assert estimate(made_up_web.settings(page_cache_mb=1), names(1000), STAGES).costs.cache_bytes == 1_000_000
+
+
+def test_a_sample_speaks_for_a_long_list():
+    has_site = pl.int_range(pl.len()) >= 9000
+    listing = read_list(names(12_000).table.with_columns(site_web=pl.when(has_site).then(pl.lit("martin.fr"))))
+    whole, sampled = (estimate(Settings(), listing, "site_finder", quickly=quickly) for quickly in (False, True))
+    assert (sampled.rows, whole.known_rows) == (12_000, 3000)
+    assert (sampled.known_rows, sampled.costs.seconds) == pytest.approx((3000, whole.costs.seconds), rel=0.1)
 
 
 def test_the_slowest_limit_sets_the_time():
