@@ -57,6 +57,7 @@ def _summary(accuracy: Accuracy, seed: int) -> Iterator[str]:
         ("Recall: open data's sites that were found", accuracy.recall()),
     ]
     if outdated := sum(trial.is_outdated for trial in accuracy.trials):
-        rates.append((f"  without the {outdated:,} proved outdated", accuracy.recall(with_outdated=False)))
+        current, without = accuracy.without_outdated(), f"without the {outdated:,} proved outdated"
+        rates += [(f"Agreement, {without}", current.agreement()), (f"Recall, {without}", current.recall())]
     rows = [(label, str(rate or "not measured")) for label, rate in rates]
     yield from ("", *table_lines(("", "share (95% interval)"), rows, (False, False)), "", *_CAVEAT)

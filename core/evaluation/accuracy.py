@@ -59,15 +59,17 @@ class Accuracy:
     def having(self, *outcomes: Outcome) -> list[Trial]:
         return [trial for trial in self.trials if trial.outcome in outcomes]
 
+    def without_outdated(self) -> "Accuracy":
+        return Accuracy([trial for trial in self.trials if not trial.is_outdated], self.population)
+
     def agreement(self, reason: str | None = None) -> Rate | None:
         """Of the sites found, the share that are open data's."""
         found = self.having(Outcome.SAME, Outcome.OTHER)
         return _share_of_same([trial for trial in found if reason in (None, trial.found.reason)])
 
-    def recall(self, *, with_outdated: bool = True) -> Rate | None:
+    def recall(self) -> Rate | None:
         """Of open data's sites, the share that were found."""
-        looked = self.having(Outcome.SAME, Outcome.OTHER, Outcome.MISSED)
-        return _share_of_same([trial for trial in looked if with_outdated or not trial.is_outdated])
+        return _share_of_same(self.having(Outcome.SAME, Outcome.OTHER, Outcome.MISSED))
 
 
 def _share_of_same(trials: Sequence[Trial]) -> Rate | None:

@@ -60,8 +60,8 @@ def test_the_measure_is_the_truth_whatever_the_home_knows_and_leaves_no_trace(se
     accuracy = measure_accuracy(settings)
     outcomes = {trial.reference.entry.name: trial.outcome for trial in accuracy.trials}
     assert [outcomes[trades.name(n)] for n in range(8)] == [*[Outcome.SAME] * 5, Outcome.OTHER, *[Outcome.MISSED] * 2]
-    rates = (accuracy.agreement(), accuracy.recall(), accuracy.recall(with_outdated=False))
-    assert [rate.share for rate in rates] == [5 / 6, 5 / 8, 5 / 6]
+    shares = [(one.agreement().share, one.recall().share) for one in (accuracy, accuracy.without_outdated())]
+    assert shares == [(5 / 6, 5 / 8), (1, 5 / 6)]
     assert (ask(settings.home, "FROM companies"), ask(settings.home, "FROM runs")) == before
 
 
