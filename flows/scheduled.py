@@ -43,6 +43,7 @@ def recheck_expired() -> State[None]:
                 "name": _RECHECK + run.name.removeprefix(_RECHECK),
                 "list_path": RunFiles(settings.home, run.number).input,
                 "stages": list(run.stages),
+                "verify": run.verify,
             }
             for run in expired_runs(settings)
         ],

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import flow_run
 
 from ..core.sources.sync import refresh, sets_to_sync
 from ..core.store.database import publish
@@ -19,7 +20,11 @@ def sync_set(name: str, files: list[Path], force: bool) -> None:
         publish(settings.home)
 
 
-@flow(name="sync-sources")
+def _run_name() -> str:
+    return f"sync {', '.join(flow_run.get_parameters().get('names') or ['the local data sets'])}"
+
+
+@flow(name="sync-sources", flow_run_name=_run_name)
 def sync_sources(names: list[str] | None = None, files: list[Path] | None = None, force: bool = False) -> list[str]:
     """Sync the named sets, or else those already here, and return their names. One failure does not stop the rest."""
     names = sets_to_sync(load_settings(), names or [], files or [])

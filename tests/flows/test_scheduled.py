@@ -3,10 +3,12 @@ import subprocess
 import sys
 
 import httpx
+import polars as pl
 import pytest
 
+from siteproof.core.store.journal import Journal
 from tests.core.store.made_up_runs import ask, record_run
-from tests.support.shops import publish_shops
+from tests.support.shops import publish_shops, run_list
 
 
 def run_flow(name):
@@ -33,6 +35,16 @@ def test_the_inbox_run_shows_what_each_list_gave(made_up_web, prefect_server, tm
     empty, shops = json.loads(artifact["data"])
     assert (shops["list"], shops["state"], shops["rows"], shops["with a website"]) == ("shops.csv", "Completed", 2, 2)
     assert (empty["state"], empty["rows"], "empty" in empty["message"]) == ("Failed", None, True)
+
+
+@pytest.mark.slow
+def test_a_list_that_was_verified_is_verified_again(made_up_web, prefect_server, monkeypatch):
+    settings = made_up_web.settings()
+    run_list(settings, publish_shops(made_up_web, 1).with_columns(email=pl.lit("contact@maison-0.fr")), verify=True)
+    monkeypatch.setenv("SITEPROOF_RESULT_DAYS", "0.000001")
+    assert run_flow("recheck_expired")[1:] == ["Completed", "Lists enriched: 1."]
+    with Journal(settings.home) as journal:
+        assert [run.verify for run in journal.manifests()] == [True, True]
 
 
 @pytest.mark.slow
