@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from ..core.disk.files import check_writable
 from ..core.engine.enrichment import Enrichment
-from ..core.lists import CompanyList, check_output_path, read_list
-from ..core.prospects import PROSPECT_STAGES, CallList, call_list, write_call_list, write_sheets
+from ..core.lists import check_output_path, read_list
+from ..core.prospects import PROSPECT_STAGES, CallList, call_list, without_presence, write_call_list, write_sheets
 from ..core.register import CompanyFilter
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings
-from ..schemas.stages import STAGES
 from .runtime.launch import launch
 
 
@@ -37,7 +35,7 @@ def find_prospects(
     _check_outputs(output, sheets, [path for path in (source, exclude) if isinstance(path, Path)])
     clients = None if exclude is None else read_list(exclude)
     if source is not None:
-        listing = source if isinstance(source, CompanyFilter) else _without_presence(read_list(source, mapping))
+        listing = source if isinstance(source, CompanyFilter) else without_presence(read_list(source, mapping))
         name = name or (source.name if isinstance(source, Path) else None)
         # Verified, so that a company whose listed site has moved is judged on its new one.
         run, nothing_reached = launch(
@@ -52,12 +50,6 @@ def find_prospects(
     if sheets:
         write_sheets(calls, sheets)
     return calls
-
-
-def _without_presence(listing: CompanyList) -> CompanyList:
-    """An enriched file's verdicts may be old, or come without their reasons, so each site is looked at."""
-    presence = STAGES["presence"]
-    return replace(listing, companies=listing.companies.drop(*presence.columns, presence.match, strict=False))
 
 
 def _check_outputs(output: Path | None, sheets: Path | None, inputs: list[Path]) -> None:

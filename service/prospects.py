@@ -9,7 +9,15 @@ from fastapi import APIRouter, Query, UploadFile
 from fastapi.responses import FileResponse, HTMLResponse, StreamingResponse
 
 from ..core.lists import CompanyList, load_list, save_list
-from ..core.prospects import PROSPECT_STAGES, SHEETS_STYLE_HASH, CallList, call_list, sheets_html, write_call_list
+from ..core.prospects import (
+    PROSPECT_STAGES,
+    SHEETS_STYLE_HASH,
+    CallList,
+    call_list,
+    sheets_html,
+    without_presence,
+    write_call_list,
+)
 from ..core.register import CompanyFilter
 from ..schemas.errors import InputError
 from ..schemas.stages import stage_names
@@ -37,13 +45,14 @@ SheetRows = Annotated[list[int] | None, Query(description="Only these rows of th
 def find_prospects(body: ProspectsSubmitted, jobs: JobsDependency) -> Job:
     """Start a job on the companies of a trade and a place, or on a list. Its call list is then at `calls`."""
     fields = body.fields
-    criteria = {name: value for name in _CRITERIA if (value := getattr(fields, name))}
+    criteria = {name: value for name in _CRITERIA if (value := getattr(fields, name)) not in (None, "", [])}
     stages = stage_names([*PROSPECT_STAGES, *(fields.chosen_stages if fields.stages else ())])
     if criteria and source_count(body):
         raise InputError("Give a trade and a place, or a list, but not both.")
     source: CompanyFilter | CompanyList
     if source_count(body):
-        name, source = submitted_list(body, jobs)
+        name, listing = submitted_list(body, jobs)
+        source = without_presence(listing)
     else:
         source = CompanyFilter.parse(**criteria)
         if not (source.departement or source.ville or source.code_postal or source.limit):

@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
-import phonenumbers
 from babel.dates import format_datetime, format_timedelta
 from babel.numbers import format_decimal, format_percent
 from fastapi import Request
@@ -15,6 +14,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..core.lists.headers import unmarked
+from ..core.prospects import as_dialled
 from ..core.values.urls import site_url
 from ..schemas.stages import STAGES
 from .highlight import highlighted
@@ -58,7 +58,7 @@ def environment(language: str, timezone: str) -> Environment:
         "message": partial(translated_message, language=language),
         "moment": moment,
         "percent": partial(format_percent, locale=language),
-        "phone": _as_dialled,
+        "phone": as_dialled,
         "query": _query,
         "unmarked": unmarked,
     }
@@ -68,13 +68,6 @@ def environment(language: str, timezone: str) -> Environment:
 def _query(selection: Selection, **changes: object) -> str:
     """The link to the same rows with these changes."""
     return "?" + urlencode({name: value for name, value in (selection.given | changes).items() if value})
-
-
-def _as_dialled(phone: str) -> str:
-    try:
-        return phonenumbers.format_out_of_country_calling_number(phonenumbers.parse(phone), "FR")
-    except phonenumbers.NumberParseException:  # as the user typed it
-        return phone
 
 
 def _remarks(notices: list[str]) -> list[str]:

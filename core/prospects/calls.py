@@ -1,6 +1,6 @@
 """The call list: who may be rung, in which order, and who is left out and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -63,6 +63,12 @@ class CallList:
     @property
     def no_site_found(self) -> pl.DataFrame:
         return self.rows.filter(groupe=NO_SITE_FOUND)
+
+
+def without_presence(listing: CompanyList) -> CompanyList:
+    """An enriched file's verdicts may be old, or come without their reasons, so each site is looked at."""
+    presence = STAGES["presence"]
+    return replace(listing, companies=listing.companies.drop(*presence.columns, presence.match, strict=False))
 
 
 def call_list(settings: Settings, run_id: str, exclude: Path | pl.DataFrame | CompanyList | None = None) -> CallList:

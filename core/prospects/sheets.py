@@ -67,7 +67,7 @@ def _sheet(row: dict[str, Any]) -> _Sheet:
     seen = (row["motif_preuve"] or "").split(PROOF_SEPARATOR)
     if also := [f"{label} : {row[name].replace(';', ', ')}" for name, label in _ALSO_SEEN.items() if row[name]]:
         seen.append(" · ".join(also))
-    return _Sheet(row, row["telephone"] and _as_dialled(row["telephone"]), _identity(row), _questions(row), seen)
+    return _Sheet(row, row["telephone"] and as_dialled(row["telephone"]), _identity(row), _questions(row), seen)
 
 
 def _identity(row: dict[str, Any]) -> dict[str, str]:
@@ -96,7 +96,7 @@ def _questions(row: dict[str, Any]) -> list[str]:
     return list(dict.fromkeys(in_turn))[:_QUESTIONS_A_SHEET]
 
 
-def _as_dialled(phone: str) -> str:
+def as_dialled(phone: str) -> str:
     """From France. A cell that the list gave may be no number at all, and is then shown as typed."""
     try:
         number = phonenumbers.parse(phone, FRANCE.code)

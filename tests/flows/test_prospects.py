@@ -1,6 +1,7 @@
 import duckdb
 import polars as pl
 import pytest
+from prefect.settings import PREFECT_API_AUTH_STRING, temporary_settings
 
 from siteproof.cli import main
 from siteproof.core.register import CompanyFilter
@@ -14,7 +15,8 @@ ONE_LINE = (
 
 @pytest.fixture
 def world(tmp_path, prefect_server):
-    with demo_world(tmp_path) as world:
+    # Prefect read the environment when it was imported, which may have been for another test.
+    with demo_world(tmp_path) as world, temporary_settings({PREFECT_API_AUTH_STRING: prefect_server.auth}):
         yield world
 
 

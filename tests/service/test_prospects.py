@@ -37,6 +37,12 @@ def test_those_with_a_phone_come_first_and_no_site_found_stays_apart(calls):
     assert texts(client.get(f"{job}/sheets?row=3"), "h1") == [DEAD]
 
 
+@pytest.mark.parametrize("field", ["limit", "rayon_km"])
+def test_zero_is_refused_and_not_taken_for_no_limit(client, field):
+    reply = client.post("/api/jobs/prospects", json={"naf": "plombier", "ville": "Dax", field: 0})
+    assert (reply.status_code, field in reply.json()["detail"]) == (400, True)
+
+
 def test_clients_leave_the_list_and_come_back(calls):
     client, job = calls
     clients = {"exclude": ("clients.csv", "site\nfleurs-castelorme.fr\n")}

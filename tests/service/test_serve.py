@@ -97,6 +97,15 @@ def test_prospects_are_found_around_a_town_without_the_clients(service):
     ]
 
 
+def test_a_call_list_from_an_enriched_file_looks_at_each_site_again(service):
+    row = {"nom": "Salon Ysaline Morvaux", "site_web": "coiffure-ysaline-morvaux.fr", "presence": "weak_site"}
+    job = service.post("prospects", items=[row | {"presence_match": "site en ligne"}])
+    service.wait_for(job, status="completed")
+    assert [row["motifs"] for row in service.api.get(f"/api/jobs/{job}/calls?format=json").json()] == [
+        "sans_https;sans_mobile"
+    ]
+
+
 def test_a_trade_that_nobody_has_there_is_said_plainly(service):
     job = f"/api/jobs/{service.post('prospects', naf='plombier', departement='48')}"
     error = eventually(lambda: service.api.get(job).json()["error"])
