@@ -110,7 +110,9 @@ def _of_layout(home: Page) -> Iterator[Evidence]:
 
 def _of_software(home: Page, today: date) -> Iterator[Evidence]:
     for name, found in {found.software: found for found in unsupported_software(home, today)}.items():
-        predicate = f"tourne sous {name} {found.version} (sans correctif de son éditeur depuis {found.since:%m/%Y})"
+        # The table gives one date for all the oldest versions: that of the latest of them.
+        unpatched = f"sans correctif de son éditeur depuis au moins {found.since:%m/%Y}"
+        predicate = f"tourne sous {name} {found.version} ({unpatched})"
         yield _fact(CallReason.END_OF_LIFE, home, predicate, str(found.declared))
 
 
