@@ -52,7 +52,7 @@ def download_its_rows(
     key: _Key = None,
 ) -> FileResponse:
     """Every row, finished or not, or those that the filters choose. JSON is an array of objects."""
-    manifest, export = _exporter(jobs, job_id, selection, columns, key)
+    manifest, export = _exporter(jobs, job_id, selection, columns, key if changed_only else None)
 
     def write(path: Path) -> None:
         export(path, changed_only=changed_only)

@@ -7,7 +7,6 @@ import polars as pl
 from ..core.cells.batch import IS_COMPANY
 from ..core.cells.duplicates import duplicate_lines
 from ..core.engine.tally import could_not_look
-from ..core.lists.company_list import scan_companies
 from ..core.store.rows import RunRows
 from ..schemas.stages import STAGES
 
@@ -23,6 +22,7 @@ class Overview:
     companies: int  # blank rows and totals are not
     filled: dict[str, int]
     reasons: dict[str, dict[str, int]]
+    headers: list[str]  # the list's own
 
 
 def overview_of(run: RunRows) -> Overview:
@@ -37,8 +37,7 @@ def overview_of(run: RunRows) -> Overview:
         could_not_look=pl.any_horizontal(map(could_not_look, specs)).fill_null(False),
         is_company=IS_COMPANY,
     ).collect()
-    lines = scan_companies(run.files.input).select("line").collect().to_series()
-    rows = rows.with_columns(duplicate_lines(everything, lines))
+    rows = rows.with_columns(duplicate_lines(everything, run.listing.lines))
     companies = rows.filter("is_company")
     by_reason = {spec.name: rows[spec.match].drop_nulls().value_counts(sort=True) for spec in specs}
     return Overview(
@@ -46,4 +45,5 @@ def overview_of(run: RunRows) -> Overview:
         companies.height,
         {name: companies[name].count() for name in FUNNEL_COLUMNS if name in run.columns},
         {stage: dict(counts.iter_rows()) for stage, counts in by_reason.items()},
+        run.listing.table.columns,
     )

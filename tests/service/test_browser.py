@@ -135,6 +135,30 @@ def test_from_a_dropped_list_to_its_evidence(page, fits, served_world):
     fits(page, "dead-site")
 
 
+def test_a_crm_export_is_verified_and_only_its_changes_come_back(page, fits):
+    export = (
+        "Fiche;Société;Commune;Site internet;Tél;Commercial\n"
+        "A1;Camping Les Orvelines;Moliets-et-Maa;orvelines-disparu.fr;;Inès\n"
+        "A2;Boulangerie Quillevent;Saint-Malo;le-fournil-des-remparts.fr;02 61 91 40 12;Marc\n"
+    )
+    page.set_input_files(".drop input", file("crm.csv", export))
+    with page.expect_response("**/preview"):
+        page.click("text=Le compléter et le vérifier")
+    page.click(".preview:not([aria-busy]) >> text=Lancer")
+    page.wait_for_selector("h1 .completed", timeout=WAIT_MS)
+    assert page.locator("#table :is(.outdated, .confirmed)").all_inner_texts() == ["Périmé", "Confirmé", "Confirmé"]
+    fits(page, "verified")
+    page.click(".menu summary")
+    page.select_option("[name=key]", "Fiche")
+    assert download(page, ".menu .primary").height == 2
+    for box in ("[name=changed_only]", "[value=site_web][name=columns]"):
+        page.check(box)
+    to_import = download(page, ".menu .primary")
+    assert to_import.select("Fiche", "Site internet").rows() == [("A1", "https://camping-les-orvelines.com/")]
+    assert "Tél" not in to_import
+    assert "orvelines-disparu.fr" in download(page, ".menu [formaction]").row(0)
+
+
 def test_a_company_is_corrected_then_the_correction_is_undone(page, fits, service):
     job = service.post("enrich", items=[{"nom": "Hydralone", "site_web": "hydralone-ingenierie.com"}], stages="emails")
     service.wait_for(job, status="completed")
@@ -205,13 +229,15 @@ def test_a_running_list_updates_in_place_and_a_warning_clears(page, fits, servic
         fits(page, "running")
         page.fill("[type=search]", "en train d'écrire")
         page.evaluate("scrollTo(0, 500)")
+        place = page.locator("[type=search]").bounding_box()
         page.context.set_offline(True)
         page.wait_for_selector("#offline")
         page.context.set_offline(False)
         page.wait_for_selector("#offline", state="hidden")
         with page.expect_response("**/jobs/*"):
             pass
-        assert page.evaluate("[scrollY, document.activeElement.value]") == [500, "en train d'écrire"]
+        assert page.locator("[type=search]").bounding_box() == pytest.approx(place, abs=1)
+        assert page.evaluate("document.activeElement.value") == "en train d'écrire"
         page.click("text=Annuler")
         page.wait_for_selector("h1 :is(.cancelling, .cancelled)")
         page.wait_for_selector("text=Reprendre", timeout=WAIT_MS)

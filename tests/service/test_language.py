@@ -96,6 +96,7 @@ def test_what_the_list_reader_says_reaches_the_page_in_french(client, content, f
     [
         ({"naf": "plombir", "departement": "53"}, "'plombir' n’est ni un métier connu"),
         ({"naf": "plombier", "departement": "Mayen"}, "'MAYEN' n’est pas un numéro de département"),
+        ({"naf": "43.91", "departement": "53"}, "43.91 désigne un métier en NAF rév. 2"),
         ({"naf": "plombier", "ville": "Nullepart"}, "'Nullepart' n’est pas une commune"),
         ({"naf": "plombier", "ville": "Saint-Denis"}, "Plusieurs communes s’appellent"),
     ],
