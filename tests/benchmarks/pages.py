@@ -28,26 +28,30 @@ from siteproof.demo.world import demo_world
 from tests.service.serving import eventually, serving
 from tests.support.recording import recorded
 
-ROUNDS = 20
+ROUNDS, MOST_MS = 20, 5000  # a slow page gets fewer rounds
 
 
-def timed(base_url, token, paths):
+def firms_csv(rows):
+    return "nom,site_web\n" + "".join(f"Firme {n},http://firme-{n}.fr\n" for n in range(rows))
+
+
+def timed(base_url, token, paths, upload):
     """For each page: the seconds until it first has its rows, and the milliseconds that each request took."""
     figures = {}
     with httpx.Client(base_url=base_url, auth=("", token), timeout=60) as client:
         for name, path in paths.items():
             started, ready_s, times_ms = time.monotonic(), None, []
-            while ready_s is None or len(times_ms) < ROUNDS:
-                reply = client.get(path).raise_for_status()
-                times_ms.append(reply.elapsed.total_seconds() * 1000)
-                if ready_s is None and "Reading the rows" not in reply.text:
+            while ready_s is None or len(times_ms) < (ROUNDS if sum(times_ms) < MOST_MS else 3):
+                reply = client.post(path, files={"file": upload}) if path == "/preview" else client.get(path)
+                times_ms.append(reply.raise_for_status().elapsed.total_seconds() * 1000)
+                if ready_s is None and b"Reading the rows" not in reply.content:
                     ready_s = time.monotonic() - started
                 time.sleep(0.1)
             figures[name] = ready_s, times_ms
     return figures
 
 
-def report(service, job, title):
+def report(service, job, rows, title):
     paths = {
         "job status": f"/api/jobs/{job}",
         "first page": "/",
@@ -59,15 +63,22 @@ def report(service, job, title):
         "sheet": f"/jobs/{job}/sheets?row=10",
     }
     if service.api.get(paths["job status"]).json()["status"] == "completed":
-        paths["sample"] = f"/jobs/{job}/review"
+        paths |= {
+            "sample": f"/jobs/{job}/review",
+            "preview": "/preview",
+            "download of a search": f"/api/jobs/{job}/download?format=xlsx&words=firme+77",
+            "download with e-mail": f"/api/jobs/{job}/download?having=email",
+            "download of the calls": f"/api/jobs/{job}/calls?format=xlsx",
+        }
+    upload = "list.csv", firms_csv(rows)
     # From another process: this one may be busy being the web.
     with ProcessPoolExecutor(1, get_context("spawn")) as visitor:
-        figures = visitor.submit(timed, str(service.api.base_url), service.token, paths).result()
+        figures = visitor.submit(timed, str(service.api.base_url), service.token, paths, upload).result()
     print(f"{title}, load average {os.getloadavg()[0]:.1f}")
     for name, (ready_s, times) in figures.items():
-        median, p90 = statistics.median(times), statistics.quantiles(times, n=10)[-1]
+        median, p90 = statistics.median(times), statistics.quantiles(times, n=10, method="inclusive")[-1]
         print(
-            f"  {name:10}  median {median:4.0f} ms  p90 {p90:4.0f}  worst {max(times):4.0f}  ready in {ready_s:.1f} s"
+            f"  {name:21}  median {median:4.0f} ms  p90 {p90:4.0f}  worst {max(times):4.0f}  ready in {ready_s:.1f} s"
         )
 
 
@@ -97,19 +108,19 @@ def on_finished_runs(world, sizes):
     jobs = {rows: enlarged(world.settings, manifest, rows) for rows in sizes}
     with serving(world) as service:
         for rows, job in jobs.items():
-            report(service, job, f"{rows:,} rows")
+            report(service, job, rows, f"{rows:,} rows")
 
 
 def during_a_run(world, rows):
     for n in range(rows):
         page = f"<title>Firme {n}</title><p>Écrivez-nous : contact@firme-{n}.fr</p>"
         world.web.hosts[f"firme-{n}.fr"] = Host({"/": page}, https=False)
-    listed = "nom,site_web\n" + "".join(f"Firme {n},http://firme-{n}.fr\n" for n in range(rows))
     stages = {"stages": "emails,phones,presence,socials,legal_mentions,techstack"}
     with serving(world) as service:
-        job = service.api.post("/api/jobs/enrich", files={"file": ("large.csv", listed)}, data=stages).json()["id"]
+        listed = {"file": ("large.csv", firms_csv(rows))}
+        job = service.api.post("/api/jobs/enrich", files=listed, data=stages).json()["id"]
         eventually(lambda: service.api.get(f"/api/jobs/{job}").json()["processed"] > 100)
-        report(service, job, f"during a run of {rows:,} rows")
+        report(service, job, rows, f"during a run of {rows:,} rows")
         assert service.api.get(f"/api/jobs/{job}").json()["status"] == "running"
         service.stop(signal.SIGTERM)
 
