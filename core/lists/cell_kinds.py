@@ -10,7 +10,7 @@ from stdnum import luhn
 from ..values.hosts import listing_kind, site_key
 from ..values.urls import host_of
 from .addresses import UNKNOWN_COUNTRY, country_code
-from .cells import as_text, is_empty
+from .cells import as_text, is_empty, narrowed
 from .sites import first_site
 
 _ROWS_SAMPLED, _CELLS_SAMPLED, _LONGEST_CELL = 2000, 40, 500
@@ -69,7 +69,7 @@ class Sample:
 
     @staticmethod
     def _spread(column: pl.Series) -> pl.Series:
-        return as_text(column.gather_every(len(column) // _ROWS_SAMPLED + 1)).str.head(_LONGEST_CELL)
+        return narrowed(as_text(column.gather_every(len(column) // _ROWS_SAMPLED + 1))).str.head(_LONGEST_CELL)
 
     def share(self, test: Callable[[str], object]) -> float:
         return sum(bool(test(cell)) for cell in self.cells) / max(len(self.cells), 1)

@@ -16,6 +16,7 @@ _NO_VALUE_UNLESS_A_NAME = (
     r"n[./]?[acdr]\.?|nan|none|nil|n[ée]ant|aucune?|inconnue?|unknown|false|faux|vide|pas de site(?: web| internet)?"
 )
 _TAG = r"(?i)</?(?:a|b|i|u|p|em|strong|span|div|font|mark|small|su[bp]|h[1-6]|li|t[dr]|img)(?:\s[^<>]*)?/?>"
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"
 _LINE_BREAK = r"(?i)<br\s*/?>"
 _ENTITY = r"&(?:amp;)?#?[0-9A-Za-z]{2,8};"
 _FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
@@ -57,12 +58,18 @@ def repaired(values: pl.Series, repair: Callable[[str], str | None]) -> pl.Serie
     return values.replace_strict(distinct, repairs, default=None, return_dtype=pl.String)
 
 
+def narrowed(texts: pl.Series) -> pl.Series:
+    """Some keyboards and PDFs give full-width digits and letters. Other cells keep their `™` and `²`."""
+    rows = texts.str.contains(r"[\x{FF01}-\x{FF5E}]").arg_true()
+    return texts.clone().scatter(rows, texts.gather(rows).str.normalize("NFKC")) if len(rows) else texts
+
+
 def without_markup(texts: pl.Series) -> pl.Series:
-    """Scrapers leave tags and entities in names and addresses."""
-    rows = texts.str.contains("[<&].*[>;]").arg_true()
+    """Scrapers leave tags, entities and a terminal's colours in names and addresses."""
+    rows = texts.str.contains(f"[<&].*[>;]|{_COLOUR_CODE}").arg_true()
     if rows.is_empty():
         return texts
-    bare = texts.gather(rows).str.replace_all(_LINE_BREAK, "\n").str.replace_all(_TAG, "")
+    bare = texts.gather(rows).str.replace_all(_LINE_BREAK, "\n").str.replace_all(f"{_TAG}|{_COLOUR_CODE}", "")
     return texts.clone().scatter(rows, repaired(bare, lambda text: re.sub(_ENTITY, _decoded, text)))
 
 

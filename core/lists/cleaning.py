@@ -6,7 +6,7 @@ import polars as pl
 
 from ...schemas.columns import INPUT_COLUMNS
 from .addresses import UNKNOWN_COUNTRY, countries, is_same_town, place_in, postcodes
-from .cells import as_text, is_empty, without_markup
+from .cells import as_text, is_empty, narrowed, without_markup
 from .column_matching import PLACE
 from .contacts import email_addresses, phone_numbers
 from .footers import footer_start, is_total
@@ -90,7 +90,8 @@ def _typed_cells(table: pl.DataFrame, sources: dict[str, list[str]]) -> pl.DataF
 
 
 def _text(cells: pl.Series, column: str) -> pl.Series:
-    text = _one_line(without_markup(as_text(cells)) if column in _PLAIN_TEXT else as_text(cells), column)
+    text = narrowed(as_text(cells))
+    text = _one_line(without_markup(text) if column in _PLAIN_TEXT else text, column)
     return text.to_frame("cell").select(pl.when(~is_empty(pl.col("cell"), column)).then("cell")).to_series()
 
 

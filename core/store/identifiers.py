@@ -1,6 +1,7 @@
 """Telling what a user typed: an e-mail address, a phone number, a domain or a SIREN."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from ..values.opposition import NATIONAL_DIGITS, Kind
@@ -19,7 +20,7 @@ class Identifier(NamedTuple):
 
 def identifier_in(text: str) -> Identifier | None:
     """A SIRET or a VAT number stands for its SIREN, and a URL for its domain."""
-    text = text.strip().lower().removeprefix("mailto:").strip("<>")
+    text = unicodedata.normalize("NFKC", text).strip().lower().removeprefix("mailto:").strip("<>")
     if number := _NUMBER.fullmatch(compact := _SEPARATORS.sub("", text)):
         plus, digits = number.groups()
         if compact.startswith("fr"):

@@ -24,6 +24,9 @@ def test_names():
         "<b>Durand</b> &amp; Fils&nbsp;": "Durand & Fils",
         "L&amp;#039;Atelier R&D": "L'Atelier R&D",
         "Durand <SARL>": "Durand <SARL>",
+        "\x1b[32mDurand\x1b[0m": "Durand",
+        "Ｄｕｒａｎｄ": "Durand",
+        "M²™": "M²™",
         "NC": "NC",
         "1664": "1664",
         "L’Été": "L'Été",
@@ -50,11 +53,23 @@ def test_identifiers():
         "00000000000000": nothing,
         "n.c.": nothing,
         "N° de SIRET : 443 061 841 00047 (siège)": whole,
+        "４４３　０６１　８４１　０００４７": whole,
     }
     notices = assert_cleaned("siret", ["siren", "siret"], cases).notices
     assert "scientific notation" in notices[0]
     assert notices[0].endswith("(lines 2, 3).")
     assert notices[1].endswith("(lines 13, 14).")
+
+
+def test_full_width_characters_are_read_in_every_column():
+    typed = {
+        "siret": "４４３０６１８４１０００４７",
+        "cp": "０１１００",
+        "tel": "０３８０１２３４５６",
+        "email": "ａ＠ｘ．ｆｒ",
+    }
+    read = read_list(pl.DataFrame(typed)).companies.select("siret", "code_postal", "telephone", "email")
+    assert read.row(0) == ("44306184100047", "01100", "+33380123456", "a@x.fr")
 
 
 def test_numbers_are_read_as_the_identifiers_they_were():
