@@ -10,7 +10,7 @@ import polars as pl
 
 from ...core.disk import sqlite
 from ...core.store import database, erasure
-from ...core.store.journal import Journal
+from ...core.store.journal import Journal, damaged_journal
 from ...schemas.errors import SiteproofError
 from ...schemas.settings import Settings
 from .check import Check, DoubtError
@@ -34,10 +34,7 @@ def _privacy(settings: Settings) -> str:
 
 def _journal(settings: Settings) -> str:
     if (path := settings.home / "journal.sqlite").exists() and sqlite.is_damaged(path):
-        raise SiteproofError(
-            f"{path} is damaged. Restore a backup with `siteproof restore --replace`, or move this file aside: the "
-            "runs are then recovered from results.duckdb and runs/"
-        )
+        raise damaged_journal(settings.home)
     with Journal(settings.home) as journal:
         return f"{len({manifest.run_id for manifest in journal.manifests()}):,} runs"
 

@@ -1,5 +1,6 @@
 """What a person's corrections do to rows: before the stages, and again whenever stored rows are read."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,10 @@ from .batch import ids_of, joined
 
 Row = dict[str, Any]
 COMPANY_NAME = pl.coalesce("nom", "enseigne", "nom_legal", "site_web", "siren")
+WAS_CORRECTED = pl.any_horizontal(
+    pl.col("rejected").is_not_null(), pl.col(*map(origin_column, TRACKED_COLUMNS)).eq_missing(Origin.CORRECTED.value)
+)
+_SHAPES = {"siren": r"\d{9}$", "telephone": r"\+", "email": "[^/]+@"}
 
 
 def listed_as(frame: pl.DataFrame) -> pl.Series:
@@ -38,16 +43,55 @@ def by_company(frame: pl.DataFrame, corrections: Sequence[Correction]) -> pl.Dat
     return _corrected(frame, frame["company_id"], own) if own else frame
 
 
-def in_stored_rows(frame: pl.DataFrame, corrections: Sequence[Correction]) -> pl.DataFrame:
-    """A disputed ID is also that of its true owner's rows, so for those corrections the name must agree too."""
-    if not corrections:
-        return frame
+def in_stored_rows(
+    frame: pl.DataFrame, corrections: Sequence[Correction], given: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """`given` has the same rows as the list gave them, for the cells whose correction was undone."""
+    frame = _without_undone(frame, corrections, given)
+    # A disputed ID is also that of its true owner's rows, so for those corrections the name must agree too.
     if disputed := [(f"{one.company_id} {one.company}", one) for one in corrections if one.listed_as]:
         frame = _corrected(frame, frame.select(pl.col("company_id") + " " + COMPANY_NAME).to_series(), disputed)
     return by_company(frame, corrections).with_columns(
-        pl.coalesce(name, pl.when(pl.col(spec.match) == reasons.WITHDRAWN).then(pl.lit(value)))
+        pl.coalesce(name, pl.when(pl.col(spec.match).is_in(reasons.BY_A_PERSON)).then(pl.lit(value)))
         for spec in STAGES.values() if spec.match in frame for name, value in spec.fallback.items()
     )  # fmt: skip
+
+
+def _without_undone(frame: pl.DataFrame, corrections: Sequence[Correction], given: pl.DataFrame | None) -> pl.DataFrame:
+    """A run keeps the corrections that held when it was made, and what it found by way of them."""
+    positions = frame.select(WAS_CORRECTED).to_series().arg_true()
+    # A row's ID changes with its SIREN, and an ID may have been joined to another since: the name tells then.
+    in_force = {
+        (subject, one.field, compared_form(one.field, one.value), one.rejects)
+        for one in corrections for subject in (one.company_id, one.company)
+    }  # fmt: skip
+    rows = frame[positions].with_columns(company=COMPANY_NAME).to_dicts()
+    for row, position in zip(rows, positions, strict=True):
+        for field, value, rejects in _marks(row):
+            is_undone = not any((row[who], field, value, rejects) in in_force for who in ("company_id", "company"))
+            if is_undone and not (rejects and row[origin_column(field)] in (Origin.GIVEN, Origin.CORRECTED)):
+                _undo(row, field, {} if given is None else given.row(position, named=True))
+    return _with_rows(frame, positions, rows)
+
+
+def _marks(row: Row) -> list[tuple[str, str, bool]]:
+    """The field and value of each correction that its run applied, and whether it rejects."""
+    right = (name for name in TRACKED_COLUMNS if row[name] and row[origin_column(name)] == Origin.CORRECTED)
+    marks = [(name, compared_form(name, row[name]), False) for name in right]
+    for value in (row["rejected"] or "").split():
+        field = next((name for name, shape in _SHAPES.items() if re.match(shape, value)), "site_web")
+        marks.append((field, value, True))
+    return marks
+
+
+def _undo(row: Row, field: str, given: Row) -> None:
+    owner = _owner(field)
+    _withdraw(row, owner, field, reasons.UNDONE)
+    for name in (field, "siret") if owner.identifies else (field,):
+        row[name] = given.get(name)
+        row[origin_column(name)] = row[name] and Origin.GIVEN.value
+    if row.get(owner.match):
+        row[owner.match] = reasons.UNDONE
 
 
 def _corrected(
@@ -57,36 +101,42 @@ def _corrected(
     for subject, correction in corrections:
         by_subject[subject].append(correction)
     positions = subjects.is_in(list(by_subject)).arg_true()
-    if positions.is_empty():
-        return frame
     rows = frame[positions].to_dicts()
     for row, subject in zip(rows, subjects.gather(positions), strict=True):
         # A SIREN or a site takes with it what followed from it, so those come first.
         for correction in sorted(by_subject[subject], key=lambda one: TRACKED_COLUMNS.index(one.field)):
             _correct(row, correction)
-    edited = pl.DataFrame(rows, schema=frame.schema)
+    return _with_rows(frame, positions, rows)
+
+
+def _with_rows(frame: pl.DataFrame, positions: pl.Series, rows: list[Row]) -> pl.DataFrame:
+    edited = pl.DataFrame(rows, schema=frame.schema) if rows else ()
     return frame.with_columns(frame[column.name].scatter(positions, column) for column in edited)
+
+
+def _owner(field: str) -> StageSpec:
+    return next(spec for spec in reversed(STAGES.values()) if field in spec.columns)
 
 
 def _correct(row: Row, correction: Correction) -> None:
     field, value = correction.field, compared_form(correction.field, correction.value)
     is_that_value = row[field] is not None and compared_form(field, row[field]) == value
-    if correction.rejects and "rejected" in row and value not in (rejected := (row["rejected"] or "").split()):
+    if correction.rejects and value not in (rejected := (row["rejected"] or "").split()):
         row["rejected"] = " ".join([*rejected, value])
     if correction.rejects and row.get("emails"):
         row["emails"] = ";".join(other for other in row["emails"].split(";") if other != value) or None
     if correction.rejects and not is_that_value:
         return
-    owner = next(spec for spec in reversed(STAGES.values()) if field in spec.columns)
+    owner = _owner(field)
     if correction.rejects or not is_that_value:
-        _withdraw(row, owner, field)
+        _withdraw(row, owner, field, reasons.WITHDRAWN)
     row[field] = None if correction.rejects else correction.value
     row[origin_column(field)] = None if correction.rejects else Origin.CORRECTED.value
     if row.get(owner.match) and not (owner.identifies and is_that_value):
         row[owner.match] = reasons.REJECTED if correction.rejects else reasons.CORRECTED
 
 
-def _withdraw(row: Row, owner: StageSpec, field: str) -> None:
+def _withdraw(row: Row, owner: StageSpec, field: str, reason: str) -> None:
     """What was found with the old value, or by way of it."""
     specs = list(STAGES.values())
     for spec in specs[specs.index(owner) :] if owner.leads_to_site else [owner]:
@@ -102,7 +152,7 @@ def _withdraw(row: Row, owner: StageSpec, field: str) -> None:
             if name in row:
                 row[name] = None
         if spec is not owner and (spec.checks is None or spec.checks in doomed or row[spec.checks] is None):
-            row[spec.match] = reasons.WITHDRAWN
+            row[spec.match] = reason
 
 
 def _origin(row: Row, spec: StageSpec, name: str) -> str | None:

@@ -15,6 +15,12 @@ def corrections_in(journal: Journal) -> list[Correction]:
     return [Correction(id_, as_, name, field, value, bool(no), at) for id_, as_, name, field, value, no, at in rows]
 
 
+def was_ever_corrected(journal: Journal) -> bool:
+    """True too if every correction has been undone, since the runs made meanwhile still bear their marks."""
+    with journal.transaction(write=False) as sql:
+        return bool(sql.execute("SELECT 1 FROM sqlite_sequence WHERE name = 'corrections'").fetchall())
+
+
 def corrections_version(journal: Journal) -> str:
     """Changes whenever one is made, undone or passed on to another ID."""
     with journal.transaction(write=False) as sql:

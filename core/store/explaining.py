@@ -17,7 +17,7 @@ from .identifiers import identifier_in
 from .layout import quoted
 from .layout.terms import GROUPS, NAME
 
-_BY_A_PERSON = (reasons.CORRECTED, reasons.REJECTED, reasons.WITHDRAWN)
+_NO_ANSWER = (reasons.NOT_PROCESSED, reasons.UNDONE)
 _SEARCHED = {
     "siren": ("siren", "siren_site"),
     "domain": ("site_web", "email"),
@@ -86,13 +86,13 @@ def explanation_of(database: DuckDBPyConnection, company_id: str) -> Explanation
     latest = {}
     for stage in STAGE_COLUMNS:
         if ran := [row for row in rows if row[match_column(stage)]]:
-            latest[stage] = next((row for row in ran if row[match_column(stage)] != reasons.NOT_PROCESSED), ran[0])
+            latest[stage] = next((row for row in ran if row[match_column(stage)] not in _NO_ANSWER), ran[0])
     ids = ", ".join(str(row[STAGES[stage].finding] or 0) for stage, row in latest.items()) or "0"
     findings, facts = _findings(database, ids), _facts(database, ids)
     for stage, row in latest.items():
         finding = row[STAGES[stage].finding]
         cells, inconclusive, run_id, decided_at = findings.get(finding, ([], [], "", None))
-        is_decided = match_column(stage) in cells and row[match_column(stage)] not in _BY_A_PERSON
+        is_decided = match_column(stage) in cells and row[match_column(stage)] not in reasons.BY_A_PERSON
         values = {name: row[name] for name in STAGE_COLUMNS[stage] if row[name] and (name in cells or not is_decided)}
         if (cell := STAGES[stage].checks) and row[check_column(cell)]:
             values[check_column(cell)] = row[check_column(cell)]

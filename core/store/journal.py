@@ -204,12 +204,18 @@ def _completed(sql: sqlite3.Connection, finding: Finding) -> Finding:
     return Finding(finding.key, finding.company_id, True, texts[0], texts[1], decided_at=row[2])
 
 
+def damaged_journal(home: Path) -> SiteproofError:
+    return SiteproofError(
+        f"{home / 'journal.sqlite'} is damaged. Restore a backup with `siteproof restore --replace`, or move this file "
+        "aside: the runs are then recovered from results.duckdb and runs/."
+    )
+
+
 @contextmanager
 def _explained(home: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
         if is_damage(error):
-            advice = "Restore a backup with `siteproof restore`, or move this file aside to recover the runs."
-            raise SiteproofError(f"{home / 'journal.sqlite'} is damaged. {advice}") from error
+            raise damaged_journal(home) from error
         raise SiteproofError(f"Cannot use the journal in {home}: {error}.") from error

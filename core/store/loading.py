@@ -11,9 +11,11 @@ import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
 
+from ...schemas.columns import TRACKED_COLUMNS, origin_column
 from ...schemas.errors import SiteproofError
 from ...schemas.manifest import Manifest
-from .corrections import corrections_in, corrections_version
+from ...schemas.records import Origin
+from .corrections import corrections_in, corrections_version, was_ever_corrected
 from .journal import Journal
 from .layout import quoted
 from .layout.terms import ROW_COLUMNS
@@ -118,7 +120,7 @@ def _load_corrections(database: DuckDBPyConnection, journal: Journal, scratch: P
         database.execute(f"""
             DELETE FROM store.corrections; DELETE FROM store.corrected_rows;
             UPDATE store.state SET corrections_version = {quoted(version)}""")
-        if not corrections:
+        if not was_ever_corrected(journal):
             return
         import polars as pl
 
@@ -126,10 +128,13 @@ def _load_corrections(database: DuckDBPyConnection, journal: Journal, scratch: P
 
         (listed := scratch / "corrections.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(corrections))
         path = scratch / "corrected.parquet"
+        origins = ", ".join(map(origin_column, TRACKED_COLUMNS))
         database.execute(f"""
             INSERT INTO store.corrections SELECT company_id, company, field, value, rejects, {_moment("made_at")}
             FROM {_json_lines(listed, _CORRECTION_TYPES)};
-            COPY (FROM store.list_rows WHERE company_id IN (SELECT company_id FROM store.corrections))
+            COPY (FROM store.list_rows WHERE company_id IN (
+                SELECT company_id FROM store.corrections UNION ALL SELECT company_id FROM store.list_rows
+                WHERE rejected IS NOT NULL OR {quoted(Origin.CORRECTED.value)} IN ({origins})))
             TO {quoted(path)}""")
         in_stored_rows(pl.read_parquet(path.read_bytes()), corrections).write_parquet(path)
         database.execute(

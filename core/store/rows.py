@@ -15,14 +15,14 @@ from ...schemas.manifest import Manifest
 from ...schemas.records import Correction, Evidence
 from ...schemas.stages import STAGES
 from ..cells.batch import batch_schema, first_frame
-from ..cells.corrections import in_stored_rows
+from ..cells.corrections import WAS_CORRECTED, in_stored_rows
 from ..cells.merge import merge, read_findings, with_fallbacks
 from ..cells.output import OutputTable, redacted_finds
 from ..cells.plan import open_keys
 from ..lists import CompanyList, load_list
 from ..values.opposition import Opposition
 from . import version_1
-from .corrections import corrections_in
+from .corrections import corrections_in, was_ever_corrected
 from .journal import Journal
 from .redaction import redacted_rows
 from .run_files import RunFiles
@@ -104,7 +104,7 @@ class RunRows:
     def batches(self) -> Iterator[pl.DataFrame]:
         """Every row, corrected and without what is on the opposition list."""
         for number in self.batch_numbers:
-            yield self._redacted(in_stored_rows(self.batch(number), self._corrections), self._given(number).collect())
+            yield self._redacted(self._corrected(self.batch(number).lazy()).collect(), self._given(number).collect())
 
     def output_batches(self) -> Iterator[pl.DataFrame]:
         """The user's table, enriched."""
@@ -146,10 +146,18 @@ class RunRows:
         rows = rows.select(list(self.schema))
         if self.manifest.status != "running":
             rows = rows.with_columns(with_fallbacks(self._specs))
-        corrected = [correction.company_id for correction in self._corrections]
-        if corrected and rows.select(pl.col("company_id").is_in(corrected).any()).collect().item():
-            return in_stored_rows(rows.collect(), self._corrections).lazy()
-        return rows
+        return self._corrected(rows)
+
+    def _corrected(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        """For rows of one batch."""
+        if self._corrections is None:
+            return rows
+        is_concerned = WAS_CORRECTED | pl.col("company_id").is_in([one.company_id for one in self._corrections])
+        if not rows.select(is_concerned.any()).collect().item():
+            return rows
+        frame, size = rows.collect(), self.manifest.batch_rows
+        given = self._given(frame["row"][0] // size).collect()[frame["row"] % size]
+        return in_stored_rows(frame, self._corrections, given).lazy()
 
     def _redacted(self, rows: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
         if not self._opposition:
@@ -161,7 +169,8 @@ class RunRows:
             companies = self._listing.companies.lazy()
         else:
             self._check_exist()
-            companies = pl.scan_parquet(self.files.input / "companies.parquet", glob=False, hive_partitioning=False)
+            with self._explaining_damage(path := self.files.input / "companies.parquet"):
+                (companies := pl.scan_parquet(path, glob=False, hive_partitioning=False)).collect_schema()
         return companies.slice(number * self.manifest.batch_rows, self.manifest.batch_rows)
 
     @cached_property
@@ -175,8 +184,8 @@ class RunRows:
         return None
 
     @cached_property
-    def _corrections(self) -> list[Correction]:
-        return corrections_in(self._journal)
+    def _corrections(self) -> list[Correction] | None:
+        return corrections_in(self._journal) if was_ever_corrected(self._journal) else None
 
     @cached_property
     def _opposition(self) -> Opposition:
@@ -186,11 +195,10 @@ class RunRows:
         if not self.exist():
             raise InputError(f"Run {self.manifest.run_id} ({self.manifest.kind}) has no rows on record.")
 
-    @staticmethod
     @contextmanager
-    def _explaining_damage(path: Path) -> Iterator[None]:
+    def _explaining_damage(self, path: Path) -> Iterator[None]:
         try:
             yield
         except (pl.exceptions.PolarsError, OSError, ValueError) as error:
-            advice = "Restore a backup, or delete it and run the list again: its results are remembered."
+            advice = f"Restore a backup, or delete {self.files.folder} and run the list again: results are remembered."
             raise SiteproofError(f"{path} is damaged. {advice}") from error

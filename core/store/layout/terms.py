@@ -10,7 +10,7 @@ from ....schemas.stages import STAGES, groups_of
 GROUPS = groups_of(STAGES)
 ROW_COLUMNS = {
     **{spec.finding: "BIGINT" for spec in STAGES.values()},
-    **dict.fromkeys(("nom", "pays", *output_columns(tuple(STAGES))), "VARCHAR"),
+    **dict.fromkeys(("nom", "pays", "rejected", *output_columns(tuple(STAGES))), "VARCHAR"),
     **dict.fromkeys(map(origin_column, TRACKED_COLUMNS), "VARCHAR"),
     **{check_column(spec.checks): "VARCHAR" for spec in STAGES.values() if spec.checks},
 }
@@ -42,7 +42,8 @@ def decided(stage: str) -> str:
 
 
 def could_not_look(stage: str) -> str:
-    spec, cut_short = STAGES[stage], among((reasons.NOT_PROCESSED, reasons.BROKE_CONTRACT, reasons.STATUS_UNKNOWN))
+    spec = STAGES[stage]
+    cut_short = among((reasons.NOT_PROCESSED, reasons.BROKE_CONTRACT, reasons.STATUS_UNKNOWN, reasons.UNDONE))
     is_inconclusive = f"r.{spec.match} IS NOT NULL AND {has(f'{spec.group}.inconclusive', stage)}"
     return f"coalesce(r.{spec.match} {cut_short} OR {is_inconclusive}, false)"
 

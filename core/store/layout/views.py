@@ -107,7 +107,7 @@ _COMPANIES = f"""
 _RUNS = "SELECT * FROM store.attempts WHERE run_number IN (SELECT max(run_number) FROM store.attempts GROUP BY run_id)"
 
 _CURRENT_ROWS = """
-    FROM store.list_rows WHERE company_id NOT IN (SELECT company_id FROM store.corrections)
+    FROM store.list_rows WHERE company_id NOT IN (SELECT company_id FROM store.corrected_rows)
     UNION ALL FROM store.corrected_rows"""
 
 VIEWS = {

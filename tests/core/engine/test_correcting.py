@@ -29,9 +29,9 @@ def settings(made_up_web):
     return made_up_web.settings(search="none")
 
 
-def exported(settings, run):
+def exported(settings, manifest):
     with Journal(settings.home) as journal:
-        return RunRows(journal, run.manifest).output()
+        return RunRows(journal, manifest).output()
 
 
 def test_a_corrected_site_follows_the_company_into_another_list_and_a_fresh_run(settings):
@@ -40,7 +40,7 @@ def test_a_corrected_site_follows_the_company_into_another_list_and_a_fresh_run(
     correct(settings, "zephyrin dax", site="le-fournil.fr")
     cells = ("site_web", "site_finder_match", "email", "emails_match", "presence")
     at_once = ("https://le-fournil.fr/", reasons.CORRECTED, None, reasons.WITHDRAWN, "unknown")
-    assert exported(settings, first).select(cells).row(0) == at_once
+    assert exported(settings, first.manifest).select(cells).row(0) == at_once
     assert ask(settings.home, "SELECT site_web, site_web_origin, email FROM companies") == [
         (at_once[0], "corrected", None)
     ]
@@ -53,7 +53,7 @@ def test_a_corrected_site_follows_the_company_into_another_list_and_a_fresh_run(
 def test_a_rejected_site_takes_its_contacts_with_it_until_that_is_undone(settings, capsys):
     first = run_list(settings, pl.DataFrame(LISTED), STAGES)
     assert main(["correct", "Zéphyrin", "--reject", "www.boulangerie-zephyrin.fr"]) == 0
-    assert exported(settings, first).select("site_web", "email").row(0) == (None, None)
+    assert exported(settings, first.manifest).select("site_web", "email").row(0) == (None, None)
     assert ask(settings.home, "SELECT company, field, rejects FROM corrections") == [
         (LISTED["nom"][0], "site_web", True)
     ]
@@ -69,7 +69,7 @@ def test_a_given_cell_keeps_its_text_and_the_correction_goes_beside_it(settings)
     given = pl.DataFrame(LISTED | {"email": ["ancien@orange.fr"]})
     run = run_list(settings, given, "emails")
     correct(settings, (run.manifest.run_id, 0), email="Neuf@Orange.fr")
-    for output in (exported(settings, run), run_list(settings, given, "emails").output):
+    for output in (exported(settings, run.manifest), run_list(settings, given, "emails").output):
         assert output.select("email", "email_new").row(0) == ("ancien@orange.fr", "neuf@orange.fr")
 
 
@@ -109,3 +109,28 @@ def test_what_is_in_doubt_is_refused(made_up_web, query, options, message):
     with pytest.raises(InputError, match=message):
         correct(settings, query, **options)
     assert ask(settings.home, "FROM corrections") == []
+
+
+@pytest.mark.parametrize("word", [{"site": "le-fournil.fr"}, {"reject": "boulangerie-zephyrin.fr"}])
+def test_an_undone_correction_leaves_the_runs_made_while_it_held(settings, word):
+    run_list(settings, pl.DataFrame(LISTED), STAGES)
+    correct(settings, "Zéphyrin", **word)
+    meanwhile = run_list(settings, pl.DataFrame(LISTED), STAGES)
+    correct(settings, "Zéphyrin", undo=True)
+    cells = ("site_web", "site_finder_match", "email", "presence")
+    assert exported(settings, meanwhile.manifest).select(cells).row(0) == (None, reasons.UNDONE, None, "unknown")
+    assert ask(settings.home, "SELECT site_web, site_web_origin, email FROM companies") == [
+        ("https://boulangerie-zephyrin.fr/", "observed", "bonjour@boulangerie-zephyrin.fr")
+    ]
+
+
+@pytest.mark.parametrize("word", [{"email": "neuf@orange.fr"}, {"reject": "ancien@orange.fr"}])
+def test_after_undoing_a_given_cell_is_no_longer_outdated_and_other_corrections_hold(settings, word):
+    given = pl.DataFrame(LISTED | {"email": ["ancien@orange.fr"]})
+    run_list(settings, given, "emails,phones")
+    correct(settings, "Zéphyrin", telephone="05 58 74 19 63", **word)
+    meanwhile = run_list(settings, given, "emails,phones", verify=True)
+    assert meanwhile.output["email_check"][0] == "outdated"
+    correct(settings, "Zéphyrin", undo=True, **word)
+    cells = exported(settings, meanwhile.manifest).select("email", "email_check", "email_new", "telephone")
+    assert cells.row(0) == ("ancien@orange.fr", "unverified", None, "+33558741963")
