@@ -20,6 +20,7 @@ class Manifest(Struct, kw_only=True):
     started_at: float = field(default_factory=time.time)
     finished_at: float | None = None
     code_version: str = ""
+    rules_version: int = 1  # of the rules by which its rows were decided
     settings: dict[str, Any] = {}
     input_path: str | None = None
     input_hash: str | None = None

@@ -78,6 +78,8 @@ class OutputTable:
         """Where the user's cell holds something else: an outdated value, or text that is no such value."""
         given = self._listing.companies[values.name].slice(start, len(values))
         differs = values.ne_missing(given) & ~self._is_blank(values.name, start, len(values))
+        if values.name in self._listing.headers:  # a cell that was sought again may be found as it is
+            differs &= values.ne_missing(self._typed(values.name, start, len(values)))
         return pl.select(pl.when(differs).then(values)).to_series()
 
     def _filled(self, rows: pl.DataFrame, start: int) -> pl.DataFrame:

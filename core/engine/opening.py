@@ -14,6 +14,7 @@ from ...schemas.manifest import Manifest
 from ...schemas.settings import Settings
 from ...schemas.stages import stage_names
 from ..cells.batch import IS_COMPANY
+from ..cells.plan import RULES_VERSION
 from ..lists import CompanyList, check_output_path, choose_columns, load_list, read_list, save_list
 from ..register import CompanyFilter
 from ..store.identities import company_ids
@@ -45,11 +46,11 @@ def open_enrichment(
 ) -> Iterator[Enrichment]:
     manifest = Manifest(kind="enrich", name=name or "list", stages=stage_names(stages), verify=verify)
     manifest.columns = (*output_columns(manifest.stages), *(verification_columns(manifest.stages) if verify else ()))
-    manifest.run_id = run_id or manifest.run_id
+    manifest.run_id, manifest.rules_version = run_id or manifest.run_id, RULES_VERSION
     chosen = choose_columns(columns, manifest.columns)
     listing = _listing_of(source, mapping, settings)
     path = source if isinstance(source, Path) else None
-    manifest.rows, manifest.notices = listing.table.height, list(listing.notices)
+    manifest.rows = listing.table.height
     manifest.usable_rows = listing.companies.select(IS_COMPANY.sum()).item()
     manifest.batch_rows = batch_rows(manifest.rows)
     if path:
@@ -61,7 +62,8 @@ def open_enrichment(
     with recorded_run(settings, manifest) as record:
         manifest.fresh_since = _fresh_since(record) if fresh else 0
         _identify_version_1_runs(record.journal)
-        listing = without_outdated_output(listing, record.journal, manifest.stages, fresh)
+        listing = without_outdated_output(listing, record.journal, manifest.stages, fresh, verify)
+        manifest.notices = list(listing.notices)
         run = Enrichment(settings, record, listing, chosen)
         try:
             run.start_workers()
