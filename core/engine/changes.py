@@ -10,7 +10,7 @@ from ...schemas import reasons
 from ...schemas.columns import TRACKED_COLUMNS, check_column, new_column, origin_column
 from ...schemas.records import Check, Origin
 from ...schemas.stages import STAGES
-from ..cells.corrections import COMPANY_NAME
+from ..cells.corrections import COMPANY_NAME, compared_form
 from ..lists.cells import as_text
 from ..lists.headers import unique_headers, unmarked
 from ..store.corrections import corrections_in
@@ -91,6 +91,8 @@ class Changes:
             new=pl.coalesce(cells(output, new_column(name)), pl.when(written.ne_missing(old)).then(written)),
         )
         is_outdated = cells(output, check_column(name)).eq_missing(Check.OUTDATED.value)
+        if name in TRACKED_COLUMNS:  # rejected by a person, or proved to be another company's
+            is_outdated |= rows["given"].is_not_null() & rows[name].is_null()
         changed = rows.filter(mask & (rows["new"].is_not_null() | is_outdated)).iter_rows(named=True)
         return pl.DataFrame([row | {"column": name} | self._proof(name, row) for row in changed], schema=_CELL)
 
@@ -100,6 +102,8 @@ class Changes:
             return {"preuve": reasons.CORRECTED, "date": _day(self._corrected_at.get((row["company_id"], name)))}
         if row["new"] is not None and row["new"] == row["given"]:
             return {"preuve": FROM_THE_LIST, "date": _day(ran_at)}
+        if row["new"] is None and compared_form(name, row["given"]) in (row["rejected"] or "").split():
+            return {"preuve": reasons.REJECTED, "date": _day(self._corrected_at.get((row["company_id"], name)))}
         writers = [STAGES[stage] for stage in self._run.manifest.stages if name in STAGES[stage].columns]
         spec = next((spec for spec in writers if spec.joins == (origin == Origin.JOINED)), writers[0])
         facts = self._journal.evidence_of(row[spec.finding]).get(spec.name, []) if row[spec.finding] else []
@@ -108,10 +112,9 @@ class Changes:
         fact = max(
             facts, key=lambda one: (one.accepted == bool(row["new"]), one.value == value, bool(one.url)), default=None
         )
-        reason = row[spec.match] if row["new"] or not fact else fact.note or row[spec.match]
         return {
-            "preuve": reason,
-            "source": fact.url if fact else None,
+            "preuve": row[spec.match],
+            "source": (fact.url or fact.note) if fact else None,
             "date": _day(fact.observed_at if fact else ran_at),
         }
 

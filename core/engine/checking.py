@@ -27,6 +27,9 @@ async def checked(stage: SiteStage, action: Action, visit: Visit) -> Verdict:
         found = Verdict(check.reason, values | {cell: replacement})
     else:
         found = await stage.read(with_changes(visit, company=_without(company, cell)))
+        # The stage takes the old value for one that a person rejected, and would say so.
+        old = _key(cell, getattr(company, cell))
+        found = replace(found, evidence=[f for f in found.evidence if not f.value or _key(cell, f.value) != old])
     evidence, conclusive = found.evidence + check.evidence, found.conclusive and check.conclusive
     is_replaced = found.values.get(cell) not in (None, getattr(company, cell))
     if is_given and not is_replaced:  # later stages still say what became of it
@@ -35,9 +38,12 @@ async def checked(stage: SiteStage, action: Action, visit: Visit) -> Verdict:
     return Verdict(found.reason, values | annotation, evidence, conclusive, (cell, *_joined_with(company, cell)))
 
 
+def _key(cell: str, value: str) -> str:
+    return site_key(value) if cell == "site_web" else value
+
+
 def _without(company: Company, cell: str) -> Company:
-    old = getattr(company, cell)
-    rejected = " ".join(filter(None, (company.rejected, site_key(old) if cell == "site_web" else old)))
+    rejected = " ".join(filter(None, (company.rejected, _key(cell, getattr(company, cell)))))
     return replace(company, **{cell: None, "rejected": rejected})
 
 
