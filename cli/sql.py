@@ -23,7 +23,7 @@ def sql(
     *,
     format: Literal["table", "csv", "json"] = "table",
 ) -> None:
-    """Run one read-only query on runs, verdicts, evidence, companies or changes.
+    """Run one read-only query on runs, verdicts, evidence, companies, changes, corrections or sites.
 
     Args:
         query: A SELECT, or DESCRIBE, SHOW or SUMMARIZE. It can neither write nor open another file.
