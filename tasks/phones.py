@@ -9,9 +9,10 @@ from ..core.engine.stage import SiteStage
 from ..core.extract.attribution import Mention, Speaker, Zone
 from ..core.extract.contacts import REJECTED, ContactPages
 from ..core.extract.page_discovery import Pages, Topic
-from ..core.extract.phone_numbers import BY_FAX_ICON, FAX, LABELLED, LINK, phone_numbers
+from ..core.extract.phone_numbers import BARE, BY_FAX_ICON, FAX, LABELLED, LINK, phone_numbers
 from ..core.extract.strangers import NAMED_STRANGER, is_strangers
 from ..core.proof.readable import readable_site
+from ..core.values.country import COUNTRIES
 from ..core.values.phones import e164
 from ..core.web.page import Page
 from ..core.web.site import Site
@@ -30,6 +31,7 @@ _MOST_NUMBERS = 12  # a page with more is a list, in which only the footer and s
 _WEIGHTS, _USUAL_WEIGHT = {BY_FAX_ICON: -2, LINK: 1, LABELLED: 3}, 2
 _PLACEHOLDER = re.compile(r"1234567|2345678|9876543|02030405|01020304|11223344|22334455|(\d\d)\1{3}$|0{6}$")
 _SPECIAL_RATE = ("+338", "+448", "+449")
+_NEARBY = ("+3", "+4", "+508", "+68")  # Europe, and the French territories that have no place in `Country`
 _NORTH_AMERICA = ("US", "CA")
 
 
@@ -115,9 +117,15 @@ def _doubt(mentions: list[Mention], country: str, *, is_listed: bool) -> str | N
     # Themes come with an American number.
     if _PLACEHOLDER.search(number) or (number.startswith("+1") and country not in _NORTH_AMERICA):
         return "numéro d'exemple"
-    if is_listed and all(mention.zone is Zone.BODY for mention in mentions):
-        return "parmi une liste de numéros"
-    return None
+    if any(mention.zone is not Zone.BODY for mention in mentions):
+        return None
+    if (
+        forms == {BARE}
+        and country in COUNTRIES
+        and not number.startswith((*COUNTRIES[country].calling_codes, *_NEARBY))
+    ):
+        return "numéro lointain cité en passant"
+    return "parmi une liste de numéros" if is_listed else None
 
 
 STAGE = SiteStage(name="phones", read=read_phones, check=check_phone)

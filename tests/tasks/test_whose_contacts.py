@@ -58,6 +58,10 @@ def test_two_practices_may_share_their_contacts(contacts):
     [
         {"home": "<p>Pour louer une remorque : Loca Sud, 05 59 64 12 90, info@locasud.fr</p>"},
         {"home": "<h3>Loca-Sud</h3><p>05 59 64 12 90</p><p>info@locasud.fr</p>"},
+        {"home": "<p>Boulangerie Roy : 05 59 64 12 90, roy40@orange.fr</p>"},
+        {"contact": "<h3>Garage du Lac</h3><p>8 rue Basse, 40220 Tarnos<br>Tél. 05 59 64 12 90</p>"},
+        {"home": '<p><a href="https://loca-sud.fr/">Loca Sud</a> - 05 59 64 12 90 - ls40@orange.fr</p>'},
+        {"home": "<p>Awa Camara, correspondante à Conakry<br>+224 622 45 12 90</p>"},
         {"contact": "<p>Office de tourisme de Tarnos : 05 59 64 12 90</p>"},
         {"home": "<p>En mon absence, appelez mon confrère Paul Durand au 05 59 64 12 90.</p>"},
         {"legal": "<p>Martin, 3 rue Haute, 40220 Tarnos</p><p>Nuagix SAS<br>2 quai Vert, 56000 Vannes<br>"
@@ -73,6 +77,10 @@ def test_a_strangers_contacts_are_left(contacts, page):
     "home",
     [
         "<p>Place de la Mairie, Tarnos : 05 59 64 12 90, info@mrx.fr</p>",
+        "<p>Julie Roy : 05 59 64 12 90, info@mrx.fr</p>",
+        "<h3>Atelier de Tarnos</h3><p>05 59 64 12 90, info@mrx.fr</p>",
+        "<p>Service Commercial : 05 59 64 12 90, info@mrx.fr</p>",
+        "<p>Menuiserie Générale : 05 59 64 12 90, info@mrx.fr</p>",
         "<p>Appelez Julie au 05 59 64 12 90 ou écrivez à info@mrx.fr</p>",
         "<p>Mairie à 100 m.</p><p>Pour un devis, une question ou un conseil : 05 59 64 12 90, info@mrx.fr</p>",
     ],
