@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import parse_qs
 
 from ...core.extract.attribution import Speaker, speaker_at
 from ...core.extract.json_ld import organisations, texts_of, types_of
@@ -13,7 +14,7 @@ from ...core.extract.stack.not_builders import is_never_builders_name
 from ...core.matching.trade_names import names_of
 from ...core.values.hosts import site_label
 from ...core.values.text import fold, words
-from ...core.values.urls import web_url
+from ...core.values.urls import host_of, web_url
 from ...core.web.page import Page
 from ...schemas.records import Company
 from .profiles import Profile, profile_at
@@ -33,8 +34,10 @@ _PLACEHOLDER = re.compile(
     r"|wix\w*|(?:shopify|squarespace|jimdo|webflow|prestashop|wordpress|weebly|godaddy|ionos|hostinger|envato)\w{0,10}"
 )
 _INVITATION = re.compile(
-    r"facebook|insta|linkedin|twitter|tiktok|youtube|\b(?:x|fb|ig|in|suiv\w+|rejoi\w+|follow|actu\w*|news|abonne\w*|notre|our|social)\b"
+    r"facebook|insta|linkedin|twitter|tiktok|youtube|\b(?:x|fb|ig|in|suiv\w+|rejoi\w+|follow|actu\w*|news|abonne\w*|social)\b"
+    r"|\b(?:notre|nos|nous|ma|mon|mes|our|us|ici|retrouv\w+|icone?s?|reseaux?|fa-\w+)\b"
 )
+_ANOTHERS = re.compile(r"partenaire|fournisseur|photographe|\bamie?s?\b|voisin|partner|supplier|\b(?:sa|son|leur) ")
 _COMMON_WORDS = frozenset({
     "agence", "atelier", "boutique", "cabinet", "camping", "centre", "chateau", "domaine", "entreprise", "france",
     "garage", "groupe", "hotel", "institut", "limited", "maison", "paris", "restaurant", "saint", "salon", "service",
@@ -44,6 +47,9 @@ _SHORTEST_NAME, _SHORTEST_WORD = 4, 5
 _NAMES_A_NETWORK = re.compile(
     r"\.com(?i:(?<=(?:book|gram|edin|tter|ktok|tube)\.com)|(?<=[/.]x\.com)|(?<=fb\.com))|\.me(?<=fb\.me)"
 )
+# A link typed without "https://" is resolved as a page of the site.
+_WITHOUT_SCHEME = re.compile(r"/((?:www\.)?(?:facebook|instagram|linkedin|twitter|tiktok|youtube)\.com/.+)")
+_EMBEDDED = "page intégrée"
 _DATA_URL = re.compile(
     r'"(https://(?:www\.)?(?:facebook|instagram|linkedin|twitter|x|tiktok|youtube)\.com/[^"\\\s]{1,200})\\?"'
 )
@@ -106,13 +112,24 @@ def _candidates(pages: Sequence[Page]) -> list[Candidate]:
 def _addresses(page: Page) -> Iterator[tuple[str, Link | None]]:
     if not _NAMES_A_NETWORK.search(page.source):  # spares parsing a page that no other reader parsed
         return
-    yield from ((link.url, link) for link in links(page))
+    for link in links(page):
+        mistyped = _WITHOUT_SCHEME.search(link.url) if host_of(link.url) == page.host else None
+        yield (mistyped and web_url(f"https://{mistyped[1]}")) or link.url, link
+    yield from ((url, Link(url, _EMBEDDED, in_footer=False)) for url in _embedded_pages(page))
     for thing in organisations(page):
         if "Person" not in types_of(thing):
             yield from ((url, None) for text in texts_of(thing, "sameAs") if (url := web_url(text)))
     if page_text(page).from_scripts:
         in_data = filter(None, map(web_url, _DATA_URL.findall(page.source)[:_MOST_CANDIDATES]))
         yield from ((url, Link(url, "", in_footer=False)) for url in in_data)
+
+
+def _embedded_pages(page: Page) -> Iterator[str]:
+    """Facebook's page widget. Sites also show their town's news in one, so only a handle can vouch for it."""
+    for node in page.tree.css(".fb-page[data-href], iframe[src*='facebook.com/plugins/page']")[:_MOST_CANDIDATES]:
+        in_frame = parse_qs((node.attributes.get("src") or "").partition("?")[2]).get("href", [""])
+        if url := web_url(node.attributes.get("data-href") or in_frame[0]):
+            yield url
 
 
 def _key(text: str) -> str:
@@ -176,7 +193,10 @@ def _is_in_others_words(page: Page, link: Link) -> bool:
 def _is_offered_as_own(link: Link, key: str) -> bool:
     """An icon, a network's name or "follow us". A link that shows another name is a recommendation."""
     shown = _key(link.text)
-    return len(shown) < 3 or bool(_INVITATION.search(fold(link.text))) or (link.text[0] == "@" and shown == key)
+    said = fold(link.text)
+    if _ANOTHERS.search(said):
+        return False
+    return len(shown) < 3 or bool(_INVITATION.search(said)) or (link.text[0] == "@" and shown == key)
 
 
 def _rank(candidate: Candidate, likeness: int) -> tuple[int, ...]:

@@ -91,6 +91,21 @@ def test_other_peoples_profiles_are_left_out(body):
     assert own(page(body)) == []
 
 
+@pytest.mark.parametrize(
+    ("body", "handle"),
+    [
+        (link("www.facebook.com/eau40"), "eau40"),
+        (link(f"{FB}eau40", "Voir nos chantiers"), "eau40"),
+        (link(f"{FB}eau40", "Notre partenaire"), None),
+        (f'<div class="fb-page" data-href="{FB}martin40"></div>', "martin40"),
+        (f'<iframe src="{FB}plugins/page.php?href=https%3A%2F%2Ffacebook.com%2Fmartin40"></iframe>', "martin40"),
+        (f'<div class="fb-page" data-href="{FB}villedetarnos"></div>', None),
+    ],
+)
+def test_profiles_offered_in_other_ways(body, handle):
+    assert own(page(body)) == ([FB + handle] if handle else [])
+
+
 def test_a_sole_traders_personal_profile_is_the_businesss():
     profile = "https://www.linkedin.com/in/jean-martin-12ab"
     assert own(page(link(profile)), nom="Jean Martin") == [profile]
