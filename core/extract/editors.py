@@ -13,12 +13,15 @@ _EDITOR, _OWNER = re.compile(_LABEL % "edit(?:eur|rice|ion)"), re.compile(_LABEL
 _NEXT_PART = re.compile(
     r"\n[\1-\6\x0e\x0f]|\b(?:heberg|webmaster|creat|realis|concep|responsable|directeur|directrice|proprietaire|editeur)"
 )
-_BUILDS_SITES = re.compile(r"\b(?:62\.?0[12] ?[az]|freelance|developpeu(?:r|se) web|agence web)\b")
+_BUILDS_SITES = re.compile(
+    r"\b(?:62\.?0[12] ?[az]|freelance|developpeu(?:r|se) web|agence (?:web|digitale|de communication))\b"
+)
 _NAME_WORD = re.compile(
     r"\b(?!sarl|sasu|eurl|societe|entreprise|monsieur|madame|raison|sociale|denomination|site\b)[a-z]{4,}"
 )
 _END_OF_NAME = re.compile(r"[\n,\d\x10]| - |\S*@")
 _POSTCODE = re.compile(r"\b\d{5} [a-z]")
+_A_DOMAIN = re.compile(r"\S+\.[a-z]{2,}")
 _LONGEST_PART = 400
 
 
@@ -33,9 +36,21 @@ def editor_is_builder(folded: str, legal_from: int, url: str) -> bool:
         signed = folded.rpartition("©")[2][:80] if "©" in folded else ""
         director = _NAME_WORD.findall(_END_OF_NAME.split(_part(_DIRECTOR, folded, legal_from), 1)[0])[:2]
         is_in_charge = any(word in signed for word in name) or (director and all(word in editor for word in director))
-        return bool(_BUILDS_SITES.search(editor)) and not is_in_charge
+        is_outsider = _BUILDS_SITES.search(editor) or _follows_owner(editor, folded, legal_from, label)
+        return bool(is_outsider) and not is_in_charge
     is_same_place = not set(_POSTCODE.findall(editor)).isdisjoint(_POSTCODE.findall(owner))
     return not (name and name[-1] in owner) and not (is_same_place and not _BUILDS_SITES.search(editor))
+
+
+def _follows_owner(editor: str, folded: str, legal_from: int, label: str) -> bool:
+    """The notice has already given the name in the site's address, with a SIRET, at another place."""
+    start = folded.find(editor, legal_from)
+    above = folded[max(legal_from, start - 2 * _LONGEST_PART) : start]
+    theirs, owners = set(_POSTCODE.findall(editor)), set(_POSTCODE.findall(above))
+    is_named = any(word in label for word in _NAME_WORD.findall(_A_DOMAIN.sub("", above)))
+    return bool(
+        theirs and owners and theirs.isdisjoint(owners) and is_named and "sire" in above and "heberg" not in above
+    )
 
 
 def _part(label: re.Pattern[str], folded: str, start: int) -> str:

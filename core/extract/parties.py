@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -48,8 +49,12 @@ def known_speaker(identifier: str, host: str) -> Speaker | None:
 
 def party_named_in(folded: str) -> Party | None:
     """The first one named."""
-    name = _any_name().search(folded)
-    return next(party for party in PARTIES if re.fullmatch("|".join(party.spellings), name[0])) if name else None
+    return next(parties_named_in(folded), None)
+
+
+def parties_named_in(folded: str) -> Iterator[Party]:
+    for name in _any_name().finditer(folded):
+        yield next(party for party in PARTIES if re.fullmatch("|".join(party.spellings), name[0]))
 
 
 @cache

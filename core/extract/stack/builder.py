@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ....schemas.records import Company
 from ...matching.trade_names import names_of
-from ...values.hosts import is_deployment_host, listing_kind, site_key, site_label
+from ...values.hosts import is_subdomain, listing_kind, site_key, site_label
 from ...values.text import words
 from ...values.urls import host_of, path_of
 from ...web.page import Page
@@ -18,12 +18,14 @@ from ..links import Link, links
 from ..page_text import page_text
 from ..topics import Topic, scores
 from .credits import WEB_NAME, Credit, credits_on
+from .foot import is_at_foot
 from .not_builders import is_never_builders_host, is_never_builders_name
 from .resources import resources_of
-from .signatures import copyright_holder, known_agencies, labelled_links, lone_link
+from .signatures import author_tag, known_agencies, labelled_links, lone_link, unlinked_signature
 
 _THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
 _THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
+_A_THEMES_PAGE = re.compile(r"themes?\b|template")
 _OWNS = "proprietaire|gerante?|president|fondat(?:eur|rice)|representee? par|owner|owned by|founder"
 _PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication"
 _NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b| par\b).){0,45}\Z"
@@ -49,8 +51,9 @@ class Basis(StrEnum):
 _SIGNATURES = {
     known_agencies: Basis.KNOWN_AGENCY,
     labelled_links: Basis.CREDIT,
+    author_tag: Basis.CREDIT,
     lone_link: Basis.COPYRIGHT_LINE,
-    copyright_holder: Basis.COPYRIGHT_LINE,
+    unlinked_signature: Basis.COPYRIGHT_LINE,
 }
 
 
@@ -94,7 +97,19 @@ def _credited(pages: Sequence[Page]) -> Iterator[Builder]:
 def _by_signature(pages: Sequence[Page]) -> Iterator[Builder]:
     for find, basis in _SIGNATURES.items():
         for page in pages:
-            yield from (Builder(name, domain, basis, page.url, seen) for name, domain, seen in find(page))
+            for name, domain, seen in find(page):
+                if basis is not Basis.COPYRIGHT_LINE or not _is_talked_about(site_label(domain or name), pages):
+                    yield Builder(name, domain, basis, page.url, seen)
+
+
+def _is_talked_about(name: str, pages: Sequence[Page]) -> bool:
+    """A business writes about its suppliers, its network and its other brands, and not about its web agency."""
+    spelling = re.compile(r"[ '-]?".join("".join(words(name))) + r"\b")
+    return any(
+        not is_at_foot(text, mention.start()) and speaker_at(text, mention.start()) is Speaker.OWNER
+        for text in map(page_text, pages)
+        for mention in islice(spelling.finditer(text.folded), _MOST_CANDIDATES)
+    )
 
 
 def _from_credit(credit: Credit, page: Page) -> Builder | None:
@@ -103,7 +118,10 @@ def _from_credit(credit: Credit, page: Page) -> Builder | None:
         host = host_of(credit.link.url)
         # A freelancer links to a profile, which gives no domain and does not disqualify.
         is_profile = (listing_kind(host) or host == "github.com") and path_of(credit.link.url) != "/"
-        if not is_profile and is_never_builders_host(host) and not is_deployment_host(host):
+        is_tenant = site_key(credit.link.url).count(".") > 1 and not is_subdomain(credit.link.url)  # zoe.wixsite.com
+        if not is_profile and is_never_builders_host(host) and not is_tenant:
+            return None
+        if _A_THEMES_PAGE.search(path_of(credit.link.url)):
             return None
         domain = None if is_profile else host.removeprefix("www.")
     return Builder(credit.name, domain, Basis.CREDIT, page.url, credit.matched_text)

@@ -4,42 +4,56 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
-
 from ...matching.trade_names import from_words
-from ...values.hosts import site_key, site_label
+from ...values.hosts import is_subdomain, site_key, site_label
 from ...values.text import fold, words
-from ...values.urls import host_of, path_of, web_url
-from ...web.page import Page, once_per_page
+from ...values.urls import host_of, path_of
+from ...web.page import Page
 from ..attribution_keywords import cues_in
-from ..links import links
 from ..page_text import Zone, page_text, printable
-from ..parties import Party, Speaker, party_named_in, party_with
+from ..parties import Party, Speaker, parties_named_in, party_with
 from .credits import WEB_NAME
-from .not_builders import is_never_builders_host, is_never_builders_name
+from .foot import COPYRIGHT, NEAR, SMALL_PRINT, OutsideLink, last_outside_links
+from .not_builders import is_never_builders_name
 from .resources import Way, resources_of
 from .vendors import with_parents
 from .versions import declarations
 
-_LAST_LINKS = 12  # of the page: a signature comes at its very end
-_MOST_LEVELS, _LONGEST_LINE, _LAST_LINES = 4, 250, 400
+_LEGAL_HEAD = 4000  # in characters; further down, a notice lists suppliers
 _WEB_TRADE = re.compile(
-    r"(?:creation|conception|realisation|createur|refonte)s? (?:d[eu] )?sites?\b|agence (?:web|digitale|de com)"
-    r"|web ?(?:design|agency|develop)|developpeu\w+ web|digital agency"
+    r"(?:creation|conception|realisation|createur|creatrice|refonte)s? (?:(?:et|&) \w+ )?(?:d[eu] )?sites?\b"
+    r"|agence (?:web|digitale|de com|seo)|web ?(?:design|agency|develop|master)|developpeu\w+ web|digital agency"
 )
+_CRAFT = r"(?:realisation|conception|creation|design|dev|developpement|referencement|code|credits? (?:du )?site)"
+_MADE = r"(?:realis|concu|cree|develop|dev\b|design|code|fabriq|fait|made|built|crafted|mitonn|concoct|imagin|mis en)"
 _ENDS_IN_MAKING = re.compile(
-    rf"(?:(?:{_WEB_TRADE.pattern})(?: web| internet)?"
-    r"|(?:^|[^a-z ] ?|reserves )(?:realisation|conception|creation|design|by|site signe))\W*$"
+    rf"(?:{_WEB_TRADE.pattern})(?: web| internet)?(?:[^.]{{0,30}} par)?$"
+    rf"|(?:^|[^a-z ] ?|(?:reserves|une|et) ){_CRAFT}(?: web| originale| graphique)?$|site signe$"
+    rf"|(?:{_MADE}|{_CRAFT}|\b(?:site|boutique) (?:gere|propuls|offert))[^.]{{0,40}}\b(?:par|by)$"
+    r"|site realise en (?:collaboration|partenariat) avec$"
 )
-_FOR_A_PART = re.compile(r"(?:theme|template|photo|logo|icon|illustration)[^|·]{0,40}$")
-_AGENCY_COPYRIGHT = re.compile(
-    r"© ?(?:\d{4}(?: ?- ?\d{4})? )?((?:[A-Z][\w'-]{1,20} ){0,2}(?:Web(?:[dD]esign)?|Digitale?|Pixels?)"
-    r"(?: [A-Z][\w'-]{1,20}){0,2})(?= ?[\n.|·–—-])"
+# Words that say no more than "this is theirs".
+_SIGNS = re.compile(r"(?:un |une |l')?(?:site(?: web| internet)?|credits?|agence|signe|par|by)?")
+_BEFORE_HOLDER = re.compile(r"(?:©|copyright)[\d -]*$")
+_SEPARATOR = re.compile(r"[\n|·]| [-/] |(?<=\w{4})\. ")
+_FOR_A_PART = re.compile(
+    r"(?:theme|template|photo|logo|icon|illustration|video|carte|plugin|module|mentions legales (?:ont|cre|real|gen))"
+    r"(?!.*\bet (?:le )?site)"
 )
-_SMALL_PRINT = re.compile(r"©|copyright|droits r[ée]serv|rights reserved|mentions? l[ée]gal", re.IGNORECASE)
 _OTHER_TIE = re.compile(
-    r"membre|member|partena|partner|groupe?\b|marque|brand|reseau|filiale|adherent|affili|certifi|agree|label|soutien|financ"
-    r"|heberg|host|theme|template|photo|icon|service (?:de|by)|part of|propriete|trading|gener|modele|cookie"
+    r"membre|member|partena|partner|groupe?\b|marque|brand|reseau|filiale|adherent|affili|certifi|agree|label|soutien"
+    r"|financ|heberg|host|theme|template|photo|icon|service (?:de|by)|part of|propriete|trading|gener|modele|cookie"
+    r"|mairie|\bville|commune|region|touris|federation|syndicat|chambre|\bordre|mediat(?:eu|i)|\bavis|paiement|asso\."
+)
+_A_CREDITS_CLASS = re.compile(r"credit|signature|agenc|author|realisation", re.IGNORECASE)
+_HOME_PAGE = re.compile(r"/(?:(?:fr|en)/?|index\.\w+)?(?:\?.*)?")
+_WORD = r"[A-Z][\w'-]{1,20}"
+_UNLINKED = re.compile(
+    rf"© ?(?:\d{{4}}(?: ?- ?\d{{4}})? )?(?P<holder>Agence [wW]eb(?: {_WORD}){{1,2}}"
+    rf"|(?:{_WORD} ){{0,2}}(?:Web(?:[dD]esign)?|Digitale?|Pixels?|Communication)(?: {_WORD}){{0,2}})"
+    r"(?: \d{4})?(?= ?[\n.|·–—-])"
+    rf"|[|·•–—.-] (?:Conception (?:et|&) [rR]éalisation|Réalisation) "
+    rf"(?P<maker>{_WORD}(?: {_WORD}){{0,2}})(?= ?[\n.|·•–—©])"
 )
 
 
@@ -49,109 +63,143 @@ class Signature(NamedTuple):
     matched_text: str
 
 
-class _OutsideLink(NamedTuple):
-    url: str
-    text: str
-    labels: str  # its title, and its image's
-    line: str  # the short text that it stands in
-
-
-def _agency_at(host: str) -> Party | None:
-    party = next(filter(None, map(party_with, with_parents(host))), None)
-    return party if party and party.speaker is Speaker.AGENCY else None
-
-
 def known_agencies(page: Page) -> Iterator[Signature]:
-    """One whose servers hold the site or its code, that its generator tag names, or that its last links lead to."""
+    """One whose servers hold the site or its code, or that its tags, small print, notice or last links name."""
+    at_foot = [link for link in last_outside_links(page) if link.is_at_foot]
     code = (resource.url for resource in resources_of(page) if resource.way is Way.STYLESHEET)
-    signed = (link.url for link in _last_outside_links(page) if path_of(link.url).count("/") == 1)
-    shown = [(_agency_at(host_of(url)), url) for url in (page.url, *code, *signed)]
-    named = (*map(str, declarations(page)), *(f"{link.text} {link.labels}" for link in _last_outside_links(page)))
-    shown += [(party_named_in(fold(text)), text) for text in named]
+    signed = (link.url for link in at_foot if path_of(link.url).count("/") == 1)
+    shown = [(_party_at(host_of(url)), url) for url in (page.url, *code, *signed)]
+    text = page_text(page)
+    notice = text.text[text.legal_from : text.legal_from + _LEGAL_HEAD]
+    for said in (*map(str, declarations(page)), *(f"{link.text} {link.labels}" for link in at_foot)):
+        shown += [(party, said) for party in parties_named_in(fold(said))]
+    for said in (_copyright_line(page), notice):
+        shown += [(party, party.name) for party in parties_named_in(fold(said))]
     for party, seen in shown:
         if party and party.speaker is Speaker.AGENCY:
             yield Signature(party.name, party.identifiers[0], seen[:200])
 
 
 def labelled_links(page: Page) -> Iterator[Signature]:
-    """A logo after "Réalisé par", or a link that says of itself "Création de site internet"."""
-    for link in _last_outside_links(page):
-        said = fold(f"{link.text} {link.labels}")
-        lead_in = fold(link.line).rpartition(fold(link.text))[0] if link.text else fold(link.line)
-        is_introduced = _ENDS_IN_MAKING.search(lead_in) or (not link.text and _introduces_agency(lead_in))
-        if (is_introduced or _WEB_TRADE.search(said) or _introduces_agency(said)) and not _FOR_A_PART.search(lead_in):
+    """A logo after "Réalisé par", or a link of which it or its line says "Création de site internet"."""
+    for link in last_outside_links(page):
+        lead_in, said = _lead_in(link), fold(f"{link.text} {link.labels}")
+        is_signed = not link.text and _introduces_agency(lead_in, Zone.FOOTER if link.is_at_foot else Zone.LEGAL)
+        if link.is_at_foot and not is_signed:
+            is_signed = bool(
+                _ENDS_IN_MAKING.search(lead_in)
+                or _WEB_TRADE.search(said)
+                or _WEB_TRADE.match(link.after.partition("\n")[0].lstrip(" ,:(-"))
+                or _WEB_TRADE.search(" ".join(words(path_of(link.url))))
+                or _introduces_agency(said, Zone.FOOTER)
+                or re.fullmatch(rf"{_CRAFT}|credits?|by", _without_own_name(link))
+            )
+        is_for_a_part = _FOR_A_PART.search(lead_in) or _FOR_A_PART.match(fold(link.text)) or _is_themes(link)
+        if is_signed and not is_for_a_part:
             yield _signature(link)
+
+
+def author_tag(page: Page) -> Iterator[Signature]:
+    """It is as often the owner or a theme's maker, so it needs a link at the foot to its namesake, or a web trade."""
+    for declared in declarations(page):
+        if declared.source != "author" or is_never_builders_name(declared.content):
+            continue
+        for link in last_outside_links(page):
+            if link.is_at_foot and _spells(declared.content, link) and not _has_other_tie(link):
+                yield _signature(link)._replace(matched_text=f"{declared} {link.url}"[:200])
+        name, *rest = re.split(r",| [-–|:] ", declared.content)
+        if rest and _WEB_TRADE.search(fold(" ".join(rest))) and not _WEB_TRADE.search(fold(name)):
+            yield Signature(name.strip(), None, str(declared))
 
 
 def lone_link(page: Page) -> Iterator[Signature]:
     """The only link off the site in the small print, to a home page, when nothing says that it is a partner's."""
-    found = {site_key(link.url): link for link in _last_outside_links(page) if _SMALL_PRINT.search(link.line)}
+    found = {
+        site_key(link.url): link
+        for link in last_outside_links(page)
+        if _is_in_small_print(link) and not _has_other_tie(link)
+    }
     for link in found.values() if len(found) == 1 else ():
-        is_home_page = path_of(link.url).partition("?")[0] == "/"
-        is_named_like_one = WEB_NAME.search(fold(f"{site_label(link.url)} {link.text}"))
-        name, (lead_in, _, rest) = words(link.text), link.line.rpartition(link.text or "\n")
-        stands_alone = not rest.strip(" .") and lead_in.rstrip().endswith(tuple("|·•-–—/.")) and "asso." not in link.url
-        is_a_sign_off = stands_alone and len(name) <= 2 and not from_words(name).trades
-        if (
-            is_home_page
-            and (is_named_like_one or is_a_sign_off)
-            and not _OTHER_TIE.search(fold(link.line + link.labels))
-        ):
+        if not _HOME_PAGE.fullmatch(path_of(link.url)) or is_subdomain(link.url):
+            continue
+        is_its_name = not link.text or _spells(link.text, link)
+        is_sign_off = is_its_name and not from_words(words(link.text or site_label(link.url))).trades
+        lead_in = _lead_in(link)
+        # Alone after "©", it is as often the company's main domain or its group's.
+        is_after_owner = SMALL_PRINT.search(lead_in) and not _BEFORE_HOLDER.search(lead_in)
+        is_unexplained = _SIGNS.fullmatch(lead_in) or is_after_owner or _follows_separator(link)
+        if WEB_NAME.search(fold(f"{site_label(link.url)} {link.text}")) or (is_sign_off and is_unexplained):
             yield _signature(link)
 
 
-def copyright_holder(page: Page) -> Iterator[Signature]:
-    """One that is named like an agency: "© 2019 Pixel Web"."""
-    for found in _AGENCY_COPYRIGHT.finditer(page_text(page).text[-_LAST_LINES:]):
-        if " " in found[1] and not is_never_builders_name(found[1]):
-            yield Signature(found[1], None, found[0])
+def unlinked_signature(page: Page) -> Iterator[Signature]:
+    """In the copyright line: "© 2019 Pixel Web", "© Martin - Réalisation Kiwi"."""
+    for found in _UNLINKED.finditer(_copyright_line(page)):
+        name = found["holder"] or found["maker"]
+        is_name = " " in name if found["holder"] else not from_words(words(name)).trades
+        if is_name and not is_never_builders_name(name):
+            yield Signature(name, None, found[0])
 
 
-def _introduces_agency(folded: str) -> bool:
-    cues = cues_in(f"{folded}\n", Zone.FOOTER)
-    return bool(cues) and cues[-1].speaker is Speaker.AGENCY and not folded.startswith("power", cues[-1].start)
+def _party_at(host: str) -> Party | None:
+    return next(filter(None, map(party_with, with_parents(host))), None)
 
 
-def _signature(link: _OutsideLink) -> Signature:
-    domain = host_of(link.url).removeprefix("www.")
-    is_trade = _WEB_TRADE.search(fold(link.text)) or _introduces_agency(fold(link.text))
-    is_name = len(link.text.split()) <= 3 and link.text != link.text.lower() and not is_trade
-    return Signature(
-        link.text.strip("© ") if is_name else domain, domain, printable(f"{link.line} {link.labels} {link.url}")[-200:]
-    )
+def _copyright_line(page: Page) -> str:
+    _, sign, rest = page_text(page).text.rpartition("©")
+    return sign + rest[:NEAR].partition("\n")[0] + "\n" if sign else ""
 
 
-@once_per_page
-def _last_outside_links(page: Page) -> list[_OutsideLink]:
-    found = []
-    # An app's scripts hold its footer anywhere.
-    for anchor in page.tree.css("footer a[href]" if page.is_from_script else "a[href]")[-_LAST_LINKS:]:
-        href = anchor.attributes.get("href") or ""
-        if "//" not in href[:8] or f"//{page.host}/" in href or not (url := web_url(href, page.url)):
-            continue
-        is_outsider = not is_never_builders_host(host_of(url)) and site_key(url) != site_key(page.url)
-        if is_outsider and _is_at_foot(url, line := _line_around(anchor), page):
-            nodes = (anchor, *anchor.css("img")[:1])
-            labels = (node.attributes.get(name) for node in nodes for name in ("title", "aria-label", "alt"))
-            found.append(_OutsideLink(url, _text_of(anchor), " ".join(filter(None, labels))[:200], line))
-    return found
+def _lead_in(link: OutsideLink) -> str:
+    """The last words before it, back to a separator."""
+    return _SEPARATOR.split(re.sub(r"[^\w©]+\Z", "", link.before))[-1].strip()
 
 
-def _is_at_foot(url: str, line: str, page: Page) -> bool:
-    is_in_footer = any(link.in_footer and link.url == url for link in links(page))
-    return is_in_footer or "".join(words(line))[-30:] in "".join(words(page_text(page).text[-_LAST_LINES:]))
+def _follows_separator(link: OutsideLink) -> bool:
+    return link.before.rstrip(" ").endswith(tuple("\n|·-/."))
 
 
-def _text_of(node: LexborNode) -> str:
-    return " ".join(node.text(separator=" ").split())
+def _is_in_small_print(link: OutsideLink) -> bool:
+    """Labels and partners have logos all over a footer, so a logo must be on the very line or be styled as a credit."""
+    if not link.is_at_foot:
+        return False
+    if SMALL_PRINT.search(link.line) or _A_CREDITS_CLASS.search(link.classes):
+        return True
+    return bool(link.text and COPYRIGHT.search(link.before))
 
 
-def _line_around(anchor: LexborNode) -> str:
-    own, node = _text_of(anchor), anchor.parent
-    for _ in range(_MOST_LEVELS):
-        if node is None or len(text := _text_of(node)) > _LONGEST_LINE:
-            break
-        if text != own:
-            return text
-        node = node.parent
-    return own
+def _has_other_tie(link: OutsideLink) -> bool:
+    lead_in = "" if _follows_separator(link) and SMALL_PRINT.search(link.line) else _lead_in(link)
+    is_tool = lead_in.endswith(("avec", "with", "powered by")) and not WEB_NAME.search(site_label(link.url))
+    said = fold(f"{lead_in} {link.text} {link.labels} {link.url}")
+    return is_tool or _is_themes(link) or bool(_OTHER_TIE.search(said))
+
+
+def _is_themes(link: OutsideLink) -> bool:
+    return bool(re.search(r"(?:theme|template)(?!.*\bsite\b)", f"{link.line} {path_of(link.url)}"))
+
+
+def _spells(name: str, link: OutsideLink) -> bool:
+    key, label = "".join(words(name)), "".join(words(site_label(link.url)))
+    return min(len(key), len(label)) > 2 and (label in key or key in label)
+
+
+def _without_own_name(link: OutsideLink) -> str:
+    """What is left of "Réalisation Kiwi" in a link to kiwi.fr."""
+    label = "".join(words(site_label(link.url)))
+    return " ".join(word for word in words(link.text) if word not in label)
+
+
+def _introduces_agency(folded: str, zone: Zone) -> bool:
+    cues = cues_in(f"{folded}\n", zone)
+    if not cues or cues[-1].speaker is not Speaker.AGENCY:
+        return False
+    return not re.match(r"power|credit|.* avec", folded[cues[-1].start : cues[-1].end])
+
+
+def _signature(link: OutsideLink) -> Signature:
+    domain, said = host_of(link.url).removeprefix("www."), fold(link.text)
+    is_trade = _WEB_TRADE.search(said) or re.match(rf"\W*(?:{_CRAFT}|credits?|by|par)\b", said)
+    is_name = len(said.split()) <= 3 and link.text != link.text.lower() and not _introduces_agency(said, Zone.FOOTER)
+    seen = printable(f"{link.line} {link.labels} {link.url}")[-200:]
+    return Signature(link.text.strip("© ") if is_name and not is_trade else domain, domain, seen)

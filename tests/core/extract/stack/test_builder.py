@@ -1,12 +1,14 @@
 import pytest
 
 from siteproof.core.extract.stack.builder import Basis, builder_of
+from siteproof.core.web.page import AS_HTML, Page
 from siteproof.schemas.records import Company
-from tests.core.extract.stack.pages import page
+from tests.core.extract.stack.pages import html, page
 
 MARTIN = Company(nom="SARL Plomberie Martin")
 LINK = '<a href="https://www.pixel-landes.fr/">Pixel Landes</a>'
 LINKED = "Pixel Landes (pixel-landes.fr)"
+KIWI = '<a href="https://kiwi.fr/">Kiwi</a>'
 THEIR_POLICY = '<footer><a href="https://pixel-landes.fr/privacy-policy/">Privacy policy</a></footer>'
 
 
@@ -62,6 +64,27 @@ def in_legal_notice(text):
         ('<a href="https://kiwi.fr/">Site réalisé par Kiwi</a>', "Kiwi (kiwi.fr)"),
         ('<a href="https://www.incomm.fr/"><img src="i.png"></a>', "Incomm (incomm.fr)"),
         ('Site réalisé par <a href="https://www.solocal.com/">Solocal</a>', "Solocal (solocal.com)"),
+        (f"Codé avec ♥ par {LINK}", LINKED),
+        (f"Hébergé et réalisé par {LINK}", LINKED),
+        (f"Fièrement réalisé par {LINK}", LINKED),
+        (f"Création et référencement du site par {LINK}", LINKED),
+        (f"Photos Paul Petit. Site réalisé en 2020 par {LINK}", LINKED),
+        (f"Logo et site réalisés par {LINK}", LINKED),
+        (f"{KIWI}, agence web à Dax", "Kiwi (kiwi.fr)"),
+        (f"© Martin | Site : {KIWI}", "Kiwi (kiwi.fr)"),
+        (f"© Martin</p><p>{KIWI}", "Kiwi (kiwi.fr)"),
+        (f"Mentions légales - {KIWI} - Plan du site", "Kiwi (kiwi.fr)"),
+        (f"© Martin | Hébergé par <a href='https://nuage.fr/'>Nuage</a> | {KIWI}", "Kiwi (kiwi.fr)"),
+        ('© Martin <a href="https://kiwi.fr/"><img src="k.png"></a>', "kiwi.fr"),
+        ('<a href="https://kiwi.fr/">Réalisation Kiwi</a>', "kiwi.fr"),
+        ('<a href="https://kiwi.fr/creation-site-internet-dax">Kiwi</a>', "Kiwi (kiwi.fr)"),
+        ('Site réalisé par <a href="https://zoe.wixsite.com/web">Zoé Roy</a>', "Zoé Roy (zoe.wixsite.com)"),
+        ('Site réalisé par <a href="https://votresite.fr/">Votre Site</a>', "Votre Site (votresite.fr)"),
+        ("Site réalisé par kiwi", "kiwi"),
+        ("Création de site : Kiwi", "Kiwi"),
+        ("© Martin - Réalisation Kiwi", "Kiwi"),
+        ("© Kiwi Communication 2019", "Kiwi Communication"),
+        ("© 2021 Geoboost", "Geoboost (geoboost.fr)"),
     ],
 )
 def test_footer_credits(credit, builder):
@@ -104,6 +127,14 @@ def test_footer_credits(credit, builder):
         "Powered by Bludit",
         "Fait avec ❤️ à Bordeaux",
         "Made with love in France",
+        '© Martin | <a href="https://resa.example/">Réserver</a>',
+        '© Martin | <a href="https://webmail.nuage.fr/">Webmail</a>',
+        '© Martin <a href="https://www.qualibat.com/"><img src="q.png"></a>',
+        '© Martin</p><p><a href="https://kiwi.fr/"><img src="k.png"></a>',
+        'Designed by <a href="https://kiwi.fr/themes/lime">Kiwi</a>',
+        f"© Martin | Paiement sécurisé par {KIWI}",
+        f"© Martin | Icons made by {KIWI}",
+        "© Martin - Réalisation Maçonnerie",
     ],
 )
 def test_footers_that_credit_no_builder(credit):
@@ -144,6 +175,21 @@ def test_footers_that_credit_no_builder(credit):
         ("<p>Webmaster :</p><p>Hébergeur : Nuage SAS</p>", None),
         ("<p>Hébergement : Nuage SAS</p><p>Crédits photos : Studio Lumière</p>", None),
         ("<p>Date de création : Janvier 2020</p>", None),
+        ("<p>Crédits photos : Paul Petit</p><p>Réalisation : Kiwi</p>", "Kiwi"),
+        ("<p>Ce site est une création de l'agence Kiwi.</p>", "Kiwi"),
+        ("<p>Le site est la propriété de la Plomberie Martin et a été réalisé par Kiwi.</p>", "Kiwi"),
+        ("<h2>Hébergement et réalisation</h2><p>Kiwi</p>", "Kiwi"),
+        ("<h2>Conception / Développement / Web design</h2><p>Kiwi</p>", "Kiwi"),
+        ("<p>Site réalisé par la graphiste et webdesigner Zoé Roy</p>", "Zoé Roy"),
+        ("<h2>Réalisation du site</h2><p>https://www.kiwi.fr</p>", "kiwi.fr"),
+        ('<h2>Réalisation du site</h2><a href="https://kiwi.fr/"><img src="k.png"></a><h2>Litiges</h2>', "kiwi.fr"),
+        (f"<p>{'Article. ' * 1200}</p><p>Réalisation : Kiwi</p><p>{'Article. ' * 400}</p>", "Kiwi"),
+        ("<p>Hébergeur : Linkeo, 3 rue Haute</p>", "Linkeo (linkeo.com)"),
+        ("<p>Hébergement réalisé par Nuage</p>", None),
+        ("<p>Nous sommes inscrits sur artisan-local.fr.</p>", None),
+        ("<p>Zoé Roy, webmaster</p><p>Litiges</p>", None),
+        ("<p>Plomberie Martin, SIRET 552 032 534, 40220 Tarnos</p><p>Éditeur : Kiwi, 56000 Vannes</p>", "Kiwi"),
+        ("<p>Plomberie Martin, SIRET 552 032 534, 40220 Tarnos</p><p>Éditeur : Kiwi, 40220 Tarnos</p>", None),
     ],
 )
 def test_legal_notices(text, builder):
@@ -152,6 +198,40 @@ def test_legal_notices(text, builder):
 
 def test_a_credit_in_the_body_is_about_the_work_and_not_the_site():
     assert label(page(f"<p>Réalisation : {LINK}</p><p>{'Une salle de bains. ' * 30}</p><footer>©</footer>")) is None
+
+
+@pytest.mark.parametrize("credit", ["Réalisé par Kiwi", KIWI])
+def test_a_cookie_banner_may_follow_an_unmarked_footer(credit):
+    banner = "<p>Nous utilisons des cookies. <a href='#'>Gérer</a></p>" * 120
+    assert label(page(f"<div>© Martin | {credit}</div>{banner}")).startswith("Kiwi")
+
+
+def test_a_lone_link_to_whom_the_site_writes_about_is_not_a_signature():
+    foot = f"<p>{'Une salle de bains. ' * 30}</p><footer>© Martin | {KIWI}</footer>"
+    assert label(page(foot)) == "Kiwi (kiwi.fr)"
+    assert label(page(foot), page(f"<p>Nous posons les chaudières Kiwi.</p>{foot}", path="/contact")) is None
+
+
+@pytest.mark.parametrize(
+    ("author", "footer", "builder"),
+    [
+        ("Kiwi - agence web à Dax", "", "Kiwi"),
+        ("Kiwi", '<a href="https://kiwi.fr/"><img src="k.png"></a>', "kiwi.fr"),
+        ("Kiwi", "", None),
+        ("Futur Digital", "", "Futur Digital (futurdigital.fr)"),
+        ("Jalis", "", "Jalis (jalis.fr)"),
+        ("Agence Cortex", "", "Cortex (agence-cortex.fr)"),
+    ],
+)
+def test_the_author_tag_needs_a_second_sign(author, footer, builder):
+    assert label(page(f"<footer>{footer}</footer>", f'<meta name="author" content="{author}">')) == builder
+
+
+def test_a_site_on_an_agencys_platform_is_its_work():
+    source = html().encode()
+    assert (
+        label(Page("https://martin.site-privilege.pagesjaunes.fr/", source, headers=AS_HTML)) == "Solocal (solocal.com)"
+    )
 
 
 def test_a_theme_counts_only_beside_a_link_to_its_namesake():
