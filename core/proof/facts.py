@@ -51,7 +51,7 @@ def facts(pages: Sequence[Page], country: str = "FR") -> SiteFacts:
     addresses = _surest(
         (own_addresses(page, country) for page in pages), lambda f: (f.postcode, f.street, f.town), _MOST_ADDRESSES
     )
-    phones = _surest((own_phones(page, country) for page in pages), lambda fact: fact.value, _MOST_PHONES)
+    phones = _surest((_own_phones(page, country) for page in pages), lambda fact: fact.value, _MOST_PHONES)
     is_placed = any(address.postcode for address in addresses)
     towns = () if is_placed else _distinct(map(towns_mentioned, pages), lambda fact: fact.town)
     return SiteFacts(
@@ -95,7 +95,7 @@ def _own_sirens(page: Page) -> list[SirenFact]:
     return [SirenFact(source_of(page), quote(m.matched_text), m.value, m.zone, m.form) for m in own]
 
 
-def own_phones(page: Page, country: str) -> list[PhoneFact]:
+def _own_phones(page: Page, country: str) -> list[PhoneFact]:
     own = (m for m in phone_numbers(page, country) if m.speaker is Speaker.OWNER and m.form != FAX)
     return [PhoneFact(source_of(page), quote(m.matched_text), m.value, m.zone) for m in islice(own, 3 * _MOST_PHONES)]
 

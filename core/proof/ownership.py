@@ -10,6 +10,7 @@ from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
 from ..extract.page_text import page_text
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import bears_name, match_in_text, names_another_trade
+from ..matching.trade_names.rarity import is_distinctive
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.country import country_of
 from ..values.hosts import site_label
@@ -18,10 +19,9 @@ from ..web.page import Page
 from ..web.site import Site
 from . import reasons
 from .agreement import locate, siren_of
-from .facts import facts, own_phones, spam
+from .facts import facts, spam
 from .location import own_addresses
 from .objections import NO_OBJECTION, far_address, objection
-from .phone_zones import phone_elsewhere
 from .quoting import quote, without_domain
 from .records import SiteFacts
 from .redirects import has_left
@@ -59,7 +59,7 @@ async def is_opposed(site: Site, company: Company) -> bool:
 
 
 def _raises_no_doubt(home: Page, company: Company) -> bool:
-    """From the home page's title, addresses and phones. Most rows end here, so it fetches nothing."""
+    """From the home page's title and addresses. Most rows end here, so it fetches nothing."""
     if not (names := names_of(company)) and not siren_of(company):
         return True
     if spam(home):
@@ -75,7 +75,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
         return True
     if located := locate(company, own_addresses(home, company.pays)):
         return not far_address(company, located)
-    return not phone_elsewhere(company, own_phones(home, company.pays))
+    # Its other pages may place it elsewhere, which counts against a rare name only beside another SIREN.
+    return not siren_of(company) and any(map(is_distinctive, names))
 
 
 def _headlines(home: Page, title: str) -> Iterator[str]:

@@ -51,6 +51,12 @@ def read(made_up_web, verdict_of):
         (site("Garage Roux", "1 quai Sud, 40100 Dax", "SARL Roux"), {}, reasons.OTHER_COMPANY),
         (site("Boulangerie Martin", "Tél. 03 20 11 22 45", FAR), {}, reasons.SAME_NAME_ELSEWHERE),
         (site("Naldeo", FAR, f"SIREN {OTHER_SIREN}"), {"nom": "Naldeo", "siren": SIREN}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Boulangerie Martin", legal=FAR), {}, reasons.SAME_NAME_ELSEWHERE),
+        (
+            site("Naldeo", legal=f"{FAR}. SIREN {OTHER_SIREN}"),
+            {"nom": "Naldeo", "siren": SIREN},
+            reasons.SAME_NAME_ELSEWHERE,
+        ),
         (site("Boulangerie Martin", FAR), {}, reasons.SAME_NAME_ELSEWHERE),
         (CASINO, {"nom": "Hôtel de Paris"}, reasons.TAKEN_OVER),
         (CASINO, {"ville": None, "code_postal": None, "site_web": "pain.fr"}, reasons.TAKEN_OVER),
@@ -81,6 +87,8 @@ def test_evidence_says_whose_it_is(read):
         (site("Le Bon Pain", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN, "adresse": "3 rue Haute"}),
         (site("Le Bon Pain", FAR, "SARL Les Épis"), {"ville": None, "code_postal": None}),
         (site("Naldeo", FAR), {"nom": "Naldeo"}),
+        (site("Boulangerie Martin", legal=HERE), {}),
+        (site("Boulangerie Martin"), {}),
         (CASINO, {"nom": "Casino de Tarnos"}),
     ],
 )
