@@ -42,4 +42,5 @@ EXTRAS_bench := [bench,dask]
 .venv/base .venv/dev .venv/bench: pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt \
 		--editable ".$(EXTRAS_$(@F))"
+	$(BIN)/python -m compileall -q -x '/\.|tests' . # an editable install leaves this to each process that starts
 	touch $@

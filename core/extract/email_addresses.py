@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from stringzilla import count
+
 from ..values.emails import mail_domain, normal_email
 from ..values.hosts import is_webmail, site_key
 from ..values.urls import domain_of, is_within
@@ -86,7 +88,7 @@ def addresses_for_choice(page: Page) -> list[Mention]:
     if not (signs := _signs(page)) or page.knows(page_text) or not page.is_html:
         return email_addresses(page)
     source, footer, footer_at = page.source, None, page.source.rfind("<footer")
-    if signs[-1] > footer_at > 0 and source.count("<footer") == len(footers := page.tree.tags("footer")):
+    if signs[-1] > footer_at > 0 and count(source, "<footer") == len(footers := page.tree.tags("footer")):
         source, footer, signs = source[:footer_at], footers[-1], [at for at in signs if at < footer_at]
     if signs and signs[-1] + _MARGIN > len(source) // 2:
         return email_addresses(page)
@@ -105,7 +107,7 @@ def addresses_for_choice(page: Page) -> list[Mention]:
 @once_per_page
 def _signs(page: Page) -> list[int]:
     source = page.source
-    found = (islice(sign.finditer(source), _MOST_SIGNS) for key, sign in _SIGNS_IN_MARKUP if key in source)
+    found = (islice(sign.finditer(source), _MOST_SIGNS) for key, sign in _SIGNS_IN_MARKUP if page.holds(key))
     signs = sorted(sign.start() for signs in found for sign in signs)
     return signs if len(signs) < _MOST_SIGNS else [0, len(source) // 2]  # too many to tell where they are
 

@@ -59,7 +59,7 @@ def redirect_target(page: Page) -> str | None:
     """Where a refresh, or a short script with no condition, sends every visitor."""
     refresh = page.tree.css_first("meta[http-equiv=refresh i]")
     target = (refresh.attrs.get("content") or "").partition("=")[2].strip("'\" ") if refresh else ""
-    if not target and "location" in page.source:
+    if not target and page.holds("location"):
         codes = [node.attrs.get("onload") or node.text() for node in page.tree.css("script:not([src]), body[onload]")]
         plain = (code for code in codes[:20] if len(code) < _LONGEST_REDIRECT and not _CONDITION.search(code))
         target = next((found[2] for code in plain if (found := _GOES_TO.search(code)) and "open(" not in found[0]), "")

@@ -135,7 +135,7 @@ class Pages:
     async def _unlinked_notice(self, topic: Topic) -> Page | None:
         """Many footers are written by a script, and so is their link to the legal notice."""
         home = self.read[0]
-        if topic is not Topic.LEGAL or "<script" not in home.source or page_text(home).has_legal_text:
+        if topic is not Topic.LEGAL or not home.holds("<script") or page_text(home).has_legal_text:
             return None
         if country_of(self._company.pays) is not FRANCE or any(topic in score for _, score in self._links_so_far()):
             return None

@@ -7,6 +7,8 @@ open into every block that follows. Ordinary pages are cleared by a few counts; 
 import re
 from collections import Counter, defaultdict
 
+from stringzilla import count
+
 _HARMLESS_LENGTH = 100_000  # cannot hold enough tags or attributes to take much over a second
 _HARMLESS_TAG_COUNT = 8_000
 _MAX_DEPTH, _MAX_ATTRIBUTES, _MAX_COPIES = 2_000, 2_000, 500_000
@@ -23,10 +25,10 @@ _CLOSE_THEMSELVES = frozenset({
 
 
 def parses_in_time(html: str) -> bool:
-    tag_count = html.count("<")
+    tag_count = count(html, "<")
     if len(html) > _HARMLESS_LENGTH and any(map(_has_too_many_attributes, _LONG_TAG.finditer(html))):
         return False
-    if (tag_count - html.count("</")) ** 2 <= 4 * _MAX_COPIES:  # at worst, half are copied into the other half
+    if (tag_count - count(html, "</")) ** 2 <= 4 * _MAX_COPIES:  # at worst, half are copied into the other half
         return True
     if tag_count <= _HARMLESS_TAG_COUNT and len(_FORMATTING_TAG.findall(html)) * tag_count <= _MAX_COPIES:
         return True
