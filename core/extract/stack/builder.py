@@ -78,7 +78,9 @@ def builder_of(pages: Sequence[Page], company: Company) -> Builder | None:
     """`pages` starts with the home page."""
     for find in (_credited, _by_signature, _by_theme, _by_legal_links):
         found = [
-            builder for builder in islice(find(pages), _MOST_CANDIDATES) if not _is_company(builder, pages, company)
+            builder
+            for builder in islice(find(pages), _MOST_CANDIDATES)
+            if not (_is_company(builder, pages, company) or _is_software_vendor(builder, pages[0]))
         ]
         if found:
             # The legal page and the footer often credit the same one, and only one of them gives a link.
@@ -165,6 +167,12 @@ def _by_legal_links(pages: Sequence[Page]) -> Iterator[Builder]:
     for domain, link in candidates.items():
         if domain in everywhere:
             yield Builder(domain, domain, Basis.LEGAL_LINKS, home.url, f"{link.text} {link.url}"[:200])
+
+
+def _is_software_vendor(builder: Builder, home: Page) -> bool:
+    """A theme's stock "Designed by X", where X also makes one of the site's plug-ins."""
+    label = site_label(builder.domain or "")
+    return bool(label) and "by" in words(builder.matched_text) and f"/wp-content/plugins/{label}" in home.source
 
 
 def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bool:

@@ -165,6 +165,8 @@ def _credit(cue_start: int, cue_end: int, text: PageText, page: Page) -> Credit 
     cue = text.folded[cue_start:start]
     if not name and len(said.split()) <= 3 and (link or _is_lower_case_name(said, cue, text, start)):
         name = said
+    if link and name and said.startswith(link.text) and len(name) < len(link.text) and len(link.text.split()) <= 3:
+        name = link.text  # "L'Envol numérique" has a word without a capital
     is_spelt = link and "".join(words(name)) == "".join(words(site_label(link.url)))
     if not name or is_label or (_is_nobody(name) and not is_spelt) or _A_DATE.search(fold(said)):
         return None

@@ -81,6 +81,7 @@ def in_legal_notice(text):
         ('Site réalisé par <a href="https://zoe.wixsite.com/web">Zoé Roy</a>', "Zoé Roy (zoe.wixsite.com)"),
         ('Site réalisé par <a href="https://votresite.fr/">Votre Site</a>', "Votre Site (votresite.fr)"),
         ("Site réalisé par kiwi", "kiwi"),
+        ('Site créé par <a href="https://kiwi.fr/">Le Kiwi numérique</a>', "Le Kiwi numérique (kiwi.fr)"),
         ("Création de site : Kiwi", "Kiwi"),
         ("© Martin - Réalisation Kiwi", "Kiwi"),
         ("© Kiwi Communication 2019", "Kiwi Communication"),
@@ -232,6 +233,12 @@ def test_a_site_on_an_agencys_platform_is_its_work():
     assert (
         label(Page("https://martin.site-privilege.pagesjaunes.fr/", source, headers=AS_HTML)) == "Solocal (solocal.com)"
     )
+
+
+def test_the_maker_of_a_plug_in_signs_its_theme_and_not_the_site():
+    plug_in = '<script src="/wp-content/plugins/kiwi-booking/main.js"></script>'
+    assert label(page(f"<footer>Designed by {KIWI}</footer>", plug_in)) is None
+    assert label(page(f"<footer>Réalisé par {KIWI}</footer>", plug_in)) == "Kiwi (kiwi.fr)"
 
 
 def test_a_theme_counts_only_beside_a_link_to_its_namesake():
