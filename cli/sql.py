@@ -23,10 +23,12 @@ def sql(
     *,
     format: Literal["table", "csv", "json"] = "table",
 ) -> None:
-    """Run one read-only query on runs, verdicts, evidence, companies, changes, corrections or sites.
+    """Run a read-only query on the results.
 
     Args:
-        query: A SELECT, or DESCRIBE, SHOW or SUMMARIZE. It can neither write nor open another file.
+        query: A SELECT, or DESCRIBE, SHOW or SUMMARIZE.
+            The views are runs, verdicts, evidence, companies, changes, corrections and sites.
+            It can neither write nor open another file.
         format: A table shows the first 1,000 rows; CSV and JSON hold them all.
     """
     with latest_results() as database:

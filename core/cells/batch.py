@@ -15,6 +15,7 @@ from ...schemas.records import Origin
 from ...schemas.stages import REGISTER, STAGES, StageSpec
 
 IS_COMPANY = pl.any_horizontal(pl.col("nom", "enseigne", "siren", "siret", "site_web").is_not_null())
+BARE_SITE = pl.col("site_web").str.to_lowercase().str.replace(r"^https?://(www\.)?", "").str.strip_chars_end("/")
 _SEPARATOR = "\x1f"
 _SAYS_CLOSED = r"(?i)^(ferm|cess|radi)"
 
@@ -52,6 +53,11 @@ def first_frame(
         opposed=False,
         listed_as_closed=given["etat"].str.contains(_SAYS_CLOSED) if "etat" in given else None,
     ).cast({"listed_as_closed": pl.Boolean})  # fmt: skip
+
+
+def plain(text: pl.Expr) -> pl.Expr:
+    """Its letters and digits, without case or accents."""
+    return text.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "").replace("", None)
 
 
 def joined(*parts: str | pl.Expr) -> pl.Expr:

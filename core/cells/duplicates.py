@@ -4,12 +4,7 @@ import polars as pl
 
 from ...schemas.columns import DUPLICATE_OF, check_column, origin_column
 from ...schemas.records import Check, Origin
-
-_SITE = pl.col("site_web").str.to_lowercase().str.replace(r"^https?://(www\.)?", "").str.strip_chars_end("/")
-
-
-def _plain(column: str) -> pl.Expr:
-    return pl.col(column).str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^a-z0-9]", "")
+from .batch import BARE_SITE, plain
 
 
 def duplicate_lines(rows: pl.LazyFrame, lines: pl.Series) -> pl.Series:
@@ -18,7 +13,8 @@ def duplicate_lines(rows: pl.LazyFrame, lines: pl.Series) -> pl.Series:
     if check_column("site_web") in rows.collect_schema():
         is_proved |= pl.col(check_column("site_web")) == Check.CONFIRMED.value
     street_number = pl.col("adresse").str.extract(r"(\d+)")
-    hashed = {"siret": pl.col("siret"), "site": _SITE, "postcode": pl.col("code_postal"), "town": _plain("ville")}
+    town = plain(pl.col("ville"))
+    hashed = {"siret": pl.col("siret"), "site": BARE_SITE, "postcode": pl.col("code_postal"), "town": town}
     traits = rows.select(
         *(pl.when(value.is_not_null()).then(value.hash()).alias(name) for name, value in hashed.items()),
         number=street_number.cast(pl.UInt32, strict=False),

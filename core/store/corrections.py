@@ -3,7 +3,7 @@
 from msgspec.structs import astuple
 
 from ...schemas.records import Correction
-from .journal import Journal
+from .journal import Journal, last_number
 
 _FIELDS = ", ".join(Correction.__struct_fields__)
 
@@ -18,7 +18,7 @@ def corrections_in(journal: Journal) -> list[Correction]:
 def was_ever_corrected(journal: Journal) -> bool:
     """True too if every correction has been undone, since the runs made meanwhile still bear their marks."""
     with journal.transaction(write=False) as sql:
-        return bool(sql.execute("SELECT 1 FROM sqlite_sequence WHERE name = 'corrections'").fetchall())
+        return last_number(sql, "corrections") > 0
 
 
 def corrections_version(journal: Journal) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 import polars as pl
 
-from ..cells.batch import IS_COMPANY, description, ids_of, joined, keys_of
+from ..cells.batch import BARE_SITE, IS_COMPANY, description, ids_of, joined, keys_of, plain
 from .journal import Journal
 
 _MOST_CANDIDATES = 20  # a name or a SIREN that so many share tells none of them apart
@@ -70,16 +70,12 @@ def company_ids(journal: Journal, given: pl.DataFrame, registered: pl.DataFrame,
 
 
 def _described(rows: pl.DataFrame) -> list[_Row]:
-    def plain(text: pl.Expr) -> pl.Expr:
-        return text.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "").replace("", None)
-
     def keys(kind: str, text: pl.Expr) -> list[int | None]:
         texts = rows.select(f"{kind} " + text).to_series()
         return pl.select(pl.when(texts.is_not_null()).then(keys_of(texts.fill_null("")))).to_series().to_list()
 
-    site = pl.col("site_web").str.to_lowercase().str.replace(r"^https?://(www\.)?", "").str.strip_chars_end("/")
     town = plain(pl.col("ville"))
-    traits = rows.select("known_siren", "known_siret", "code_postal", town, plain(pl.col("adresse")), site)
+    traits = rows.select("known_siren", "known_siret", "code_postal", town, plain(pl.col("adresse")), BARE_SITE)
     spare_ids = ids_of(rows["exact"])
     # An ID made from a SIRET that proved to be someone else's is theirs.
     is_own = rows["siret"].is_null() | rows["siret"].eq_missing(rows["known_siret"])

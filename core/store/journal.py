@@ -79,11 +79,8 @@ class Journal:
         return (self.home / "results.duckdb").exists() or (self.home / "runs").exists()
 
     def last_run_number(self) -> int:
-        """The highest ever given out, though that run may have been deleted."""
         with self.transaction(write=False) as sql:
-            return int(
-                sql.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'runs'").fetchone()[0]
-            )
+            return last_number(sql, "runs")
 
     def _migrate(self) -> None:
         with self.transaction(write=False) as sql:
@@ -185,6 +182,11 @@ class Journal:
     def __exit__(self, *_: object) -> None:
         with self._turn:
             self._connection.close()
+
+
+def last_number(sql: sqlite3.Connection, table: str) -> int:
+    """The highest ever given out, though that row may have been deleted."""
+    return int(sql.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?", (table,)).fetchone()[0])
 
 
 def _completed(sql: sqlite3.Connection, finding: Finding) -> Finding:

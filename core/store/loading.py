@@ -11,10 +11,12 @@ import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
 
+from ...schemas import reasons
 from ...schemas.columns import TRACKED_COLUMNS, origin_column
 from ...schemas.errors import SiteproofError
 from ...schemas.manifest import Manifest
 from ...schemas.records import Origin
+from ...schemas.stages import REGISTER
 from .corrections import corrections_in, corrections_version, was_ever_corrected
 from .journal import Journal
 from .layout import quoted
@@ -136,7 +138,10 @@ def _load_corrections(database: DuckDBPyConnection, journal: Journal, scratch: P
                 SELECT company_id FROM store.corrections UNION ALL SELECT company_id FROM store.list_rows
                 WHERE rejected IS NOT NULL OR {quoted(Origin.CORRECTED.value)} IN ({origins})))
             TO {quoted(path)}""")
-        in_stored_rows(pl.read_parquet(path.read_bytes()), corrections).write_parquet(path)
+        rows = in_stored_rows(pl.read_parquet(path.read_bytes()), corrections)
+        # A row whose SIREN was taken back is still filed under that company, of which it says nothing.
+        stays = pl.col(REGISTER.match).ne_missing(reasons.UNDONE)
+        rows.with_columns(pl.when(stays).then(pl.col(list(ROW_COLUMNS))).name.keep()).write_parquet(path)
         database.execute(
             f"INSERT INTO store.corrected_rows FROM read_parquet({_file(path)}, hive_partitioning = false)"
         )

@@ -20,7 +20,7 @@ from ...schemas.stages import READERS, STAGES
 from ..disk.files import replacing
 from ..lists import CompanyList, save_list
 from . import database
-from .journal import Journal
+from .journal import Journal, last_number
 from .layout import check_version, quoted
 from .run_files import RunFiles
 
@@ -49,7 +49,7 @@ def recover(journal: Journal) -> None:
     """Only numbers that the journal never gave out are taken, so a run that was deleted stays deleted."""
     home = journal.home
     with journal.transaction() as sql:
-        last_run, manifests = _last_number(sql, "runs"), {}
+        last_run, manifests = last_number(sql, "runs"), {}
         if database.database_path(home).exists():
             with database.attached(home) as results:
                 manifests = _from_database(results, sql, home, last_run) if check_version(results) else {}
@@ -71,13 +71,9 @@ def _folder_numbers(home: Path) -> list[int]:
     return [int(folder.name) for folder in home.glob("runs/*") if folder.name.isdecimal()]
 
 
-def _last_number(sql: sqlite3.Connection, table: str) -> int:
-    return int(sql.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?", (table,)).fetchone()[0])
-
-
 def _reserve(sql: sqlite3.Connection, table: str, number: int) -> None:
     """New rows get higher numbers, so that nothing on record points to one of them."""
-    if number > _last_number(sql, table):
+    if number > last_number(sql, table):
         sql.execute("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
         sql.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, number))
 
@@ -90,7 +86,7 @@ def _from_database(
     manifests = {number: _manifest(number, msgspec.json.decode(text)) for number, text in found}
     if not manifests:
         return {}
-    results.execute(_FINDINGS, [_last_number(sql, "findings")])
+    results.execute(_FINDINGS, [last_number(sql, "findings")])
     for some in iter(lambda: results.fetchmany(10_000), []):
         sql.executemany("INSERT INTO findings VALUES (?, 0, ?, ?, ?, 0, ?, ?)", map(_finding, some))
     _reserve(sql, "findings", results.execute("SELECT last_finding FROM store.state").fetchall()[0][0])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 class Country(NamedTuple):
     code: str
     language: str
-    postcode_pattern: str
     has_gazetteer: bool  # its towns and postcodes can be looked up, so that one tells the other
     calling_codes: tuple[str, ...]
     phone_regions: tuple[str, ...]  # in which a national number is tried, in order
@@ -15,10 +14,8 @@ class Country(NamedTuple):
     search_region: str
 
 
-FRANCE = Country(
-    "FR", "fr", r"(?!00)\d{5}", True, ("+33", "+262", "+59"), ("RE", "GP", "MQ", "GF", "YT", "FR", "GB"), ".fr", "fr-fr"
-)
-BRITAIN = Country("GB", "en", r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}", False, ("+44",), ("GB",), ".uk", "uk-en")
+FRANCE = Country("FR", "fr", True, ("+33", "+262", "+59"), ("RE", "GP", "MQ", "GF", "YT", "FR", "GB"), ".fr", "fr-fr")
+BRITAIN = Country("GB", "en", False, ("+44",), ("GB",), ".uk", "uk-en")
 COUNTRIES: Mapping[str, Country] = {country.code: country for country in (FRANCE, BRITAIN)}
 
 

@@ -83,6 +83,16 @@ def test_a_corrected_siren_withdraws_the_strangers_entry_and_all_that_followed(s
     ]
 
 
+def test_a_siren_that_is_taken_back_leaves_no_row_under_its_company(made_up_web):
+    settings, given = made_up_web.settings(offline=True), pl.DataFrame(LISTED)
+    run_list(settings, given, "sirene")
+    correct(settings, "Zéphyrin", siren="552 032 534")
+    meanwhile = run_list(settings, given, "sirene")
+    correct(settings, "Zéphyrin", undo=True)
+    assert exported(settings, meanwhile.manifest).select("siren", "sirene_match").row(0) == (None, reasons.UNDONE)
+    assert ask(settings.home, "SELECT company, siren FROM companies") == [(LISTED["nom"][0], None)]
+
+
 def test_an_edited_output_gives_only_its_edits(made_up_web, tmp_path):
     settings = made_up_web.settings()
     output = run_list(settings, publish_shops(made_up_web, 3)).output
