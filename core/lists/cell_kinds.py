@@ -7,6 +7,7 @@ from functools import cached_property
 import polars as pl
 from stdnum import luhn
 
+from ..matching.names import legal_forms
 from ..values.hosts import listing_kind, site_key
 from ..values.urls import host_of
 from .addresses import UNKNOWN_COUNTRY, country_code
@@ -78,6 +79,10 @@ class Sample:
         """False for a salesperson's address on every row, or for links that all lead to the CRM."""
         values = list(filter(None, map(_own_site, self.cells))) if column == "site_web" else self.cells
         return len(values) < 2 or 2 * len(set(values)) > len(values) or len(set(values)) > _CELLS_SAMPLED // 4
+
+    def holds_legal_forms(self) -> bool:
+        """As `Civilité` does in accounting software. A form is known as one only before a name."""
+        return self.share(lambda cell: legal_forms(f"{cell} Nom")) >= 0.5
 
     def confirms(self, column: str) -> bool:
         """Whether the cells alone are good reason to take it for this column."""

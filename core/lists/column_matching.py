@@ -55,7 +55,7 @@ class _Matcher:
         self.samples = {column.name: Sample(column) for column in table}
         self.found = ColumnMatch({column: header for column, header in chosen.items() if header})
         self.free = [header for header in self.names if header not in chosen.values()]
-        self.lists_people = any(map(person_sign, self.names))
+        self.lists_people = any(person_sign(name) and not self.samples[name].holds_legal_forms() for name in self.names)
 
     def match(self) -> ColumnMatch:
         after_siren_site = self.names[self.names.index("siren_site") :] if "siren_site" in self.names else []

@@ -12,6 +12,7 @@ from ..values.text import fold
 Words = frozenset[str]
 VOCABULARY = tomllib.loads(Path(__file__).with_name("headers.toml").read_text(encoding="utf-8"))
 _LONGEST_HEADER = 100
+_LONGEST_PREFIX = 2  # in letters: the table that a column comes from, as in `CT_Intitule`
 _WORD = re.compile(r"[a-z]+|[0-9]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _BRACKETED = re.compile(r"\(.*?\)|\[column \d+\]")
@@ -96,7 +97,8 @@ def claims(header: str) -> dict[str, Claim]:
         if (words - phrase) & _EXCLUDED or (column in _TEXT_COLUMNS and unknown & _ABOUT_TEXT):
             continue
         # "Company size" and "Marque du véhicule" are no names, but "Nom du restaurant" may be one.
-        if column in ("nom", "enseigne") and (names_a_person(header) or (unknown and not phrase & _NAMING_WORDS)):
+        is_about_else = any(len(word) > _LONGEST_PREFIX for word in unknown) and not phrase & _NAMING_WORDS
+        if column in ("nom", "enseigne") and (names_a_person(header) or is_about_else):
             continue
         remoteness = bool(words & _SECONDARY) + (bool(words & PERSON) and not words & COMPANY)
         found[column] = Claim(Certainty.POSSIBLE if unknown else certainty, remoteness, rank, len(words))

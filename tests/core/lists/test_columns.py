@@ -147,3 +147,16 @@ def test_a_column_that_only_bears_our_name_comes_out_beside_ours(tmp_path):
     write_list(listing.table.with_columns(etat=pl.lit("actif"), sirene_match=pl.lit("x")), path := tmp_path / "out.csv")
     assert path.read_text("utf-8-sig") == "nom,etat,etat,sirene_match\nA,Devis envoyé,actif,x\nA,,actif,x\n"
     assert read_list(path).companies["etat"].to_list() == ["actif", "actif"]
+
+
+@pytest.mark.parametrize(
+    ("table", "header"),
+    [
+        ({"Civilité": ["SARL", "SAS"], "Nom": ["DURAND", "PETIT"], "Site web": ["a.fr", "b.fr"]}, "Nom"),
+        ({"Civilité": ["M.", "Mme"], "Nom": ["DURAND", "PETIT"], "Site web": ["a.fr", "b.fr"]}, None),
+        ({"CT_Intitule": ["DURAND", "PETIT"], "CT_Site": ["a.fr", "b.fr"]}, "CT_Intitule"),
+        ({"CA société": ["120 000", "80 000"], "Site web": ["a.fr", "b.fr"]}, None),
+    ],
+)
+def test_the_name_in_an_export_of_accounting_software(table, header):
+    assert read_list(pl.DataFrame(table)).headers.get("nom") == header
