@@ -11,7 +11,6 @@ import polars as pl
 import pytest
 
 from siteproof.core.engine.exporting import export_run
-from siteproof.core.store import database
 from siteproof.core.store.database import database_path, publish
 from siteproof.core.store.journal import Journal
 from siteproof.schemas.errors import InputError
@@ -74,10 +73,12 @@ def test_a_provisional_run_id_is_replaced(home):
     assert ask(home, "SELECT run_id, status FROM runs") == [("final", "completed")]
 
 
-@pytest.mark.parametrize("quick_to_copy", [0, 10**9])
-def test_analysts_fail_no_run_and_lose_no_work(home, monkeypatch, quick_to_copy):
-    monkeypatch.setattr(database, "_QUICK_TO_COPY_BYTES", quick_to_copy)
+@pytest.mark.parametrize("ballast", [0, 5_000_000], ids=["copied", "written in place"])
+def test_analysts_fail_no_run_and_lose_no_work(home, ballast):
     record_run(home)
+    with duckdb.connect(database_path(home)) as notebook:
+        notebook.execute(f"CREATE TABLE ballast AS SELECT hash(i) FROM range({ballast}) t(i)")
+    assert (database_path(home).stat().st_size > 32 * 2**20) == bool(ballast)
     with analyst(home, read_only=False, work="CREATE TABLE mine AS SELECT 7"):
         assert "open for writing" in record_run(home).notices[0]
     with analyst(home, read_only=True):  # the first was killed, and left its work in the write-ahead log
