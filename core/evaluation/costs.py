@@ -37,7 +37,7 @@ def total(usages: Iterable[Usage]) -> Usage:
 _LOCAL_JOIN = Usage(work_s=0.0004, stored_bytes=600)
 _REGISTER_API = Usage(register_calls=1.5, work_s=0.003, stored_bytes=900)
 _OFFICERS = Usage(register_calls=1.2, work_s=0.003, stored_bytes=600)
-_GUESSING = Usage(lookups=50, requests=4.5, work_s=0.022, stored_bytes=3500)
+_GUESSING = Usage(lookups=50, requests=4.5, work_s=0.022, stored_bytes=5500)
 _SEARCHING = Usage(searches=0.8, lookups=2, requests=2.5, work_s=0.01, stored_bytes=1000)
 _CHECKING = Usage(lookups=1.5, requests=3, work_s=0.012, stored_bytes=1500)
 _READING = Usage(lookups=2, requests=4, work_s=0.015, stored_bytes=5000)

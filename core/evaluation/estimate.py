@@ -21,7 +21,7 @@ from .history import FIRST_START_S, START_S, History, history_of
 from .workload import Demand, Workload, workload_of
 
 LONG_RUN_S = 3600
-_EMPTY_STORES_BYTES = 4_000_000
+_EMPTY_STORES_BYTES, _RUN_BYTES = 2_500_000, 1_500_000  # the database grows by whole blocks, in each table
 _KEYED_SEARCH = "serper"
 
 
@@ -132,7 +132,7 @@ def _costs(settings: Settings, setup: Setup, workload: Workload, history: Histor
     seconds, set_by = working_time(usages, -(-workload.rows // batch_rows(workload.rows)), setup)
     usage, is_first = total(usages), not (settings.home / "results.duckdb").exists()
     start_s = FIRST_START_S if is_first else START_S
-    disk_bytes = usage.stored_bytes + _EMPTY_STORES_BYTES * is_first
+    disk_bytes = usage.stored_bytes + _RUN_BYTES + _EMPTY_STORES_BYTES * is_first
     cache_bytes = min(usage.requests * history.page_bytes, settings.page_cache_mb * 1_000_000)
     counts = map(round, (usage.register_calls, usage.searches, usage.lookups, usage.requests, disk_bytes, cache_bytes))
     return Costs._make((start_s + seconds, set_by if seconds > start_s else "starting up", *counts))
