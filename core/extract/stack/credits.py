@@ -41,6 +41,8 @@ _FILLER = re.compile(
 _TOKEN = re.compile(r"\x10[^\x11]*\x11|[\w-]+(?:\.[\w-]{2,})*|[^\w\s]|\n")
 # As in the title "Éditeur du site Martin :".
 _NAME_OF_THE_SITE = re.compile(r"(?:(?<=site)| du site) (?!par |by )[^\n:]{1,30}(?=:\n)")
+# As in the title "Conception du site et stratégie numérique".
+_END_OF_TITLE = re.compile(r"(?:,| et| &) [a-zà-ÿ' ,&]{3,50}(?=\n)")
 _INTRODUCES = frozenset({"par", "by", ":", "\n", "est"})
 _ALSO_INTRODUCES = re.compile(
     r"(?:confie\w{0,2} a|une (?:realisation|creation) d[eu']|site signe|(?:du site(?: web| internet)?|webmaster) -)\Z"
@@ -136,6 +138,8 @@ def _start_of_name(text: PageText, cue_start: int, cue_end: int, own_domain: str
     """Where the name starts, and what introduced it. "Création" is kept in "Réalisation : Création Web 33"."""
     if site_name := _NAME_OF_THE_SITE.match(text.folded, cue_end):
         cue_end = site_name.end()
+    elif (title := _END_OF_TITLE.match(text.text, cue_end)) and _is_in_heading(text, cue_start):
+        cue_end = title.end()
     start, introducer = cue_end, ""
     for token in _TOKEN.finditer(text.folded, cue_start, cue_end + 200):
         word, is_past_cue = token[0], token.end() > cue_end
@@ -183,6 +187,10 @@ def _credit(cue_start: int, cue_end: int, text: PageText, page: Page) -> Credit 
     elif not introducer and cue.rstrip().endswith(("avec", "with")):
         return None  # a tool
     return Credit(printable(name), link, printable(whole))
+
+
+def _is_in_heading(text: PageText, position: int) -> bool:
+    return text.text[text.text.rfind("\n", 0, position) + 1] in HEADINGS
 
 
 def _is_next_section(text: PageText, cue_start: int, start: int) -> bool:

@@ -49,7 +49,7 @@ _A_CREDITS_CLASS = re.compile(r"credit|signature|agenc|author|realisation", re.I
 _HOME_PAGE = re.compile(r"/(?:(?:fr|en)/?|index\.\w+)?(?:\?.*)?")
 _WORD = r"[A-Z][\w'-]{1,20}"
 _UNLINKED = re.compile(
-    rf"© ?(?:\d{{4}}(?: ?- ?\d{{4}})? )?(?P<holder>Agence [wW]eb(?: {_WORD}){{1,2}}"
+    rf"© ?(?:\d{{4}}(?: ?- ?\d{{4}})? )?(?P<holder>Agence(?: web)?(?: {_WORD}){{1,2}}"
     rf"|(?:{_WORD} ){{0,2}}(?:Web(?:[dD]esign)?|Digitale?|Pixels?|Communication)(?: {_WORD}){{0,2}})"
     r"(?: \d{4})?(?= ?[\n.|·–—-])"
     rf"|[|·•–—.-] (?:Conception (?:et|&) [rR]éalisation|Réalisation) "
@@ -125,9 +125,10 @@ def lone_link(page: Page) -> Iterator[Signature]:
         is_its_name = not link.text or _spells(link.text, link)
         is_sign_off = is_its_name and not from_words(words(link.text or site_label(link.url))).trades
         lead_in = _lead_in(link)
-        # Alone after "©", it is as often the company's main domain or its group's.
-        is_after_owner = SMALL_PRINT.search(lead_in) and not _BEFORE_HOLDER.search(lead_in)
-        is_unexplained = _SIGNS.fullmatch(lead_in) or is_after_owner or _follows_separator(link)
+        # Alone after "©", it may be the company's main domain or its group's, which a legal notice would then name.
+        may_be_owner = _BEFORE_HOLDER.search(lead_in) and not page_text(page).has_legal_text
+        is_in_line = SMALL_PRINT.search(lead_in) and not may_be_owner
+        is_unexplained = _SIGNS.fullmatch(lead_in) or is_in_line or _follows_separator(link)
         if WEB_NAME.search(fold(f"{site_label(link.url)} {link.text}")) or (is_sign_off and is_unexplained):
             yield _signature(link)
 

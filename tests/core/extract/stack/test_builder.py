@@ -85,6 +85,7 @@ def in_legal_notice(text):
         ("Création de site : Kiwi", "Kiwi"),
         ("© Martin - Réalisation Kiwi", "Kiwi"),
         ("© Kiwi Communication 2019", "Kiwi Communication"),
+        ("© 2021 Agence Kiwi", "Agence Kiwi"),
         ("© 2021 Geoboost", "Geoboost (geoboost.fr)"),
     ],
 )
@@ -186,6 +187,7 @@ def test_footers_that_credit_no_builder(credit):
         ('<h2>Réalisation du site</h2><a href="https://kiwi.fr/"><img src="k.png"></a><h2>Litiges</h2>', "kiwi.fr"),
         (f"<p>{'Article. ' * 1200}</p><p>Réalisation : Kiwi</p><p>{'Article. ' * 400}</p>", "Kiwi"),
         ("<p>Hébergeur : Linkeo, 3 rue Haute</p>", "Linkeo (linkeo.com)"),
+        ("<h3>Conception du site et stratégie numérique</h3><p>Kiwi</p>", "Kiwi"),
         ("<p>Hébergement réalisé par Nuage</p>", None),
         ("<p>Nous sommes inscrits sur artisan-local.fr.</p>", None),
         ("<p>Zoé Roy, webmaster</p><p>Litiges</p>", None),
@@ -239,6 +241,13 @@ def test_the_maker_of_a_plug_in_signs_its_theme_and_not_the_site():
     plug_in = '<script src="/wp-content/plugins/kiwi-booking/main.js"></script>'
     assert label(page(f"<footer>Designed by {KIWI}</footer>", plug_in)) is None
     assert label(page(f"<footer>Réalisé par {KIWI}</footer>", plug_in)) == "Kiwi (kiwi.fr)"
+
+
+@pytest.mark.parametrize(("publisher", "builder"), [("Plomberie Martin", "Kiwi (kiwi.fr)"), ("Kiwi SAS", None)])
+def test_a_linked_copyright_holder_is_the_builder_if_the_notice_names_another_owner(publisher, builder):
+    foot = f"<p>{'Texte. ' * 80}</p><footer>© 2024 {KIWI}</footer>"
+    notice = page(f"<h1>Mentions légales</h1><p>Le site appartient à {publisher}.</p>{foot}", path="/mentions-legales")
+    assert label(page(foot), notice) == builder
 
 
 def test_a_theme_counts_only_beside_a_link_to_its_namesake():
