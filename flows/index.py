@@ -60,7 +60,7 @@ def build_index(files: list[Path] | None = None, limit: int | None = None, sched
         return run.manifest.run_id
 
 
-@flow(name="renew-index", persist_result=False)
+@flow(name="renew-index", flow_run_name="renew the site index", persist_result=False)
 def renew_index() -> State[None]:
     """Renew the oldest part of the site index and add new names, if there is an index."""
     settings = load_settings()

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from stringzilla import find
+
 from .attribution import Speaker, speaker_at
 from .markup import HEADINGS
 from .page_text import PageText, Zone
@@ -27,12 +29,16 @@ class Label:
     """`stem` is looked for at C speed; the patterns must then match just after and just before it, in folded text."""
 
     def __init__(self, stem: str, after: str = "", before: str = r"\b") -> None:
-        self._stem, self._after, self._before = stem, re.compile(after), re.compile(f"(?:{before}){re.escape(stem)}$")
+        self._stem, self._after, self._before = (
+            stem.encode("latin-1"),
+            re.compile(after),
+            re.compile(f"(?:{before}){re.escape(stem)}$"),
+        )
 
     def spans(self, text: PageText) -> Iterator[tuple[int, int]]:
         folded, end = text.folded, 0
         for _ in range(10 * _MOST_TRIES):
-            if (start := folded.find(self._stem, end)) < 0:
+            if (start := find(text.folded_bytes, self._stem, end)) < 0:
                 return
             end = start + len(self._stem)
             if (rest := self._after.match(folded, end)) and self._before.search(folded, max(0, start - 30), end):

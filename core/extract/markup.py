@@ -56,7 +56,7 @@ def visible_text(tree: LexborHTMLParser, start: LexborNode | None = None) -> str
         text = _TIGHT_EDGE.sub("", text)
     for space in _OTHER_SPACES:
         text = text.replace(space, " ")
-    text = _SPACES.sub(" ", text).replace(_BREAK, "\n")
+    text = (_SPACES.sub(" ", text) if "  " in text else text).replace(_BREAK, "\n")
     return _EMPTY_HEADING.sub(r"\n\1", f"\n{text}\n") if text else "\n"
 
 

@@ -12,6 +12,7 @@ from .editors import editor_is_builder
 from .embedded import embedded_markup
 from .limits import both_ends
 from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_END, TARGET_START, visible_text
+from .scanning import scanner
 
 MAX_TEXT_LENGTH = 400_000  # past this, the start and the end are kept
 MAX_HITS = 300  # of one kind on a page: more is a directory or an attack, and the rest are not looked at
@@ -29,10 +30,10 @@ _LEGAL_PATH = re.compile(
     r"|credits"
     r"|donnees-perso|vie-privee"
 )
-_LEGAL_TITLE = re.compile(
-    r"\n(?:[\1-\6][^\n]{0,20}?(?:mentions? legal|informations legales|legal notice|privacy|conditions gen"
+_LEGAL_TITLE = scanner(
+    r"\n(?:[\x01-\x06][^\n]{0,20}?(?:mentions? legal|informations legales|legal notice|privacy|conditions gen"
     r"|politique de conf)"
-    r"|[\1-\6]?[\d .)-]{0,6}(?:editeur|edition du site|proprietaire du site|(?:direct"
+    r"|[\x01-\x06]?[\d .)-]{0,6}(?:editeur|edition du site|proprietaire du site|(?:direct"
     r"|responsable)\w* (?:de )?(?:la )?publi))"
 )
 
@@ -56,7 +57,7 @@ class PageText:
         return self.scripts_from is not None
 
     @cached_property
-    def _folded_bytes(self) -> bytes:
+    def folded_bytes(self) -> bytes:
         text = self.text
         for typographic, plain in _TYPOGRAPHY.items():
             text = text.replace(typographic, plain)
@@ -65,21 +66,21 @@ class PageText:
     @cached_property
     def folded(self) -> str:
         """Lower case without accents, position for position. What Latin-1 lacks (€, œ) is `?`."""
-        return self._folded_bytes.decode("latin-1")
+        return self.folded_bytes.decode("latin-1")
 
     @cached_property
     def numbers(self) -> list[tuple[int, int]]:
         """The span of each run of five digits or more, which spaces, dots, dashes or brackets may part."""
-        runs = _NUMBER.finditer(self._folded_bytes.translate(_DIGITS_AS_ZERO))
+        runs = _NUMBER.finditer(self.folded_bytes.translate(_DIGITS_AS_ZERO))
         return both_ends([run.span() for run in runs], 5 * MAX_HITS)
 
     @cached_property
     def legal_from(self) -> int:
         """Where legal text starts; the text's length if there is none."""
-        title = _LEGAL_TITLE.search(self.folded)
+        title = _LEGAL_TITLE.search(self.folded_bytes)
         if _LEGAL_PATH.search(path_of(self.url).lower()):
             # The menu above the page's title is not legal text.
-            return title.start() if title and title[0][1] == HEADINGS[0] else 0
+            return title.start() if title and self.text[title.start() + 1] == HEADINGS[0] else 0
         return title.start() if title else len(self.text)
 
     @property

@@ -10,6 +10,7 @@ from ..extract.attribution import Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_text import Zone, page_text
 from ..extract.phone_numbers import FAX, phone_numbers
+from ..extract.scanning import scanner
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.text import fold, words
 from ..web.page import Page, once_per_page
@@ -24,19 +25,12 @@ Z = TypeVar("Z", SirenFact, AddressFact, PhoneFact)
 _MOST_SIRENS = 4  # more on one page is a list of companies
 _MOST_SMALL_PRINT, _MOST_ADDRESSES, _MOST_PHONES, _MOST_TOWNS = 14, 14, 4, 8
 _OPENING = 12_000  # characters of the home page in which its subject shows
-_LETTERS = re.compile(r"[a-z]{3,}")
-# Each opens with plain text, which the engine finds several times faster than one of a choice.
-_DISCLAIMERS = [
-    re.compile(wording)
-    for wording in (
-        r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)",
-        r"c'est votre (?:entreprise|etablissement) ?\?",
-        r"etes(?:-vous|(?<=vous etes)) le (?:proprietaire|gerant) de cet",
-        r"site (?:non |(?<=pas le site ))officiel",
-        r"claim this (?:business|listing)",
-        r"official (?:(?<=not the official )|(?<=unofficial ))(?:web)?site",
-    )
-]
+_LETTERS_ONLY = bytes(code if code in b"abcdefghijklmnopqrstuvwxyz" else 32 for code in range(256))
+_DISCLAIMER = scanner(
+    r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)|c'est votre (?:entreprise|etablissement) ?\?"
+    r"|(?:etes-vous|vous etes) le (?:proprietaire|gerant) de cet|(?:site non|pas le site) officiel"
+    r"|claim this (?:business|listing)|(?:not the |un)official (?:web)?site"
+)
 _FEWEST_SPAM_PHRASES = 2
 
 
@@ -104,12 +98,13 @@ def _own_phones(page: Page, country: str) -> list[PhoneFact]:
 def _subject(home: Page) -> tuple[tuple[str, ...], Fact | None, Fact | None]:
     """The trades that it speaks of, its disclaimer, and its spam."""
     text, known = page_text(home), vocabulary()
-    said = set(_LETTERS.findall(f"{fold(home.title)} {text.folded[:_OPENING]}"))
+    opening = f"{fold(home.title)} ".encode() + text.folded_bytes[:_OPENING]
+    said = {word.decode() for word in set(opening.translate(_LETTERS_ONLY).split()) if len(word) > 2}
     trades = known.families.keys() & said.union(word[:-1] for word in said if word[-1] == "s")
-    hit = next(filter(None, (wording.search(text.folded) for wording in _DISCLAIMERS)), None)
+    hit = _DISCLAIMER.search(text.folded_bytes)
     return (
         tuple(sorted({family for trade in trades for family in known.families[trade]})),
-        Fact(source_of(home), quote(text.excerpt(*hit.span()))) if hit else None,
+        Fact(source_of(home), quote(text.excerpt(hit.start(), hit.end()))) if hit else None,
         spam(home),
     )
 

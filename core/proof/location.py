@@ -8,6 +8,7 @@ from ..extract.addresses import Address, addresses, uk_addresses
 from ..extract.attribution import Speaker, speaker_at
 from ..extract.json_ld import organisations, texts_of
 from ..extract.page_text import Zone, page_text
+from ..extract.scanning import scanner
 from ..matching.places import postcodes_of
 from ..values.country import country_of
 from ..values.text import fold
@@ -21,9 +22,9 @@ _MOST_WITHOUT_POSTCODE, _MOST_CAPITALISED = 3, 400
 _SOMEONE_ELSES = re.compile(
     r"\b(?:chantier|realisation|client|reference|partenaire|livre|intervention|foire|revendeur|stockist|project)e?s?\b"
 )
-_STREET_THEN_TOWN = re.compile(
+_STREET_THEN_TOWN = scanner(
     r"\d,? (?:bis |ter )?(?:rue|avenue|av\.?|boulevard|bd|chemin|route|place|allee|impasse|quai|cours) "
-    r"[^\n\d,]{2,50}?(?: ?[,\n] ?| - | a )(?=([a-z][a-z' -]{1,50}))"
+    r"[^\n\d,]{2,50}?(?: ?[,\n] ?| - | a )([a-z][a-z' -]{1,50})"
 )
 _CAPITALISED = r"[A-ZÉÈÎ][^\W\d_]{2,30}+(?:-[^\W\d_]{1,30}+){0,5}+"
 _PLACE_NAMED = re.compile(rf"(?:\b(?:à|sur|de|RCS) |\d |[,(|–-] ?|\n)({_CAPITALISED})")
@@ -63,10 +64,11 @@ def _streets_with_towns(page: Page) -> Iterator[AddressFact]:
     for thing in organisations(page):
         for town in () if texts_of(thing, "postalCode") else texts_of(thing, "addressLocality"):
             yield AddressFact(source, quote(town), None, quote(town), None, Zone.DATA)
-    for hit in islice(_STREET_THEN_TOWN.finditer(text.folded), _MOST_ADDRESSES_IN_BODY):
-        start = hit.start()
+    for hit in islice(_STREET_THEN_TOWN.finditer(text.folded_bytes), _MOST_ADDRESSES_IN_BODY):
+        start, end = hit.start(), hit.end()
+        street, town = text.folded[start : hit.start(1)], text.folded[hit.start(1) : end]
         if speaker_at(text, start) is Speaker.OWNER and not _SOMEONE_ELSES.search(text.before(start)):
-            yield AddressFact(source, quote(text.excerpt(start, hit.end(1))), None, hit[1], hit[0], text.zone_at(start))
+            yield AddressFact(source, quote(text.excerpt(start, end)), None, town, street, text.zone_at(start))
 
 
 @once_per_page

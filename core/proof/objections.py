@@ -27,13 +27,16 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
     The domain counts for nothing: whoever buys a lapsed one gets its former owner's name with it.
     """
     siren, located = siren_of(company), locations(company, site)
+    other = next((number for number in site.sirens if siren and number.form != UNLABELLED), None)
+    # A list that has a namesake's site has often taken its phone from there too.
+    if other and far_address(company, addresses := [p for p in located if isinstance(p.fact, AddressFact)]):
+        located = addresses
     is_at_its_door = any(place.is_same_street or isinstance(place.fact, PhoneFact) for place in located)
     if is_at_its_door or any(number.value == siren for number in site.sirens):
         return NO_OBJECTION
     is_near = any(place.nearness for place in located)
     if site.spam and not is_near and not _may_advertise_that(company):
         return _against(reasons.TAKEN_OVER, site, site.spam)
-    other = next((number for number in site.sirens if siren and number.form != UNLABELLED), None)
     far = far_address(company, located)
     if _is_named(company, site):
         if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):

@@ -9,6 +9,7 @@ from ..extract.json_ld import organisations, texts_of, types_of
 from ..extract.legal_fields import company_name
 from ..extract.markup import FOOTER_START
 from ..extract.page_text import PageText, Zone, page_text
+from ..extract.scanning import Scanner, scanner
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.text import fold, words
 from ..web.page import Page, once_per_page
@@ -19,13 +20,13 @@ _MOST_HITS, _MOST_LINES = 12, 8  # of each kind of cue, and kept, on one page
 _REACH = 160  # characters between a cue and a name
 _TAIL = 2000  # the end of a page, where a footer is even if no markup says so
 _LEGAL_OPENING = 8000  # the publisher is named before the clauses
-_COPYRIGHT = re.compile(r"©|copyright|droits reserves|rights reserved")
+_COPYRIGHT = scanner(r"©|copyright|droits reserves|rights reserved")
 # Menus and lists of partners are on legal pages too: the publisher's name is the one next to these.
-_PUBLISHER = re.compile(
-    r"\b(?:edit(?:eu|r|e|ion)|propriet(?!e intel)|raison sociale|denomination|exploite|owned|operated|trading)"
+_PUBLISHER = scanner(
+    r"\b(?:edit(?:eu|r|e|ion)|proprieta|propriete(?:[^ ]| [^i])|raison sociale|denomination|exploite|owned|operated|trading)"
 )
-_COMPANY = re.compile(r"\b(?:responsable|publication|societe|entreprise)\b")
-_DETAILS = re.compile(r"\b(?:\d{5}|sire[nt]|rcs|capital|siege|registered|[a-z]{1,2}\d\w? \d[a-z]{2})\b")
+_COMPANY = scanner(r"\b(?:responsable|publication|societe|entreprise)\b")
+_DETAILS = scanner(r"\b(?:\d{5}|sire[nt]|rcs|capital|siege|registered|[a-z]{1,2}\d\w? \d[a-z]{2})\b")
 _CAPITALISED = re.compile(r"\b[A-ZÀ-Ý][\w&]*")
 # With the word on each side, which tells "rue Martin" and "Martin couverture" from "Martin".
 _RUN = re.compile(
@@ -80,8 +81,8 @@ def _signed_clauses(text: PageText) -> Iterator[tuple[int, int, bool]]:
     folded, legal = text.folded, text.legal_from
     footer = at if (at := text.text.find(FOOTER_START)) >= 0 else len(folded)
 
-    def hits(cue: re.Pattern[str], start: int, length: int = len(folded), most: int = _MOST_HITS) -> list[int]:
-        return [hit.start() for hit in islice(cue.finditer(folded, start, start + length), most)]
+    def hits(cue: Scanner, start: int, length: int = len(folded), most: int = _MOST_HITS) -> list[int]:
+        return [hit.start() for hit in islice(cue.finditer(text.folded_bytes, start, start + length), most)]
 
     def within(start: int, end: int) -> list[tuple[int, int, bool]]:
         return [(*span, False) for span in _clauses(text.text, start, end) if text.zone_at(span[1]) is not Zone.BODY]

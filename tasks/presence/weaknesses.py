@@ -10,6 +10,7 @@ from ...core.extract.email_addresses import email_addresses
 from ...core.extract.page_discovery import Pages, Topic
 from ...core.extract.page_text import page_text, printable
 from ...core.extract.phone_numbers import phone_numbers
+from ...core.extract.scanning import scanner
 from ...core.extract.stack.versions import unsupported_software
 from ...core.values.country import FRANCE
 from ...core.values.urls import path_of
@@ -38,7 +39,7 @@ _COPYRIGHT = re.compile(
     r"(?:©|copyright)(?:(?!depuis|since| en )[^\n\d]){0,50}((?:19|20)\d\d)(?: ?[-/] ?(?:20)?(\d\d)\b|( ?- ?\n))?"
 )
 _YEAR = re.compile(r"\b20\d\d\b")
-_LEGAL_WORDS = re.compile(r"(?:mention|info|notice)\w*[ _-]?legal|\blegal\b|impressum|\bcg[uv]\b|conditions generales")
+_LEGAL_WORDS = scanner(r"(?i)(?:mention|info|notice)\w*[ _-]?legal|\blegal\b|impressum|\bcg[uv]\b|conditions generales")
 
 
 async def weaknesses_of(site: Site, company: Company) -> tuple[list[str], bool, list[Evidence]]:
@@ -144,7 +145,7 @@ async def _of_legal_notice(site: Site, company: Company) -> list[Evidence]:
     pages = Pages(site, company, Topic.LEGAL)
     async for page in pages:
         text = page_text(page)
-        if _LEGAL_WORDS.search(text.folded) or text.has_legal_text or _LEGAL_WORDS.search(page.source.lower()):
+        if text.has_legal_text or _LEGAL_WORDS.search(text.folded_bytes) or _LEGAL_WORDS.search(page.source.encode()):
             return []
     if not _is_wholly_read(pages):
         return []

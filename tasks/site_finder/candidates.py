@@ -48,7 +48,7 @@ class Origin(StrEnum):
 
     INDEX = "index des sites"
     EMAIL = "domaine de l'e-mail"
-    HINT = "données ouvertes"
+    HINT = "piste"
     GUESS = "domaine deviné"
     AFNIC = "liste des .fr"
     SEARCH = "recherche"

@@ -14,13 +14,14 @@ from ..attribution_keywords import cues_in
 from ..links import Link, links
 from ..markup import FOOTER_START, HEADINGS
 from ..page_text import PageText, Zone, page_text, printable
+from ..scanning import scanner
 from .foot import NEAR, is_at_foot
 
 # In characters. Credits come in legal text, in footers, by the copyright line and at the very end of a page.
 _LEGAL_TEXT, _TAIL, _FOOTER = 25_000, 3000, 6000
 _MOST_CUES, _MOST_FOOTERS, _LONGEST_LINE = 40, 3, 2000
 # Attribution's keywords are costly to try, so only lines with one of these are shown to it.
-_MAY_CREDIT = re.compile(
+_MAY_CREDIT = scanner(
     r"reali|con[cç]|cre[ae]|credit|devel|design|webm|presta"
     r"| by|propuls|agence|site [a-z]{0,8} ?par|edit|technique|mainten|fait avec|auteur du"
     r"|site (?:sign|cod|fab|mis|fait)"
@@ -96,7 +97,7 @@ def _lines_that_may_credit(text: PageText) -> Iterator[tuple[int, int]]:
     regions += [(max(0, at - NEAR), 2 * NEAR) for at in small_print if at >= 0]
     reached = 0
     for start, length in sorted(regions):
-        while hit := _MAY_CREDIT.search(folded, max(start, reached), start + length):
+        while hit := _MAY_CREDIT.search(text.folded_bytes, max(start, reached), start + length):
             line_start = max(folded.rfind("\n", 0, hit.start()) + 1, hit.start() - _LONGEST_LINE, reached)
             reached = min(folded.find("\n", hit.end()) + 1 or end, hit.end() + _LONGEST_LINE)
             yield line_start, reached

@@ -58,6 +58,11 @@ def read(made_up_web, verdict_of):
             reasons.SAME_NAME_ELSEWHERE,
         ),
         (site("Boulangerie Martin", FAR), {}, reasons.SAME_NAME_ELSEWHERE),
+        (
+            site("Boulangerie Martin", "Tél. 03 20 11 22 45", f"{FAR}. SIREN {OTHER_SIREN}"),
+            {"siren": SIREN, "telephone": "+33320112245"},
+            reasons.OTHER_COMPANY,
+        ),
         (CASINO, {"nom": "Hôtel de Paris"}, reasons.TAKEN_OVER),
         (CASINO, {"ville": None, "code_postal": None, "site_web": "pain.fr"}, reasons.TAKEN_OVER),
         (site("Déco et jardin", "Dix idées pour votre terrasse. " * 50), {}, reasons.NO_LONGER_NAMED),
