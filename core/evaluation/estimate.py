@@ -64,7 +64,7 @@ def estimate(
     """`quickly` judges a long list by a sample of its rows."""
     names, setup = stage_names(stages), Setup.of(settings)
     with Journal(settings.home) as journal:
-        companies = without_outdated_output(listing, journal, names, fresh).companies
+        companies = without_outdated_output(listing, journal, names, fresh, verify).companies
         workload_for = partial(workload_of, settings, journal, companies, verify=verify, fresh=fresh, quickly=quickly)
         workload = workload_for(names)
         expected = _estimate(settings, setup, workload, history := history_of(settings, journal, setup))

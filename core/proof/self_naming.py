@@ -23,7 +23,8 @@ _LEGAL_OPENING = 8000  # the publisher is named before the clauses
 _COPYRIGHT = scanner(r"©|copyright|droits reserves|rights reserved")
 # Menus and lists of partners are on legal pages too: the publisher's name is the one next to these.
 _PUBLISHER = scanner(
-    r"\b(?:edit(?:eu|r|e|ion)|proprieta|propriete(?:[^ ]| [^i])|raison sociale|denomination|exploite|owned|operated|trading)"
+    r"\b(?:edit(?:eu|r|e|ion)|proprieta|propriete(?:[^ ]| [^i])|raison sociale|denomination|exploite"
+    r"|owned|operated|trading)"
 )
 _COMPANY = scanner(r"\b(?:responsable|publication|societe|entreprise)\b")
 _DETAILS = scanner(r"\b(?:\d{5}|sire[nt]|rcs|capital|siege|registered|[a-z]{1,2}\d\w? \d[a-z]{2})\b")

@@ -51,8 +51,11 @@ def _run_and_row(jobs: JobsDependency, job_id: JobId, number: int) -> tuple[RunR
 
 def _evidence(run: RunRows, row: Row) -> dict[str, list[Evidence]]:
     """Without that of a verdict which a person has overruled."""
-    overruled = (reasons.CORRECTED, reasons.REJECTED, reasons.WITHDRAWN)
-    return {stage: facts for stage, facts in run.evidence(row).items() if row[STAGES[stage].match] not in overruled}
+    return {
+        stage: facts
+        for stage, facts in run.evidence(row).items()
+        if row[STAGES[stage].match] not in reasons.BY_A_PERSON
+    }
 
 
 def _photos(evidence: dict[str, list[Evidence]]) -> list[str]:
