@@ -37,9 +37,12 @@ def _has_unreached_rows(_: object, __: object, state: State[Any]) -> bool:
 )
 def run_stages(run: Enrichment, group: str, frame: pl.DataFrame) -> pl.DataFrame:
     """A retry takes only the rows that could not look. The last attempt leaves them with their reasons."""
-    frame = run.advance(group, frame, may_retry=task_run.get_run_count() <= len(_RETRY_DELAYS_S))
-    log_counts(frame, run.plans[group].specs)
-    return frame
+    answered = run.advance(group, frame, may_retry=task_run.get_run_count() <= len(_RETRY_DELAYS_S))
+    log_counts(answered, run.plans[group].specs)
+    # Prefect holds each task's arguments and result until the flow ends, so spent frames are emptied.
+    for column in frame.columns:
+        frame.drop_in_place(column)
+    return answered.clear() if group == list(run.plans)[-1] else answered
 
 
 def _run_name() -> str:

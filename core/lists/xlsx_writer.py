@@ -59,7 +59,7 @@ def _write_rows(book: Workbook, slices: Iterable[pl.DataFrame]) -> None:
             line += 1
             for place, value in enumerate(row):
                 if value is not None:
-                    sheet.write(line, place, value, styles[place])
+                    (write_text if type(value) is str else Worksheet.write)(sheet, line, place, value, styles[place])
 
 
 def write_text(sheet: Worksheet, line: int, place: int, text: str, style: Format | None = None) -> object:
