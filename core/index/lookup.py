@@ -6,7 +6,7 @@ from ...schemas.records import Company
 from ..extract.identifiers import UNLABELLED
 from ..extract.page_text import Zone
 from ..matching.trade_names import names_of
-from ..matching.trade_names.matching import bears_name, match_in_text
+from ..matching.trade_names.matching import NameMatch, bears_name, match_in_text
 from ..proof import reasons
 from ..proof.agreement import locations, namings, siren_of
 from ..proof.judge import Decision, judge
@@ -65,6 +65,7 @@ def look_up(index: SiteIndex, company: Company) -> list[Hit]:
     entries = (e for e in candidates(index, company) if not (company.rejected and company.rejects(site_key(e.url))))
     judged = (Hit(entry, entry.facts, judge(company, entry.facts)) for entry in entries if entry.facts)
     proved = [hit for hit in judged if hit.decision.reason in _PROOFS and not _only_lists_it(company, hit)]
+    proved = [hit for hit in proved if not _may_be_chance(company, hit)]
     hits = _without_clients(company, _without_namesakes(company, proved))
     return sorted(hits, key=lambda hit: (is_subdomain(hit.entry.url), _PROOFS.index(hit.decision.reason)))
 
@@ -76,6 +77,16 @@ def _only_lists_it(company: Company, hit: Hit) -> bool:
         return False
     signed = [place.nearness for place in locations(company, hit.site) if place.fact.zone is not Zone.BODY]
     return bool(signed) and not any(signed)
+
+
+def _may_be_chance(company: Company, hit: Hit) -> bool:
+    """Among all the sites of a town, some have a company's words in a slogan, or a part of its name in their own."""
+    if hit.decision.reason == reasons.BY_SIREN or _is_at_its_door(company, hit):
+        return False
+    whole = [naming.fact for naming in namings(company, hit.site) if naming.match is NameMatch.FULL]
+    if company.adresse and any(address.street for address in hit.site.addresses):  # so the streets differ
+        return not any(fact.spot is Spot.DOMAIN or fact == hit.site.publisher for fact in whole)
+    return not (whole or bears_name(hit.entry.url, company))
 
 
 def _without_namesakes(company: Company, hits: list[Hit]) -> list[Hit]:

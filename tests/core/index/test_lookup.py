@@ -49,6 +49,21 @@ def test_a_company_is_found_by_siren_phone_or_name_and_place(index, cells, is_fo
     assert found(index, **cells) == ["hotel-du-lac.fr"] * is_found
 
 
+@pytest.mark.parametrize(
+    ("cells", "is_found"),
+    [
+        ({"nom": "Lablaude", "adresse": "71 avenue Foch"}, False),
+        ({"nom": "Lablaude", "adresse": "3 rue Haute"}, True),
+        ({"nom": "Lablaude Zéphyrin"}, False),
+        ({"nom": "2MJ", "adresse": "71 avenue Foch"}, True),
+        ({"nom": "Hôtel du Lac", "adresse": "71 avenue Foch"}, True),
+    ],
+)
+def test_a_neighbour_that_has_the_companys_words_in_its_title_is_not_its_site(index, cells, is_found):
+    index.add([entry_of("hotel-du-lac.fr", "Hôtel du Lac - Lablaude", publisher="SARL 2MJ")])
+    assert found(index, **cells | IN_TARNOS) == ["hotel-du-lac.fr"] * is_found
+
+
 def test_a_cedex_code_is_filed_under_its_town(index):
     index.add([lake(address="3 rue Haute, 64109 Bayonne Cedex")])
     assert found(index, nom="Hôtel du Lac", ville="Bayonne") == ["hotel-du-lac.fr"]
