@@ -137,7 +137,8 @@ class Pages:
         home = self.read[0]
         if topic is not Topic.LEGAL or not home.holds("<script") or page_text(home).has_legal_text:
             return None
-        if country_of(self._company.pays) is not FRANCE or any(topic in score for _, score in self._links_so_far()):
+        linked = (url for url, score in self._links_so_far() if topic in score)
+        if country_of(self._company.pays) is not FRANCE or not all(map(self._is_dead, linked)):
             return None
         ending = ".html" if any(link.url.endswith(".html") and self.is_own(link.url) for link in links(home)) else ""
         unread, page = len(self.unread), await self._open(f"{site_root(home.url).rstrip('/')}/mentions-legales{ending}")
@@ -146,6 +147,9 @@ class Pages:
             self.read.remove(page)
             return None
         return page
+
+    def _is_dead(self, url: str) -> bool:
+        return spelling_of(url) in self._tried and url in self.site.fetches and self.site.fetches[url].status == 404
 
     async def _look_at_chain(self, home: Page) -> None:
         fetch = await self.site.fetch(site_root(home.url))

@@ -103,6 +103,12 @@ def test_a_legal_notice_that_only_a_script_links_to(made_up_web, walk, there, re
     assert walk("martin.fr", Topic.LEGAL) == (["/", *read], False)
 
 
+def test_a_legal_notice_whose_link_is_dead(made_up_web, walk):
+    home = f'<h1>Martin</h1><p>{"Bienvenue. " * 30}<a href="/ml">Mentions légales</a><script src="/a.js"></script>'
+    made_up_web.hosts["martin.fr"] = Host({"/": home, "/mentions-legales": "<h1>Mentions légales</h1>"})
+    assert walk("martin.fr", Topic.LEGAL) == (["/", "/mentions-legales"], False)
+
+
 def test_a_missing_page_is_an_answer_and_a_barred_one_is_not(made_up_web, walk):
     menu = "".join(
         f'<a href="/{topic}-{n}">{topic}</a>' for topic in ("contact", "legal", "cgv", "about") for n in range(9)
