@@ -53,8 +53,8 @@ def candidates(index: SiteIndex, company: Company) -> list[Entry]:
     if len(found) == 1 and bears_name(found[0].url, company):
         return found
     ties = any_of((phone and phone_term(phone), place_query(company)))
-    if ties and (name := name_query(company)):
-        found += index.search(f"{ties} AND {name}", _MOST_READ)
+    if ties and (named := name_query(company, ties)):
+        found += index.search(named, _MOST_READ)
     if len(found) >= _MOST_READ and (label := label_query(company)):  # its own site may be among the rest
         found += index.search(f"{any_of((number, ties))} AND {label}", _MOST_READ)
     return list({entry.url: entry for entry in found}.values())
@@ -63,11 +63,18 @@ def candidates(index: SiteIndex, company: Company) -> list[Entry]:
 def look_up(index: SiteIndex, company: Company) -> list[Hit]:
     """The sites that their facts prove to be the company's, best first."""
     entries = (e for e in candidates(index, company) if not (company.rejected and company.rejects(site_key(e.url))))
-    judged = (Hit(entry, entry.facts, judge(company, entry.facts)) for entry in entries if entry.facts)
+    judged = (Hit(e, e.facts, judge(company, e.facts)) for e in entries if e.facts and _may_prove(company, e.facts))
     proved = [hit for hit in judged if hit.decision.reason in _PROOFS and not _only_lists_it(company, hit)]
     proved = [hit for hit in proved if not _may_be_chance(company, hit)]
     hits = _without_clients(company, _without_namesakes(company, proved))
     return sorted(hits, key=lambda hit: (is_subdomain(hit.entry.url), _PROOFS.index(hit.decision.reason)))
+
+
+def _may_prove(company: Company, site: SiteFacts) -> bool:
+    """Most candidates lose for having another SIREN, which is far quicker to see than whether they bear the name."""
+    if not (siren := siren_of(company)) or all(number.form == UNLABELLED for number in site.sirens):
+        return True
+    return any(n.value == siren for n in site.sirens) or any(p.is_same_street for p in locations(company, site))
 
 
 def _only_lists_it(company: Company, hit: Hit) -> bool:

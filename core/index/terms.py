@@ -43,9 +43,11 @@ def phone_term(e164: str) -> str:
     return _PHONE + e164.lstrip("+")
 
 
-def name_query(company: Company) -> str | None:
-    """Any of its names, in a site's own words or glued together in its domain."""
-    return any_of((*(option for name in names_of(company) for option in _spellings(name)), label_query(company)))
+def name_query(company: Company, ties: str) -> str | None:
+    """Any of its names, in a site's own words or glued together in its domain, among the sites that match `ties`."""
+    options = (*(option for name in names_of(company) for option in _spellings(name)), label_query(company))
+    # With `ties` outside the choice, FTS5 would go through every site that has both words of a name.
+    return any_of(f"{ties} AND {option}" for option in options if option)
 
 
 def label_query(company: Company) -> str | None:
@@ -68,7 +70,7 @@ def _spellings(name: TradeName) -> Iterator[str]:
     own = [word for word in name.core or name.significant if _may_name(word)]
     yield from (_stem("".join(spelt)) for spelt in (own, name.significant))
     # Any two of the longest words, since the register cuts some short.
-    yield from map(" ".join, combinations(map(_stem, sorted(own, key=len)[-3:]), 2))
+    yield from map(" AND ".join, combinations(map(_stem, sorted(own, key=len)[-3:]), 2))
     if len(own) == 2 and any(rare := list(map(is_rare, own))) and not all(rare):  # it may stand without the other
         yield _stem(own[rare.index(True)])
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ....schemas.records import Company
@@ -35,9 +35,14 @@ class _Token(NamedTuple):
     capitalised: bool
 
 
+@cache
+def _in_full() -> dict[str, str]:
+    return SAINT | vocabulary().abbreviations
+
+
 @lru_cache(maxsize=512)
 def _tokens(text: str) -> list[_Token]:
-    in_full = SAINT | vocabulary().abbreviations
+    in_full = _in_full()
     spelt = ((fold(written), written[:1].isupper()) for written in _TOKEN.findall(text[:_MOST_CHARACTERS]))
     return [_Token(long, capitalised) for word, capitalised in spelt for long in in_full.get(word, word).split(" ")]
 
