@@ -52,11 +52,12 @@ def candidates(index: SiteIndex, company: Company) -> list[Entry]:
     found = index.search(number, _MOST_READ) if number else []
     if len(found) == 1 and bears_name(found[0].url, company):
         return found
-    ties = any_of((phone and phone_term(phone), place_query(company)))
-    if ties and (named := name_query(company, ties)):
-        found += index.search(named, _MOST_READ)
+    line, place = phone and phone_term(phone), place_query(company)
+    found += index.search(line, _MOST_READ) if line else []
+    if place and (name := name_query(company)):
+        found += index.search(f"{place} AND {name}", _MOST_READ)
     if len(found) >= _MOST_READ and (label := label_query(company)):  # its own site may be among the rest
-        found += index.search(f"{any_of((number, ties))} AND {label}", _MOST_READ)
+        found += index.search(f"{any_of((number, line, place))} AND {label}", _MOST_READ)
     return list({entry.url: entry for entry in found}.values())
 
 

@@ -28,11 +28,16 @@ def terms_of(site: SiteFacts) -> str:
         long for word in (*label, *said) for long in (SAINT.get(word) or known.abbreviations.get(word, word)).split()
     )
     stems = list(dict.fromkeys(_stem(word) for word in spelt if _may_name(word)))[:_MOST_WORDS]
-    postcodes = [_POSTCODE + postcode for address in site.addresses for postcode in _postcodes_at(address)]
+    postcodes = [postcode for address in site.addresses for postcode in _postcodes_at(address)]
     numbers = [*(SIREN + fact.value for fact in site.sirens), *(phone_term(fact.value) for fact in site.phones)]
-    return " ".join(
-        dict.fromkeys((*numbers, *postcodes, *([*stems, _LABEL + "".join(label)] if postcodes or numbers else ())))
-    )
+    terms = [*numbers, *(_POSTCODE + postcode for postcode in postcodes)]
+    # FTS5 goes through every site that has a word, so a word is filed with its department.
+    terms += [area + stem for area in _areas(postcodes) for stem in stems]
+    return " ".join(dict.fromkeys([*terms, _LABEL + "".join(label)] if terms else ()))
+
+
+def _areas(postcodes: Iterable[str]) -> Iterable[str]:
+    return dict.fromkeys(postcode[:2] for postcode in postcodes)
 
 
 def _may_name(word: str) -> bool:
@@ -43,11 +48,13 @@ def phone_term(e164: str) -> str:
     return _PHONE + e164.lstrip("+")
 
 
-def name_query(company: Company, ties: str) -> str | None:
-    """Any of its names, in a site's own words or glued together in its domain, among the sites that match `ties`."""
-    options = (*(option for name in names_of(company) for option in _spellings(name)), label_query(company))
-    # With `ties` outside the choice, FTS5 would go through every site that has both words of a name.
-    return any_of(f"{ties} AND {option}" for option in options if option)
+def name_query(company: Company) -> str | None:
+    """Any of its names, in the words of a site of its area or glued together in a domain."""
+    spellings = [stems for name in names_of(company) for stems in _spellings(name) if all(stems)]
+    options = (
+        " ".join(area + stem for stem in stems) for area in _areas(_postcodes_of(company)) for stems in spellings
+    )
+    return any_of((*options, label_query(company)))
 
 
 def label_query(company: Company) -> str | None:
@@ -57,22 +64,26 @@ def label_query(company: Company) -> str | None:
 
 
 def place_query(company: Company) -> str | None:
+    return any_of(_POSTCODE + postcode for postcode in _postcodes_of(company))
+
+
+def _postcodes_of(company: Company) -> list[str]:
     communes = communes_for(company.code_postal, company.ville) if company.ville else ()
     postcodes = [company.code_postal or "", *(postcode for code in communes for postcode in by_code()[code].postcodes)]
-    return any_of(_POSTCODE + postcode for postcode in postcodes[:_MOST_POSTCODES] if postcode.isdecimal())
+    return [postcode for postcode in postcodes[:_MOST_POSTCODES] if postcode.isdecimal()]
 
 
 def any_of(options: Iterable[str | None]) -> str | None:
     return f"({either})" if (either := " OR ".join(dict.fromkeys(filter(None, options)))) else None
 
 
-def _spellings(name: TradeName) -> Iterator[str]:
+def _spellings(name: TradeName) -> Iterator[tuple[str, ...]]:
     own = [word for word in name.core or name.significant if _may_name(word)]
-    yield from (_stem("".join(spelt)) for spelt in (own, name.significant))
+    yield from ((_stem("".join(spelt)),) for spelt in (own, name.significant))
     # Any two of the longest words, since the register cuts some short.
-    yield from map(" AND ".join, combinations(map(_stem, sorted(own, key=len)[-3:]), 2))
+    yield from combinations(map(_stem, sorted(own, key=len)[-3:]), 2)
     if len(own) == 2 and any(rare := list(map(is_rare, own))) and not all(rare):  # it may stand without the other
-        yield _stem(own[rare.index(True)])
+        yield (_stem(own[rare.index(True)]),)
 
 
 def _stem(word: str) -> str:

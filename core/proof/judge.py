@@ -16,7 +16,7 @@ from ..values.urls import host_of
 from . import reasons
 from .agreement import Location, Naming, locations, namings, siren_of
 from .phone_zones import phone_elsewhere
-from .records import SMALL_PRINT, Fact, SiteFacts, Spot
+from .records import SMALL_PRINT, Fact, SirenFact, SiteFacts, Spot
 
 _SHORTEST_TOWN = 4  # in letters; shorter ones are found in a domain by chance
 
@@ -36,17 +36,18 @@ def lost(reason: str, fact: Fact, value: str | None = None) -> Decision:
 
 
 def judge(company: Company, site: SiteFacts) -> Decision:
-    siren, named = siren_of(company), namings(company, site)
+    siren = siren_of(company)
     numbers = site.sirens if siren else ()
-    if not named and not numbers:
+    if numbers and numbers[0].value == siren and numbers[0].zone in SMALL_PRINT:
+        return _by_siren(numbers[0])
+    if not (named := namings(company, site)) and not numbers:
         return Decision(reasons.NOT_NAMED)
     located = locations(company, site)
     is_own = bool(named) and not _is_a_listing(site, named, located)
-    for position, number in enumerate(numbers):
-        if number.value == siren and (is_own or (position == 0 and number.zone in SMALL_PRINT)):
-            return Decision(reasons.BY_SIREN, (number.evidence(siren, f"{number.form}, {number.zone}"),), is_final=True)
     if not is_own:
         return Decision(reasons.SOMEONE_ELSES_SITE if named else reasons.NOT_NAMED)
+    if own := next((number for number in numbers if number.value == siren), None):
+        return _by_siren(own)
     here = [location for location in located if _is_near_enough(location, named, company)]
     other = next((number for number in numbers if number.form != UNLABELLED), None)
     # A business that changed hands, or is run by a sister company, keeps its name and its door.
@@ -60,6 +61,10 @@ def judge(company: Company, site: SiteFacts) -> Decision:
         nearest = max(located, key=lambda location: location.nearness)
         return lost(reasons.MAYBE_NAMESAKE if nearest.nearness else reasons.NAMESAKE, nearest.fact)
     return _by_name_alone(company, site, named)
+
+
+def _by_siren(number: SirenFact) -> Decision:
+    return Decision(reasons.BY_SIREN, (number.evidence(number.value, f"{number.form}, {number.zone}"),), is_final=True)
 
 
 def _is_a_listing(site: SiteFacts, named: list[Naming], located: list[Location]) -> bool:
