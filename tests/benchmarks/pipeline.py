@@ -48,6 +48,14 @@ def readers(rig, rows):
     )
 
 
+def verify(rig, rows):
+    """Both runs have site_finder, which is the stage that checks a given site."""
+    shops, stages = rig.shops(rows // 5), f"site_finder,{READERS}"
+    read = rig.enrich(shops, stages)
+    filled = pl.read_csv(rig.output, columns=[*shops.columns, "email", "telephone"], infer_schema=False)
+    compare("Verifying sites, e-mails and phones", rig.enrich(filled, stages, "--verify"), "reading them", read)
+
+
 def hanging(rig, rows):
     hung = rig.enrich(rig.shops(rows, hanging_every=20), found=0.94)
     compare("5% of hosts hang", hung, "none", rig.enrich(rig.shops(rows)))
@@ -104,7 +112,9 @@ def dask(rig, rows):
     compare("One Dask worker", timings[0], "two", timings[1])
 
 
-SCENARIOS = {run.__name__: run for run in (scrapy, readers, hanging, names, scale, million, hundredth, small, dask)}
+SCENARIOS = {
+    run.__name__: run for run in (scrapy, readers, verify, hanging, names, scale, million, hundredth, small, dask)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
