@@ -88,8 +88,12 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
     """Reads the pages that proof would, until one ties the site to the company."""
     pages, against = Pages(site, company, Topic.LEGAL, Topic.CONTACT, Topic.TERMS), None
     async for _ in pages:
-        if (against := objection(company, found := facts(pages.read, company.pays))) is NO_OBJECTION:
-            return None
+        against = objection(company, found := facts(pages.read, company.pays))
+        # A phone alone may yet be outweighed by another SIREN at a far address.
+        if against is NO_OBJECTION and (found.addresses or found.sirens or not siren_of(company)):
+            break
+    if against is NO_OBJECTION:
+        return None
     if against:
         verdict = Verdict(against.reason, evidence=[*against.evidence, *siren_evidence(found)])
     elif _has_lost_its_name(pages.read, found, company):
