@@ -1,4 +1,4 @@
-"""Patterns for going through a whole page. RE2 does that 10 to 30 times as fast as `re`, but has no lookaround."""
+"""Patterns for going through a whole page. RE2 does that many times as fast as `re`, but has no lookaround."""
 
 from collections.abc import Iterator
 from typing import Protocol
