@@ -1,4 +1,4 @@
-"""Building a list of open, diffusible establishments."""
+"""Building a list of open, diffusible establishments, less those of companies that asked to be forgotten."""
 
 import asyncio
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from ...schemas.errors import ServiceError
 from ...schemas.settings import Settings
 from ..matching.places.table import current_codes
 from ..sources.progress import report
+from ..values.opposition import Opposition
 from ..web.gateway import Web
 from .api import PER_PAGE, SERVICE, Api
 from .api_listing import ApiListing
@@ -22,9 +23,10 @@ from .trades import Activity, is_2025
 
 _SCHEMA = dict.fromkeys((*Establishment._fields, "naf25"), pl.String)
 _IS_PERSON = pl.col("category") == SOLE_TRADER
+_SIREN = pl.col("siret").str.head(9)
 _CELLS = {
     "nom": pl.col("legal_name"),
-    "siren": pl.col("siret").str.head(9),
+    "siren": _SIREN,
     "siret": pl.col("siret"),
     "nom_legal": pl.col("legal_name"),
     "enseigne": pl.col("signs").str.split("|").list.first(),
@@ -80,15 +82,23 @@ def _condition(wanted: CompanyFilter) -> pl.Expr:
     return pl.all_horizontal(pl.any_horizontal(options) for options in criteria if options)
 
 
-async def _from_api(wanted: CompanyFilter, settings: Settings) -> pl.DataFrame:
+def _unopposed(rows: pl.LazyFrame, opposition: Opposition) -> pl.LazyFrame:
+    """The opposition list holds hashes, so each SIREN has to be tried."""
+    if "siren" not in opposition.kinds:
+        return rows
+    sirens = rows.select(_SIREN.unique()).collect(engine="streaming").to_series()
+    return rows.filter(~_SIREN.is_in([siren for siren in sirens if opposition.bars("siren", siren)]))
+
+
+async def _from_api(wanted: CompanyFilter, settings: Settings, opposition: Opposition) -> pl.DataFrame:
     """The API's filters apply to companies, so each establishment is tested here as well."""
     kept: dict[str, tuple[str, ...]] = {}
     unchecked: list[tuple[str, ...]] = []
     condition, cause = _condition(wanted), None
 
     def check() -> None:
-        rows = pl.DataFrame(unchecked, _SCHEMA, orient="row").filter(condition)
-        kept.update((row[0], row) for row in rows.iter_rows())
+        rows = _unopposed(pl.LazyFrame(unchecked, _SCHEMA, orient="row").filter(condition), opposition)
+        kept.update((row[0], row) for row in rows.collect().iter_rows())
         unchecked.clear()
         report(f"{SERVICE}: establishments", len(kept), wanted.limit)
 
@@ -122,9 +132,13 @@ def _as_list(rows: pl.LazyFrame) -> pl.DataFrame:
 
 
 def list_companies(wanted: CompanyFilter, settings: Settings) -> pl.DataFrame:
-    """From the local register if it is synced, else from the API. In SIRET order; all text."""
+    """From the local register if it is synced, else from the API. In SIRET order; all text.
+
+    If the API gives only part of them, the `found` of the IncompleteListingError raised holds that part.
+    """
+    opposition = Opposition(settings.home)
     if not (copy := usable_copy(settings)):
-        return asyncio.run(_from_api(wanted, settings))
+        return asyncio.run(_from_api(wanted, settings, opposition))
     rows = pl.scan_parquet(sorted((copy.folder / PROSPECTS).iterdir()), glob=False, hive_partitioning=False)
-    rows = rows.filter(_condition(wanted)).slice(0, wanted.limit)
+    rows = _unopposed(rows.filter(_condition(wanted)), opposition).slice(0, wanted.limit)
     return _as_list(rows.with_columns(pl.lit("").alias(name) for name in Establishment._fields[len(STORED_FIELDS) :]))

@@ -3,8 +3,10 @@ import pytest
 from aiohttp import web
 
 from siteproof.cli import main
-from siteproof.core.register import CompanyFilter, api_listing, list_companies
+from siteproof.core.register import CompanyFilter, api_listing
+from siteproof.core.register.listing import list_companies
 from siteproof.core.sources.sync import refresh
+from siteproof.core.store.erasure import forget
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.settings import Settings
 from tests.core.register.made_up import BAYONNE, RENNES, RENNES_NORTH, Firm, MadeUpApi, site, write_stock
@@ -78,7 +80,7 @@ ROOFS_AND_WALLS = [
 )
 def test_a_trade_is_found_under_both_versions_of_the_naf(tmp_path, serve, naf, names):
     refresh(Settings(), "sirene", write_stock(tmp_path, ROOFS_AND_WALLS))
-    assert list_companies(CompanyFilter(naf=naf))["nom"].to_list() == names
+    assert listed(Settings(), naf=naf)["nom"].to_list() == names
     before, after = (MadeUpApi(ROOFS_AND_WALLS, letters) for letters in ("ABCDEFZ", "GHJKLY"))
     assert [name for api in (before, after) for name in listed(serve(api), naf=naf)["nom"]] == names
 
@@ -204,3 +206,13 @@ def test_the_command_writes_the_list_with_its_credit(local, monkeypatch, tmp_pat
     assert "INSEE" in (tmp_path / "bakers.csv.sources.txt").read_text()
     assert capsys.readouterr().out.startswith("1 establishment from the local register")
     assert main(["companies", "-o", "all.csv"]) == 2
+
+
+@pytest.mark.parametrize("source", ["api", "local copy"])
+def test_a_forgotten_company_is_not_listed_and_takes_no_place_under_the_limit(tmp_path, serve, source):
+    settings = serve(MadeUpApi(FIRMS))
+    if source == "local copy":
+        refresh(settings, "sirene", write_stock(tmp_path, FIRMS))
+    forget(settings, f"siren {FIRMS[0].siren}")
+    assert listed(settings, naf="43.21A")["nom"].to_list() == ["YOUNG", "UNDATED"]
+    assert listed(settings, naf="43.21A", limit=1)["nom"].to_list() == ["YOUNG"]
