@@ -11,7 +11,7 @@ from .job import Job
 from .jobs import Jobs
 from .openapi import SUBMISSION_BODY, documented
 from .plan import Plan, plan_of
-from .selection import Selection
+from .selection import SelectionQuery
 from .submissions import Submitted, submitted_list
 
 router = APIRouter(prefix="/api", tags=["jobs"])
@@ -45,10 +45,7 @@ JobId = Annotated[UUID, Depends(_job_id)]
 
 @router.post("/jobs/{kind}", **documented("/api/jobs/enrich -F file=@companies.csv", 404, 503, body=SUBMISSION_BODY))
 def start_a_job(
-    kind: Annotated[str, Depends(_kind)],
-    body: Submitted,
-    jobs: JobsDependency,
-    selection: Annotated[Selection, Depends()],
+    kind: Annotated[str, Depends(_kind)], body: Submitted, jobs: JobsDependency, selection: SelectionQuery
 ) -> Job:
     """Run one stage, or with `enrich` the whole pipeline, on `items`, an uploaded `file` or another job's rows.
 
@@ -63,9 +60,9 @@ def start_a_job(
 
 
 @router.post("/plan", **documented("/api/plan -F file=@companies.csv -F map=nom=Société", body=SUBMISSION_BODY))
-def preview_a_job(body: Submitted, jobs: JobsDependency) -> Plan:
+def preview_a_job(body: Submitted, jobs: JobsDependency, selection: SelectionQuery) -> Plan:
     """What would be understood of a list, and how long it would take. Nothing is started, sent or kept."""
-    return plan_of(body, jobs)
+    return plan_of(body, jobs, selection)
 
 
 @router.get("/jobs", **documented("'/api/jobs?name=clients'", 400))

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
@@ -18,7 +18,7 @@ from .api import JobId, JobsDependency
 from .jobs import Jobs
 from .openapi import documented
 from .overview import overview_of
-from .selection import Selection
+from .selection import Selection, SelectionQuery
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["rows"], default_response_class=FileResponse)
 
@@ -45,7 +45,7 @@ def file_reply(list_name: str, kind: str, format: str, write: Callable[[Path], P
 def download_its_rows(
     job_id: JobId,
     jobs: JobsDependency,
-    selection: Annotated[Selection, Depends()],
+    selection: SelectionQuery,
     format: Format = "csv",
     columns: _Columns = None,
     changed_only: Annotated[bool, Query(description="Only the rows and cells to import back.")] = False,
@@ -64,7 +64,7 @@ def download_its_rows(
 def download_its_changes(
     job_id: JobId,
     jobs: JobsDependency,
-    selection: Annotated[Selection, Depends()],
+    selection: SelectionQuery,
     format: Format = "csv",
     columns: _Columns = None,
     key: _Key = None,

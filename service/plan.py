@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from ..core.evaluation.estimate import estimate
 from ..schemas.columns import INPUT_COLUMNS
 from .jobs import Jobs
+from .selection import Selection
 from .submissions import Submitted, submitted_list
 
 _ROWS_SHOWN = 4
@@ -22,8 +23,8 @@ class Plan(BaseModel):
     notices: list[str] = Field(description="What was noticed about the list.")
 
 
-def plan_of(body: Submitted, jobs: Jobs) -> Plan:
-    _, listing = submitted_list(body, jobs)
+def plan_of(body: Submitted, jobs: Jobs, selection: Selection) -> Plan:
+    _, listing = submitted_list(body, jobs, selection)
     companies, fields = listing.companies, body.fields
     read = [name for name in INPUT_COLUMNS if name in listing.headers or (name != "pays" and companies[name].count())]
     named = companies.select(read).filter(pl.any_horizontal(pl.exclude("pays").is_not_null()))

@@ -27,6 +27,7 @@ from .downloads import Format, file_reply
 from .job import Job
 from .jobs import Jobs
 from .openapi import documented, json_or_form
+from .selection import SelectionQuery
 from .submissions import ProspectFields, ProspectsSubmitted, read_upload, shown_name, source_count, submitted_list
 
 router = APIRouter(prefix="/api/jobs", tags=["prospects"])
@@ -42,7 +43,7 @@ SheetRows = Annotated[list[int] | None, Query(description="Only these rows of th
 
 
 @router.post("/prospects", **documented("/api/jobs/prospects -F naf=plombier -F departement=53", 503, body=_BODY))
-def find_prospects(body: ProspectsSubmitted, jobs: JobsDependency) -> Job:
+def find_prospects(body: ProspectsSubmitted, jobs: JobsDependency, selection: SelectionQuery) -> Job:
     """Start a job on the companies of a trade and a place, or on a list. Its call list is then at `calls`."""
     fields = body.fields
     criteria = {name: value for name in _CRITERIA if (value := getattr(fields, name)) not in (None, "", [])}
@@ -51,7 +52,7 @@ def find_prospects(body: ProspectsSubmitted, jobs: JobsDependency) -> Job:
         raise InputError("Give a trade and a place, or a list, but not both.")
     source: CompanyFilter | CompanyList
     if source_count(body):
-        name, listing = submitted_list(body, jobs)
+        name, listing = submitted_list(body, jobs, selection)
         source = without_presence(listing)
     else:
         source = CompanyFilter.parse(**criteria)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import polars as pl
-from fastapi import Query
+from fastapi import Depends, Query
 
 from ..core.values.text import fold, words
 from ..schemas.columns import match_column
@@ -39,11 +39,10 @@ class Selection:
 
     def positions(self, overview: Overview) -> pl.Series:
         """The `row` of each that is chosen."""
-        conditions = list(self._conditions())
-        named = {name for condition in conditions for name in condition.meta.root_names()}
-        if unknown := named.difference(overview.rows.columns):
+        named = {self.having, self.lacking, self.stage and match_column(self.stage)}
+        if unknown := named - {"", *overview.rows.columns}:
             raise InputError(f"This job has no column {min(unknown)!r}.")
-        return overview.rows.lazy().filter(True, *conditions).select("row").collect()["row"]
+        return overview.rows.lazy().filter(True, *self._conditions()).select("row").collect()["row"]
 
     def _conditions(self) -> Iterator[pl.Expr]:
         for pattern in _patterns(self.words.strip()):
@@ -56,6 +55,9 @@ class Selection:
             yield pl.col(self.lacking).is_null()
         if self.could_not_look:
             yield pl.col("could_not_look")
+
+
+SelectionQuery = Annotated[Selection, Depends()]
 
 
 def _patterns(typed: str) -> list[str]:

@@ -79,13 +79,13 @@ def source_count(body: Body[Fields]) -> int:
     return has_items + bool(list_file(body)) + bool(body.fields.source_job_id)
 
 
-def submitted_list(body: Body[Fields], jobs: Jobs, selection: Selection | None = None) -> tuple[str, CompanyList]:
+def submitted_list(body: Body[Fields], jobs: Jobs, selection: Selection) -> tuple[str, CompanyList]:
     """The list, and what to call it. `selection` chooses among the rows of a source job."""
     fields = body.fields
     if source_count(body) != 1:
         raise InputError("Give exactly one of `items`, an uploaded `file` and `source_job_id`.")
     if fields.source_job_id:
-        name, listing = _output_of(jobs, fields.source_job_id, fields.mapping, selection or Selection())
+        name, listing = _output_of(jobs, fields.source_job_id, fields.mapping, selection)
     elif upload := list_file(body):
         name, listing = file_name(upload), read_upload(upload, fields.mapping)
     else:

@@ -67,6 +67,6 @@ def mapping_notice(headers: Sequence[str], taken: Mapping[str, Sequence[str]]) -
 class NoUsableColumnError(InputError):
     """A refusal that a mapping may lift."""
 
-    def __init__(self, message: str, headers: Sequence[str] = ()) -> None:
+    def __init__(self, message: str, headers: Sequence[str] = (), notices: Sequence[str] = ()) -> None:
         super().__init__(message)
-        self.headers = list(headers)
+        self.headers, self.notices = list(headers), list(notices)

@@ -32,15 +32,16 @@ def read_list(source: Path | pl.DataFrame | PandasFrame, mapping: Mapping[str, s
     mapping = mapping or {}
     sheet = read_sheet(source, list(filter(None, mapping.values()))) if isinstance(source, Path) else read_frame(source)
     check_cells(sheet.table, sheet.lines)
+    _check_has_rows(sheet.table)
     if not mapping and _is_prose(sheet.table):
         raise InputError("This is running text, not a list. Give one company a row, under a header such as nom.")
     match = match_columns(sheet.table, resolved_mapping(mapping, sheet.table.columns))
     sources = match.sources()
-    if sources.keys().isdisjoint(IDENTIFYING_COLUMNS) or sheet.table.is_empty():
-        raise _no_usable_row(sheet, _about_people(match))
+    if sources.keys().isdisjoint(IDENTIFYING_COLUMNS):
+        raise _no_usable_row(sheet.table.columns, _about_people(match))
     companies, notices = clean(sheet, sources)
     if not companies.select(IS_USABLE.any()).item():
-        raise _no_usable_row(sheet, _about_people(match) + notices)
+        raise _no_usable_row(sheet.table.columns, _about_people(match) + notices)
     taken = {"code_postal + ville" if column == PLACE else column: headers for column, headers in sources.items()}
     notices = [*sheet.notices, *notices, *_about_people(match), mapping_notice(sheet.table.columns, taken)]
     table = _with_leading_zeros(sheet.table, companies, match.headers) if sheet.hides_zeros else sheet.table
@@ -99,12 +100,14 @@ def _apart_from_ours(table: pl.DataFrame, headers: dict[str, str]) -> tuple[pl.D
     return table.rename(names), {column: names.get(header, header) for column, header in headers.items()}
 
 
-def _no_usable_row(sheet: Sheet, notices: list[str]) -> InputError:
-    if not sheet.table.width:
-        return InputError("The list is empty.")
-    cause = (
-        "No row has a usable name, identifier or site" if sheet.table.height else "The list has a header and no rows"
-    )
+def _check_has_rows(table: pl.DataFrame) -> None:
+    if not table.width:
+        raise InputError("The list is empty.")
+    if not table.height:
+        raise InputError(f"The list has a header and no rows. Columns read: {listed(saved_headers(table.columns))}.")
+
+
+def _no_usable_row(headers: list[str], notices: list[str]) -> NoUsableColumnError:
+    cause = f"No row has a usable name, identifier or site. Columns read: {listed(saved_headers(headers))}."
     advice = f"One of these columns must be filled: {', '.join(IDENTIFYING_COLUMNS)}. Name yours with --map nom=HEADER."
-    columns = f"{cause}. Columns read: {listed(saved_headers(sheet.table.columns))}."
-    return NoUsableColumnError(" ".join([columns, advice, *notices[:1]]), sheet.table.columns)
+    return NoUsableColumnError(" ".join([cause, advice, *notices[:1]]), headers, notices[:1])

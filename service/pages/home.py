@@ -12,6 +12,7 @@ from ...schemas.errors import InputError
 from ..api import JobsDependency
 from ..plan import plan_of
 from ..rendering import render
+from ..selection import Selection
 from ..submissions import Submitted, file_name, list_file
 from .paging import Page
 
@@ -37,14 +38,16 @@ def home(request: Request, jobs: JobsDependency, name: str = "", page: int = 1) 
 
 @router.post("/preview")
 def preview(request: Request, body: Submitted, jobs: JobsDependency) -> Response:
-    values: dict[str, Any] = {"plan": None, "problem": None, "headers": [], "mapping": body.fields.mapping}
+    values: dict[str, Any] = {"plan": None, "problem": None, "headers": [], "notices": []}
     try:
-        plan = plan_of(body, jobs)
-        values |= {"plan": plan, "headers": plan.headers}
+        plan = plan_of(body, jobs, Selection())
+        values |= {"plan": plan, "headers": plan.headers, "notices": plan.notices}
+    except NoUsableColumnError as error:
+        values |= {"headers": error.headers, "notices": error.notices}
     except InputError as error:
-        values |= {"problem": str(error), "headers": error.headers if isinstance(error, NoUsableColumnError) else []}
+        values["problem"] = str(error)
     name = file_name(upload) if (upload := list_file(body)) else ""
-    return render(request, "preview.html", name=name, columns=INPUT_COLUMNS, **values)
+    return render(request, "preview.html", name=name, columns=INPUT_COLUMNS, mapping=body.fields.mapping, **values)
 
 
 @router.get("/docs")

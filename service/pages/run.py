@@ -1,9 +1,9 @@
 """A run's pages: its rows, its call list, its sheets and its sample to mark."""
 
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from ...core.engine.summary import exit_health
 from ...core.evaluation.scores import review_of, score_of
@@ -15,7 +15,7 @@ from ..overview import FUNNEL_COLUMNS
 from ..prospects import SheetRows, calls_of, sheets_reply
 from ..rendering import render
 from ..reviews import SampleSize
-from ..selection import Selection
+from ..selection import SelectionQuery
 from .paging import Page
 from .recent import recent_calls, recent_overview, recent_sample
 from .shown_rows import shown_rows
@@ -24,9 +24,7 @@ router = APIRouter()
 
 
 @router.get("/jobs/{job_id}")
-def rows(
-    request: Request, job_id: JobId, jobs: JobsDependency, selection: Annotated[Selection, Depends()], page: int = 1
-) -> Response:
+def rows(request: Request, job_id: JobId, jobs: JobsDependency, selection: SelectionQuery, page: int = 1) -> Response:
     job, run = jobs.get(job_id), _run(jobs, job_id)
     overview, is_preparing = recent_overview(jobs, run)
     values: dict[str, Any] = {"job": job, "overview": overview, "is_preparing": is_preparing}

@@ -13,6 +13,7 @@ from siteproof.core.store.journal import Journal
 from siteproof.schemas.errors import CancelledRunError
 from siteproof.schemas.manifest import Manifest
 from siteproof.service.job import Job
+from siteproof.service.jobs import Jobs
 
 
 def test_a_finished_job_is_read_from_the_journal_alone(client, demo_run):
@@ -181,3 +182,21 @@ def test_a_plan_counts_the_rows_that_are_known_and_the_time_for_the_others(own_r
     assert (known["known_rows"], fresh["known_rows"]) == (1, 0)
     longer = client.post("/api/plan", json={"items": [{"nom": f"Firme {n}", "ville": "Dax"} for n in range(600)]})
     assert longer.json()["seconds"] > known["seconds"] + 1
+
+
+@pytest.mark.parametrize("kind", ["enrich", "prospects"])
+def test_filters_choose_the_rows_of_a_source_job_for_its_plan_and_for_any_kind(client, demo_run, kind, monkeypatch):
+    def submit(jobs, listing, *_, **__):
+        started.append(listing.companies["nom"].to_list())
+        return jobs.get(demo_run.run_id)
+
+    monkeypatch.setattr(Jobs, "submit", submit)
+    started, body = [], {"source_job_id": demo_run.run_id}
+    assert client.post("/api/plan?words=quillevent", json=body).json()["rows"] == 1
+    client.post(f"/api/jobs/{kind}?words=quillevent", json=body).raise_for_status()
+    assert started == [["SARL BOULANGERIE QUILLEVENT"]]
+
+
+@pytest.mark.parametrize("column", ["fax", "*", "^.*$"])
+def test_a_filter_on_an_unknown_column_is_refused(client, demo_run, column):
+    assert client.get(f"/api/jobs/{demo_run.run_id}/download", params={"having": column}).status_code == 400

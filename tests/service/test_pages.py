@@ -218,3 +218,13 @@ def test_rows_show_as_they_are_decided_and_those_never_reached_say_so(client_for
 )
 def test_highlighting(text, value, marked):
     assert highlighted(text, [value]) == marked
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "offers_columns"),
+    [("nom;ville\n", "a header and no rows", False), ("siret;ville\n4,43E+13;Dax\n", "scientific notation", True)],
+)
+def test_the_preview_of_a_list_with_no_usable_row_gives_the_cause(client, content, cause, offers_columns):
+    page = client.post("/preview", files={"file": ("a.csv", content)})
+    assert cause in texts(page, ".notice")[-1]
+    assert bool(texts(page, "details:not([hidden]) select")) == offers_columns
