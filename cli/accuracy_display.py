@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..core.evaluation.accuracy import Accuracy, Outcome, Trial, measure_accuracy
 from ..schemas.records import Verdict
 from ..schemas.settings import Settings
-from .run_display import progress_bars
+from .progress import run_progress
 from .terminal import print_lines, table_lines, verdict_lines
 
 _FACTS_SHOWN = 8
@@ -21,7 +21,7 @@ _CAVEAT = (
 
 def print_accuracy(settings: Settings, size: int, seed: int) -> int:
     """Returns 1 if nothing could be measured."""
-    accuracy = measure_accuracy(settings, size, seed, progress_bars)
+    accuracy = measure_accuracy(settings, size, seed, run_progress)
     disagreements = accuracy.having(Outcome.OTHER) + accuracy.having(Outcome.MISSED)
     print_lines([*(line for trial in disagreements for line in _disagreement(trial)), *_summary(accuracy, seed)])
     return int(accuracy.recall() is None)

@@ -8,8 +8,9 @@ from cyclopts import Parameter
 
 from ..schemas.errors import InputError
 from ..tasks.audit.target import audited_url, check_brief_path
+from .options import FromFile
 
-_LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
+_LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
 
 
 def audit(
@@ -18,7 +19,7 @@ def audit(
     *,
     write_to: Path,
     lang: Literal["en", "fr"] = "en",
-    source: Annotated[Path | None, Parameter(name="--from")] = None,
+    source: FromFile = None,
     offline: bool = False,
 ) -> None:
     """Write a factual brief on a site.

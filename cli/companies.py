@@ -1,31 +1,29 @@
 """`siteproof companies`: a list from the register."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from ..schemas.errors import InputError
 from ..schemas.settings import load_settings
-
-_Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
+from .options import Headcount, OptionalOutput, Radius, Several
 
 
 def companies(
     *,
-    output: Annotated[Path | None, Parameter(name=("--output", "-o"))] = None,
-    naf: _Several = None,
-    departement: _Several = None,
-    code_postal: _Several = None,
-    ville: _Several = None,
-    rayon_km: Annotated[float | None, Parameter(name=("--rayon-km", "--radius"))] = None,
-    headcount: Annotated[str | None, Parameter(name=("--headcount", "--effectif"))] = None,
+    output: OptionalOutput = None,
+    naf: Several = None,
+    departement: Several = None,
+    code_postal: Several = None,
+    ville: Several = None,
+    rayon_km: Radius = None,
+    headcount: Headcount = None,
     created_from: str | None = None,
     created_to: str | None = None,
     indexed_site: Annotated[bool | None, Parameter(negative="--no-indexed-site")] = None,
     limit: int | None = None,
-    trades: Annotated[bool, Parameter(negative=())] = False,
+    trades: bool = False,
 ) -> None:
     """Build a list of open, diffusible establishments, from the local register if it is synced and else from the API.
 
@@ -65,7 +63,7 @@ def companies(
     from ..core.register.listing import IncompleteListingError
     from ..core.register.trades import all_trades
     from ..core.sources import credits_for, source_dates
-    from .sources import progress_bars
+    from .progress import step_progress
 
     if trades:
         print(*(f"{', '.join(trade.names)}: {' '.join(trade.codes)}" for trade in all_trades()), sep="\n")
@@ -85,7 +83,7 @@ def companies(
             )
     check_output_path(output, source=None, rows=0)
     try:
-        with progress_bars():
+        with step_progress():
             found = list_companies(wanted, settings)
     except IncompleteListingError as error:
         found, incomplete = error.found, error

@@ -1,14 +1,10 @@
 """`siteproof correct`."""
 
-from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from ..core.engine import correcting
 from ..schemas.errors import InputError
 from ..schemas.settings import load_settings
-from .terminal import print_lines
+from .options import FromFile
+from .terminal import RUN_AGAIN, correction_line, print_lines
 
 
 def correct(
@@ -19,7 +15,7 @@ def correct(
     siren: str | None = None,
     reject: list[str] | None = None,
     undo: bool = False,
-    source: Annotated[Path | None, Parameter(name="--from")] = None,
+    source: FromFile = None,
 ) -> None:
     """Correct a company for good: in every list that has it, and in every later run.
 
@@ -43,10 +39,7 @@ def correct(
             settings, " ".join(query), site=site, email=email, telephone=telephone, siren=siren,
             reject=reject or (), undo=undo,
         )  # fmt: skip
-    lines = [
-        f"{'Undone: ' if undo else ''}{one.company}: {one.field} {'is not' if one.rejects else 'is'} {one.value}"
-        for one in made
-    ]
+    lines = [("Undone: " if undo else "") + correction_line(one) for one in made]
     if undo or any(one.rejects or one.field in ("site_web", "siren") for one in made):
-        lines.append("Enrich the list again to look up what follows from that.")
+        lines.append(RUN_AGAIN)
     print_lines(lines or ["The file has no value that differs from those on record."])

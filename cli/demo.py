@@ -7,7 +7,8 @@ from rich.console import Console
 from ..demo.world import demo_world
 from ..flows.runtime.launch import launch
 from ..schemas.settings import load_settings
-from .run_display import print_summary, progress_bars
+from .progress import run_progress
+from .run_display import print_summary
 
 
 def demo() -> None:
@@ -21,7 +22,7 @@ def demo() -> None:
     folder = load_settings().home / "demo"
     with demo_world(folder) as world:
         output = folder / "made-up-companies.enriched.csv"
-        run, _ = launch(world.settings, world.list_path, output, fresh=True, display=progress_bars)
+        run, _ = launch(world.settings, world.list_path, output, fresh=True, display=run_progress)
     assert run.output is not None
     for firm, row in zip(world.listed, run.output.iter_rows(named=True), strict=True):
         console.print(f"{firm.nom}, {firm.ville}", style="bold", end="")

@@ -7,17 +7,19 @@ from cyclopts import Parameter
 
 from ..flows.runtime.launch import launch
 from ..schemas.settings import load_settings
-from .run_display import print_summary, progress_bars
+from .options import ColumnMap, OptionalOutput
+from .progress import run_progress
+from .run_display import print_summary
 
 
 def enrich(
     list_path: Annotated[Path, Parameter(name="LIST")],
     /,
     *,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    output: OptionalOutput = None,
     stages: str | None = None,
     verify: bool = False,
-    mapping: Annotated[list[str] | None, Parameter(name="--map")] = None,
+    mapping: ColumnMap = None,
     columns: str | None = None,
     fresh: bool = False,
     offline: bool = False,
@@ -53,7 +55,7 @@ def enrich(
         verify=verify,
         mapping=_parsed(mapping),
         columns=columns,
-        display=progress_bars,
+        display=run_progress,
     )
     print_summary(run.manifest, settings)
     if nothing_reached:

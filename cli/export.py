@@ -1,19 +1,15 @@
 """`siteproof export`."""
 
-from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from ..core.engine.exporting import export_run
 from ..schemas.settings import load_settings
+from .options import Output
 
 
 def export(
     run_id: str,
     /,
     *,
-    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    output: Output,
     changed_only: bool = False,
     key: str | None = None,
     columns: str | None = None,

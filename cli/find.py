@@ -1,16 +1,12 @@
 """`siteproof find`."""
 
-from typing import Annotated
-
-import msgspec
-from cyclopts import Parameter
-
 from ..flows.runtime.startup import quick_imports
 from ..schemas.errors import NothingReachedError
 from ..schemas.records import Verdict
 from ..schemas.settings import load_settings
 from ..schemas.stages import stage_names
-from .terminal import print_lines, verdict_lines
+from .options import AsJson
+from .terminal import print_json, print_lines, verdict_lines
 
 _DEFAULT_STAGES = "sirene,opendata,site_finder,emails,phones,presence"
 
@@ -23,7 +19,7 @@ def find(
     code_postal: str | None = None,
     pays: str = "FR",
     stages: str = _DEFAULT_STAGES,
-    as_json: Annotated[bool, Parameter(name="--json")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Answer for one company, with the evidence. Nothing is recorded, and no data set is downloaded.
 
@@ -43,7 +39,7 @@ def find(
     row, verdicts, reached_nothing = decide_one(company, stage_names(stages), settings)
     if as_json:
         evidence = {stage: verdict.evidence for stage, verdict in verdicts.items()}
-        print(msgspec.json.format(msgspec.json.encode(row | {"evidence": evidence})).decode())
+        print_json(row | {"evidence": evidence})
     else:
         print_lines(_lines(row, verdicts))
     if reached_nothing:

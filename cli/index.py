@@ -1,20 +1,16 @@
 """`siteproof index`."""
 
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from typing import TYPE_CHECKING
 
 from ..flows.runtime.server import prefect_runtime, start_prefect
 from ..flows.runtime.startup import quick_imports
 from ..schemas.manifest import Manifest
 from ..schemas.settings import load_settings
+from .options import FromFiles
+from .progress import Bars, polling
 from .terminal import print_lines, table_lines
 
 if TYPE_CHECKING:
@@ -23,7 +19,7 @@ if TYPE_CHECKING:
 _LOG_EVERY_S = 60
 
 
-def index(*, files: Annotated[list[Path] | None, Parameter(name="--from")] = None, limit: int | None = None) -> None:
+def index(*, files: FromFiles = None, limit: int | None = None) -> None:
     """Read every known domain once, and keep who publishes it. Stop it at any time: the same command carries on.
 
     Args:
@@ -46,33 +42,22 @@ def index(*, files: Annotated[list[Path] | None, Parameter(name="--from")] = Non
 @contextmanager
 def _progress(run: "Indexing") -> Iterator[None]:
     """A bar on a terminal; elsewhere a line a minute, since such a run is often left to a log."""
-    console, over = Console(stderr=True, markup=False, highlight=False), threading.Event()
-    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("{task.fields[left]}"))
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("listing domains", total=None, left="")
+    logged_at = time.monotonic()
 
-    def follow() -> None:
-        paused, logged_at = None, time.monotonic()
-        while not over.wait(0.5):
-            if not run.is_listed:
-                bar.update(task, completed=run.total)
-                continue
-            done, left = run.done, _time_left(run.seconds_left)
-            bar.update(task, description="reading domains", completed=done, total=run.total, left=left)
-            if run.dispatcher.paused != paused:
-                console.print((paused := run.dispatcher.paused) or "Carrying on.", style="yellow")
-            if not console.is_terminal and time.monotonic() - logged_at >= _LOG_EVERY_S:
-                console.print(f"{done:,} of {run.total:,} domains read. {left}")
-                logged_at = time.monotonic()
+    def poll() -> None:
+        nonlocal logged_at
+        bars.show("listing domains", run.total, run.total if run.is_listed else None)
+        if not run.is_listed:
+            return
+        done, left = run.done, _time_left(run.seconds_left)
+        bars.show("reading domains", done, run.total, left)
+        bars.show_pause(run.dispatcher.paused)
+        if not bars.console.is_terminal and time.monotonic() - logged_at >= _LOG_EVERY_S:
+            bars.console.print(f"{done:,} of {run.total:,} domains read. {left}")
+            logged_at = time.monotonic()
 
-    follower = threading.Thread(target=follow, daemon=True)
-    with bar:
-        follower.start()
-        try:
-            yield
-        finally:
-            over.set()
-            follower.join()
+    with Bars() as bars, polling(poll):
+        yield
 
 
 def _time_left(seconds: float | None) -> str:

@@ -8,11 +8,11 @@ from rich.console import Console
 
 from ..schemas.errors import InputError
 from ..schemas.settings import load_settings
+from .options import ColumnMap, Headcount, Output, Radius, Several
 
 if TYPE_CHECKING:
     from ..core.prospects import CallList
 
-_Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 _CALLS_SHOWN = 5
 
 
@@ -20,18 +20,18 @@ def prospects(
     list_or_run: Annotated[str | None, Parameter(name="LIST")] = None,
     /,
     *,
-    output: Annotated[Path, Parameter(name=("--output", "-o"))],
-    naf: Annotated[_Several, Parameter(name=("--naf", "--trade"))] = None,
-    departement: _Several = None,
-    ville: _Several = None,
-    rayon_km: Annotated[float | None, Parameter(name=("--rayon-km", "--radius"))] = None,
-    code_postal: _Several = None,
-    headcount: Annotated[str | None, Parameter(name=("--headcount", "--effectif"))] = None,
+    output: Output,
+    naf: Annotated[Several, Parameter(name=("--naf", "--trade"))] = None,
+    departement: Several = None,
+    ville: Several = None,
+    rayon_km: Radius = None,
+    code_postal: Several = None,
+    headcount: Headcount = None,
     limit: int | None = None,
     run: str | None = None,
     exclude: Path | None = None,
     sheets: Path | None = None,
-    mapping: Annotated[list[str] | None, Parameter(name="--map")] = None,
+    mapping: ColumnMap = None,
     fresh: bool = False,
     offline: bool = False,
 ) -> None:
@@ -57,7 +57,7 @@ def prospects(
     from ..core.lists import parse_mapping
     from ..core.register import CompanyFilter
     from ..flows.prospects import find_prospects
-    from .run_display import progress_bars
+    from .progress import run_progress
 
     criteria = {
         "naf": naf, "departement": departement, "ville": ville, "rayon_km": rayon_km, "code_postal": code_postal,
@@ -81,7 +81,7 @@ def prospects(
         fresh=fresh,
         mapping=parse_mapping(mapping),
         name=" ".join([*(naf or ()), *(departement or ()), *(ville or ()), *(code_postal or ())]) or None,
-        display=progress_bars,
+        display=run_progress,
     )
     _print_summary(calls, output, sheets)
 

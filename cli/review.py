@@ -1,9 +1,6 @@
 """`siteproof review`."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from ..core.evaluation.marking import mark
 from ..core.evaluation.review_file import read_marks, write_sample
@@ -11,8 +8,9 @@ from ..core.evaluation.sampling import draw
 from ..core.store.journal import Journal
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings, load_settings
+from .options import OptionalOutput
 from .score_display import score_lines
-from .terminal import print_lines
+from .terminal import RUN_AGAIN, correction_line, print_lines
 
 
 def review(
@@ -21,7 +19,7 @@ def review(
     *,
     sample: int = 100,
     seed: int = 0,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    output: OptionalOutput = None,
     score: Path | None = None,
 ) -> None:
     """Draw a sample of a run's values for a person to mark, or score the marks.
@@ -72,11 +70,8 @@ def _scored(settings: Settings, run_id: str | None, path: Path) -> list[str]:
         lines.append(f"Left unmarked in the file, and not counted: {unmarked:,}.")
     if scored.gone:
         lines.append(f"Marks on values that have been erased, and not counted: {scored.gone:,}.")
-    lines += [
-        f"{done}: {one.company}: {one.field} {'is not' if one.rejects else 'is'} {one.value}"
-        for done, corrections in (("Undone", scored.undone), ("Corrected", scored.made))
-        for one in corrections
-    ]
+    lines += [f"Undone: {correction_line(one)}" for one in scored.undone]
+    lines += [f"Corrected: {correction_line(one)}" for one in scored.made]
     if scored.made or scored.undone:
-        lines.append("Enrich the list again to look up what follows from that.")
+        lines.append(RUN_AGAIN)
     return [*lines, f"The score is kept with the run: siteproof runs {drawn_from[:8]}"]

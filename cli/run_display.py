@@ -1,60 +1,13 @@
-"""What a terminal shows during and after a run."""
-
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+"""What a terminal shows after a run."""
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from ..core.engine.summary import LONG_RUN, funnel
-from ..core.sources.progress import watching
+from ..core.engine.summary import funnel
 from ..schemas.manifest import Manifest
 from ..schemas.settings import Settings
 
-if TYPE_CHECKING:
-    from ..core.engine.enrichment import Enrichment
-
 _REASONS_SHOWN = 4
-
-
-@contextmanager
-def progress_bars(run: "Enrichment") -> Iterator[None]:
-    """One bar for each group of stages, and each notice as it comes. Bars are drawn only on a terminal."""
-    console, over = Console(stderr=True, markup=False, highlight=False), threading.Event()
-    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    run.note_progress()
-    tasks = {group: bars.add_task(group, total=run.manifest.rows) for group in run.manifest.rows_done}
-
-    def show_download(step: str, done: int, total: int | None) -> None:
-        if step not in tasks:
-            tasks[step] = bars.add_task(step, total=total)
-        bars.update(tasks[step], completed=done, total=total)
-
-    def follow() -> None:
-        told, paused = 0, None
-        while not over.wait(0.2):
-            run.note_progress()
-            for group, done in run.manifest.rows_done.items():
-                bars.update(tasks[group], completed=done)
-            if run.manifest.paused != paused:
-                console.print((paused := run.manifest.paused) or "Carrying on.", style="yellow")
-            for notice in run.manifest.notices[told:]:
-                if console.is_terminal or notice.startswith(LONG_RUN):  # a log gets the others with the summary
-                    console.print(notice, style="yellow", soft_wrap=True)
-                told += 1
-
-    follower = threading.Thread(target=follow, daemon=True)
-    with bars, watching(show_download):
-        follower.start()
-        try:
-            yield
-        finally:
-            over.set()
-            follower.join()
 
 
 def print_summary(manifest: Manifest, settings: Settings) -> None:

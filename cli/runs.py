@@ -1,10 +1,6 @@
 """`siteproof runs`."""
 
 from datetime import UTC, datetime
-from typing import Annotated
-
-import msgspec
-from cyclopts import Parameter
 
 from ..core.engine.summary import reason_counts
 from ..core.evaluation.scores import score_of
@@ -13,13 +9,12 @@ from ..core.store.journal import Journal
 from ..schemas.errors import InputError
 from ..schemas.manifest import Manifest
 from ..schemas.settings import load_settings
+from .options import AsJson
 from .score_display import score_lines
-from .terminal import print_lines, table_lines
+from .terminal import print_json, print_lines, table_lines
 
 
-def runs(
-    run_id: str | None = None, /, *, limit: int = 20, as_json: Annotated[bool, Parameter(name="--json")] = False
-) -> None:
+def runs(run_id: str | None = None, /, *, limit: int = 20, as_json: AsJson = False) -> None:
     """List the runs, newest first, or show one's manifest.
 
     Args:
@@ -33,7 +28,7 @@ def runs(
     with Journal(home) as journal:
         found = _latest(journal, limit) if run_id is None else journal.manifest(run_id)
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(found)).decode())
+        print_json(found)
     elif isinstance(found, Manifest):
         score = score_of(home, found)
         print_lines([*_details(found), *(["", "Reviewed:", *score_lines(score)] if score else [])])

@@ -1,21 +1,18 @@
 """`siteproof sources`: the local copies of the register and of open data."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App
 from rich.console import Console
 from rich.filesize import decimal
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
 from ..core.sources import CATALOGUE, current_copy
 from ..core.sources.catalogue import first_use_sets, lacks_contact
-from ..core.sources.progress import watching
 from ..schemas.errors import InputError
 from ..schemas.settings import Settings, load_settings
+from .options import FromFiles
+from .progress import step_progress
 
 sources = App(name="sources", help="Show or refresh the local data sets.")
 
@@ -41,9 +38,7 @@ def show() -> None:
 
 
 @sources.command
-def sync(
-    *names: str, files: Annotated[list[Path] | None, Parameter(name="--from")] = None, force: bool = False
-) -> None:
+def sync(*names: str, files: FromFiles = None, force: bool = False) -> None:
     """Download or refresh data sets. The last good copy stays if anything goes wrong.
 
     Parameters
@@ -66,7 +61,7 @@ def sync(
     # Folders only: holding a copy would keep it on disk after the swap.
     before = {name: _folder_of(settings, name) for name in chosen}
     try:
-        with prefect_runtime(settings), progress_bars():
+        with prefect_runtime(settings), step_progress():
             from ..flows.sync import sync_sources
 
             sync_sources(chosen, paths, force)
@@ -79,27 +74,3 @@ def sync(
 def _folder_of(settings: Settings, name: str) -> Path | None:
     copy = current_copy(settings, name)
     return copy.folder if copy else None
-
-
-@contextmanager
-def progress_bars() -> Iterator[None]:
-    """A bar for each step on a terminal; elsewhere, a line as each step starts."""
-    console = Console(stderr=True, markup=False, highlight=False)
-    columns = (
-        TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(),
-        TextColumn("{task.fields[count]}"), TimeElapsedColumn(),
-    )  # fmt: skip
-    steps: dict[str, TaskID] = {}
-
-    def show_step(step: str, done: int, total: int | None) -> None:
-        if step not in steps:
-            steps[step] = bars.add_task(step, total=total, count="")
-            if not console.is_terminal:
-                console.print(step)
-        bars.update(steps[step], completed=done, total=total, count=f"{done:,}" if done else "")
-
-    with (
-        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bars,
-        watching(show_step),
-    ):
-        yield

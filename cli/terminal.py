@@ -3,15 +3,26 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ..schemas.columns import STAGE_COLUMNS, verification_columns
-from ..schemas.records import Evidence, Verdict
+import msgspec
 
+from ..schemas.columns import STAGE_COLUMNS, verification_columns
+from ..schemas.records import Correction, Evidence, Verdict
+
+RUN_AGAIN = "Enrich the list again to look up what follows from that."
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LONGEST_EXCERPT = 240
 
 
 def print_lines(lines: Iterable[str]) -> None:
     print("\n".join(_CONTROLS.sub(" ", line).rstrip() for line in lines))
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.format(msgspec.json.encode(value)).decode())
+
+
+def correction_line(correction: Correction) -> str:
+    return f"{correction.company}: {correction.field} {'is not' if correction.rejects else 'is'} {correction.value}"
 
 
 def verdict_lines(stage: str, verdict: Verdict) -> list[str]:

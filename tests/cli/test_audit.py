@@ -6,6 +6,7 @@ import duckdb
 import pytest
 
 from siteproof.cli import main
+from siteproof.core.lists.reading import READ_EXTENSIONS
 from siteproof.demo.web import Host
 from siteproof.tasks.audit.target import audited_url
 from tests.tasks.audit.clinic import CLINIC, clinic_pages
@@ -43,11 +44,17 @@ def test_a_name_that_only_looks_like_localhost_is_ordinary():
         ["a.fr", "--write-to", "no/such/folder/b.md"],
         ["a.fr", "--write-to", "b.md", "--from", "missing.json"],
         ["missing.json", "--write-to", "b.md"],
-        ["missing.csv", "--write-to", "briefs"],
     ],
 )
 def test_bad_input_is_refused_before_any_work(arguments, tmp_path):
     assert main(["audit", *arguments]) == 2
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("extension", sorted({*READ_EXTENSIONS} - {".json"}))  # that one is an evidence dump
+def test_a_list_in_any_format_is_not_taken_for_an_address(extension, tmp_path, capsys):
+    assert main(["audit", f"missing{extension}", "--write-to", "briefs", "--offline"]) == 2
+    assert "There is no file" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
 
 
