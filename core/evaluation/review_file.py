@@ -13,7 +13,7 @@ from ..lists import check_output_path, write_list
 from ..lists.cells import as_text
 from ..lists.mapping import header_named
 from ..lists.reading import read_sheet
-from ..lists.xlsx_writer import write_text
+from ..lists.xlsx_text import write_text
 from ..values.urls import web_url
 from .marking import Mark
 from .sampling import FIELDS, Item

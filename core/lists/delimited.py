@@ -19,7 +19,7 @@ from .headers import saved_headers
 from .limits import MAX_COLUMNS, MAX_LINE_BYTES, MEGABYTE, check_lines, check_shape
 from .sheet import HEAD_ROWS, Sheet, find_header, sheet_from_grid
 
-# In order of preference. Given more 8-bit encodings, the library often mistakes a short Windows-1252 list.
+# In order of preference. Given another 8-bit encoding, even Mac Roman, the library mistakes some Windows-1252 lists.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _LEGACY_ENCODING = "The file was read as Windows-1252. If its accents look wrong, save it as CSV UTF-8."
 _SEPARATORS = (",", ";", "\t", "|")

@@ -1,5 +1,8 @@
 import csv
 import json
+import re
+import subprocess
+import sys
 import zipfile
 from datetime import date, datetime, time
 from xml.etree import ElementTree
@@ -138,3 +141,35 @@ def test_slices_make_one_file(tmp_path, extension):
     write_list(iter([frame[:1], frame[:0], frame[1:]]), path := tmp_path / f"out.{extension}")
     assert read_list(path).table.equals(frame)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_xlsx_keeps_each_cell_when_a_column_starts_empty_or_changes_type_between_slices(tmp_path):
+    day, old, moment = date(2020, 3, 14), date(1850, 1, 1), datetime.fromisoformat("2020-03-14 09:30:15")
+    frame = pl.DataFrame({"nom": ["A", "B"], "n": [1, 2**60], "a": [old, day], "b": [day, old], "at": [None, moment]})
+    write_list(iter([frame[:1], frame[1:]]), path := tmp_path / "out.xlsx")
+    assert read_list(path).table.rows() == [
+        ("A", "1", "1850-01-01", "2020-03-14", None),
+        ("B", str(2**60), "2020-03-14", "1850-01-01", moment),
+    ]
+
+
+def test_xlsx_of_no_rows_has_its_header_and_every_credit(tmp_path):
+    write_list(FRAME.clear(), path := tmp_path / "out.xlsx", credits=["© A", "https://b.fr/", "=C"])
+    sheets = (fastexcel.read_excel(path).load_sheet(name, header_row=None) for name in ("Entreprises", "Sources"))
+    assert [sheet.to_polars().rows() for sheet in sheets] == [
+        [("nom", "n", "tags")],
+        [("© A",), ("https://b.fr/",), ("=C",)],
+    ]
+
+
+@pytest.mark.parametrize("rows", [1, 10_000])  # while it is packed, and while its rows are written
+def test_a_full_disk_under_xlsx_is_a_plain_error(tmp_path, rows):
+    code = (
+        "import resource, polars, pathlib; from siteproof.core.lists import write_list;"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000));"
+        f"write_list(polars.DataFrame({{'nom': ['A'] * {rows}}}), pathlib.Path('out.xlsx'))"
+    )
+    (folder := tmp_path / "full").mkdir()
+    failed = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+    assert re.search("SiteproofError: Cannot write out.xlsx: .*File too large", failed.stderr)
+    assert list(folder.iterdir()) == []
