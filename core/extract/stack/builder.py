@@ -9,23 +9,28 @@ from msgspec import Struct
 
 from ....schemas.records import Company
 from ...matching.trade_names import names_of
+from ...values.country import COUNTRIES
 from ...values.hosts import is_subdomain, listing_kind, site_key, site_label
-from ...values.text import words
+from ...values.text import fold, words
 from ...values.urls import host_of, path_of
 from ...web.page import Page
 from ..attribution import Speaker, speaker_at
 from ..links import Link, links
-from ..page_text import page_text
+from ..page_text import Zone, page_text
 from ..topics import Topic, scores
 from .credits import WEB_NAME, Credit, credits_on
 from .foot import is_at_foot
+from .named_agencies import known_agencies, unlinked_signature
 from .not_builders import is_never_builders_host, is_never_builders_name
 from .resources import resources_of
-from .signatures import author_tag, known_agencies, labelled_links, lone_link, unlinked_signature
+from .signed_links import author_tag, labelled_links, lone_link
 
 _THEME = re.compile(r"/(?:themes|templates)/([a-zA-Z][\w-]{2,40})/")
 _THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
 _A_THEMES_PAGE = re.compile(r"themes?\b|template")
+_STOCK_FOOTER = re.compile(r"(?:propulse par|powered by) (?:wordpress|joomla|drupal|blogger|hugo|prestashop|shopify)")
+_WRITTEN_FOR_THE_SITE = re.compile(r"\b(?:web)?site\b|\bweb ?design|agence|creation|communication|graphiste|digitale")
+_NATIONAL_SUFFIXES = tuple(country.domain_suffix for country in COUNTRIES.values())
 _OWNS = "proprietaire|gerante?|president|fondat(?:eur|rice)|representee? par|owner|owned by|founder"
 _PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication"
 _NO_CREDIT_BETWEEN = r"(?:(?!reali|conc|cre[ae]|devel|design|webm| by\b| par\b).){0,45}\Z"
@@ -80,7 +85,7 @@ def builder_of(pages: Sequence[Page], company: Company) -> Builder | None:
         found = [
             builder
             for builder in islice(find(pages), _MOST_CANDIDATES)
-            if not (_is_company(builder, pages, company) or _is_software_vendor(builder, pages[0]))
+            if not (_is_company(builder, pages, company) or _may_be_the_themes(builder, pages))
         ]
         if found:
             # The legal page and the footer often credit the same one, and only one of them gives a link.
@@ -169,10 +174,24 @@ def _by_legal_links(pages: Sequence[Page]) -> Iterator[Builder]:
             yield Builder(domain, domain, Basis.LEGAL_LINKS, home.url, f"{link.text} {link.url}"[:200])
 
 
-def _is_software_vendor(builder: Builder, home: Page) -> bool:
-    """A theme's stock "Designed by X", where X also makes one of the site's plug-ins."""
-    label = site_label(builder.domain or "")
-    return bool(label) and "by" in words(builder.matched_text) and f"/wp-content/plugins/{label}" in home.source
+def _may_be_the_themes(builder: Builder, pages: Sequence[Page]) -> bool:
+    """A theme comes with a linked "Designed by X" in its footer, and no table knows all their makers.
+
+    That stock line is in English, or translated beside "Propulsé par". It counts only with a sign of being this site's.
+    """
+    if not builder.domain or builder.basis is Basis.KNOWN_AGENCY:
+        return False
+    said, label = fold(builder.matched_text), site_label(builder.domain)
+    if "by" in words(said) and f"/wp-content/plugins/{label}" in pages[0].source:
+        return True
+    is_local = builder.domain.endswith(_NATIONAL_SUFFIXES) or builder.domain.count(".") > 1  # zoe.vercel.app
+    if is_local or _WRITTEN_FOR_THE_SITE.search(f"{said} {label}"):
+        return False
+    texts, name = list(map(page_text, pages)), fold(builder.name)
+    places = [(text, at.start()) for text in texts for at in re.finditer(re.escape(name), text.folded)]
+    if any(not is_at_foot(text, at) and text.zone_at(at) is Zone.LEGAL for text, at in places[:_MOST_CANDIDATES]):
+        return False
+    return "by" in words(said) or any(_STOCK_FOOTER.search(text.folded, at - 100, at + 100) for text, at in places[:4])
 
 
 def _is_company(builder: Builder, pages: Sequence[Page], company: Company) -> bool:

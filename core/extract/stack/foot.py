@@ -23,6 +23,12 @@ _BLOCKS = frozenset({*BLOCK_TAGS.split(), "footer", "h1", "h2", "h3", "h4", "h5"
 _UNSEEN = frozenset({"script", "style", "svg", "noscript", "template", "head", "-comment"})
 
 
+class Signature(NamedTuple):
+    name: str
+    domain: str | None
+    matched_text: str
+
+
 class OutsideLink(NamedTuple):
     url: str
     text: str

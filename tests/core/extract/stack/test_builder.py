@@ -38,6 +38,9 @@ def in_legal_notice(text):
         (f"Site internet créé et référencé par {LINK}", LINKED),
         (f"Propulsé par WordPress. Design : {LINK}", LINKED),
         ('Website by <a href="https://themediabarn.uk/">The Media Barn</a>', "The Media Barn (themediabarn.uk)"),
+        ('Web design by <a href="https://lumiline.com/">Lumiline</a>', "Lumiline (lumiline.com)"),
+        ('Designed by <a href="https://agence-lumi.com/">Lumi</a>', "Lumi (agence-lumi.com)"),
+        ('Développé par <a href="https://lumiline.com/">Lumiline</a>', "Lumiline (lumiline.com)"),
         ("Website by Tallow &amp; Pixel. All rights reserved", "Tallow & Pixel"),
         ('Site par <a href="https://kiwi.dev/">kiwi</a>', "kiwi (kiwi.dev)"),
         ('Réalisé par <a href="https://pixel.fr/"><img alt="Pixel" src="p.png"></a>', "pixel.fr"),
@@ -101,6 +104,10 @@ def test_footer_credits(credit, builder):
         'Designed by <a href="https://www.elegantthemes.com/">Elegant Themes</a>',
         'Designed by <a href="https://raratheme.com/">Rara</a>',
         'Thème Zakra | Développé par <a href="https://zakra.io/">Zakra</a>',
+        '© Martin | Designed by <a href="https://www.lumiline.com/">Lumiline</a>',
+        'Made with ♥ by <a href="https://pixelorchard.io/">Pixel Orchard</a>',
+        'Developed by <a href="https://lumiline.com/"><img src="l.png"></a>',
+        'Développé par <a href="https://lumiline.com/">Lumiline</a>. Propulsé par WordPress.',
         'Theme design by <a href="https://andersnoren.se/">Anders Norén</a>',
         "Site créé par Wix.com",
         "Site réalisé par OVH",
@@ -235,6 +242,13 @@ def test_a_site_on_an_agencys_platform_is_its_work():
     assert (
         label(Page("https://martin.site-privilege.pagesjaunes.fr/", source, headers=AS_HTML)) == "Solocal (solocal.com)"
     )
+
+
+def test_a_credit_that_could_be_the_themes_counts_once_the_legal_notice_names_its_maker():
+    home = page('<footer>Designed by <a href="https://lumiline.com/">Lumiline</a></footer>')
+    notice = f"<h1>Mentions légales</h1><p>Pour un incident, voir Lumiline.</p><p>{'Texte. ' * 80}</p>"
+    assert label(home) is None
+    assert label(home, page(notice, path="/mentions-legales")) == "Lumiline (lumiline.com)"
 
 
 def test_the_maker_of_a_plug_in_signs_its_theme_and_not_the_site():
