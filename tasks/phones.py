@@ -11,6 +11,7 @@ from ..core.extract.contacts import REJECTED, ContactPages
 from ..core.extract.page_discovery import Pages, Topic
 from ..core.extract.phone_numbers import BARE, BY_FAX_ICON, FAX, LABELLED, LINK, phone_numbers
 from ..core.extract.strangers import NAMED_STRANGER, is_strangers
+from ..core.extract.unknown_names import under_unknown_names
 from ..core.proof.readable import readable_site
 from ..core.values.country import COUNTRIES
 from ..core.values.phones import e164
@@ -55,11 +56,12 @@ class _Numbers:
 
     def _add(self, page: Page) -> None:
         by_number, ranked = defaultdict[str, list[Mention]](list), []
-        for mention in phone_numbers(page, self._company.pays):
+        for mention in (shown := phone_numbers(page, self._company.pays)):
             by_number[mention.value].append(mention)
+        unknown = under_unknown_names([m for m in shown if _is_owners(m)], page, self._company)
         for number, mentions in by_number.items():
-            owners = [mention for mention in mentions if mention.speaker is Speaker.OWNER and mention.form != FAX]
-            said = [mention for mention in owners[:8] if not is_strangers(mention, page, self._company)]
+            owners = [mention for mention in mentions if _is_owners(mention)][:8]
+            said = [m for m in owners if m not in unknown and not is_strangers(m, page, self._company)]
             is_listed = len(by_number) > _MOST_NUMBERS and not self.walk.branches.is_own_shops(number)
             if (doubt := _doubt(mentions, self._company.pays, is_listed=is_listed)) or not said:
                 self.others.setdefault(number, mentions[0].evidence("telephone", page, doubt or NAMED_STRANGER))
@@ -108,6 +110,10 @@ async def check_phone(visit: Visit) -> Verdict:
 
 def _checked(check: Check, verdict: Verdict) -> Verdict:
     return Verdict(verdict.reason, {"telephone_check": check.value}, verdict.evidence, verdict.conclusive)
+
+
+def _is_owners(mention: Mention) -> bool:
+    return mention.speaker is Speaker.OWNER and mention.form != FAX
 
 
 def _doubt(mentions: list[Mention], country: str, *, is_listed: bool) -> str | None:

@@ -8,6 +8,7 @@ from rapidfuzz.fuzz import partial_ratio
 from ...core.extract.attribution import Mention, Speaker, Zone
 from ...core.extract.email_addresses import addresses_for_choice, is_on_site_domain
 from ...core.extract.strangers import NAMED_STRANGER, is_strangers
+from ...core.extract.unknown_names import under_unknown_names
 from ...core.matching.trade_names import names_of
 from ...core.values.emails import mail_domain
 from ...core.values.hosts import is_webmail, site_label
@@ -55,18 +56,17 @@ class Choice:
         # Owners are often their own webmaster.
         mentions = [m._replace(speaker=Speaker.OWNER) if _is_brands_webmail(m.value, brand) else m for m in shown]
         related = {m.value: is_on_site_domain(m.value, page) or self._likeness(m.value, brand) == 100 for m in mentions}
-        own = [m.value for m in mentions if m.speaker is Speaker.OWNER]
+        own = [m for m in mentions if m.speaker is Speaker.OWNER]
         strangers = {
-            address if is_webmail(mail_domain(address)) else mail_domain(address)
-            for address in own
-            if not related[address]
+            m.value if is_webmail(mail_domain(m.value)) else mail_domain(m.value) for m in own if not related[m.value]
         }
+        unknown = under_unknown_names(own, page, self.company) if strangers else set()
         in_legal_text = [m.value for m in mentions if m.zone is Zone.LEGAL]
         for mention in mentions:
             address = mention.value
             doubt = flaw(address, on_site_domain=is_on_site_domain(address, page))
             if not (doubt or related[address]):
-                doubt = NAMED_STRANGER if is_strangers(mention, page, self.company) else None
+                doubt = NAMED_STRANGER if mention in unknown or is_strangers(mention, page, self.company) else None
                 if not (doubt or is_own_shops(address)):
                     doubt = _doubt_on_stranger(mention, len(strangers), in_legal_text)
             evidence = mention.evidence("email", page, doubt)

@@ -77,7 +77,6 @@ def test_a_strangers_contacts_are_left(contacts, page):
     "home",
     [
         "<p>Place de la Mairie, Tarnos : 05 59 64 12 90, info@mrx.fr</p>",
-        "<p>Julie Roy : 05 59 64 12 90, info@mrx.fr</p>",
         "<h3>Atelier de Tarnos</h3><p>05 59 64 12 90, info@mrx.fr</p>",
         "<p>Service Commercial : 05 59 64 12 90, info@mrx.fr</p>",
         "<p>Menuiserie Générale : 05 59 64 12 90, info@mrx.fr</p>",
@@ -87,6 +86,55 @@ def test_a_strangers_contacts_are_left(contacts, page):
 )
 def test_the_owners_are_kept(contacts, home):
     assert contacts(site(home)) == ("info@mrx.fr", "+33559641290")
+
+
+NOTICE = f"<p>Menuiserie Martin, 3 rue Haute, 40220 Tarnos</p><p>{'Ce texte est protégé par la loi. ' * 12}</p>"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"home": "<p>Julie Roy : 06 71 45 12 90, jr40@orange.fr</p>"},
+        {"home": "<h2>Actualités</h2><p>Chatons à donner, voir Mme Petit au 06 71 45 12 90.</p>"},
+        {"home": "<p>Pour du bois de chauffage : Paul Blanc (jr40@orange.fr, 06 71 45 12 90)</p>"},
+        {"home": "<h3>Awa Camara</h3><p>Sophrologue</p><p>Tél. 06 71 45 12 90</p><p>jr40@orange.fr</p>"},
+        {"home": "<p>ROY Julie<br>2 quai Vert<br>56000 Vannes<br><a href='tel:0671451290'>06 71 45 12 90</a></p>"},
+        {"home": "<p>Nous louons nos nacelles chez Locamat : 06 71 45 12 90</p>"},
+        {"contact": "<p>Le pré d'en face se loue auprès de Jean-Luc Roy au 06 71 45 12 90.</p>"},
+        {"legal": f"{NOTICE}<p>Paul Durand<br>06 71 45 12 90<br>jr40@orange.fr</p>"},
+    ],
+)
+def test_a_contact_under_a_name_that_nothing_ties_to_the_company_is_left(contacts, page):
+    assert contacts(site(**page)) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"home": "<p>Julie Martin : {}</p>"},
+        {"home": "<p>Julie Roy, gérante : {}</p>"},
+        {"home": "<p>Fondatrice de l'atelier, Julie Roy aime le chêne.</p><h2>Devis</h2><p>Julie Roy : {}</p>"},
+        {"home": "<p>Vos hôtes</p><p>Julie et Paul Roy</p><p>{}</p>"},
+        {"home": "<p>Pour toute question, voyez Julie Roy au {}</p>"},
+        {"home": "<h2>Réservations</h2><p>Julie Roy<br>{}</p>"},
+        {"home": "<p>Julie Roy<br>3 rue Haute, 40220 Tarnos<br>{}</p>"},
+        {"home": "<p>3 rue Victor Hugo, {}</p>"},
+        {"home": "<p>WhatsApp : {}</p>"},
+        {"home": "<p>Agence Boulogne-Billancourt : {}</p>"},
+        {"home": "<footer>Julie Roy - {}</footer>"},
+        {"contact": "<h1>Contact</h1><p>Julie Roy : {}</p>"},
+        {"legal": "<p>Julie Roy<br>{}</p>"},
+        {"legal": NOTICE + "<h2>Directeur de la publication</h2><p>Julie Roy<br>{}</p>"},
+    ],
+)
+def test_a_name_that_the_site_ties_to_the_company_keeps_its_contacts(contacts, page):
+    host = site(**{name: html.format("06 71 45 12 90, jr40@orange.fr") for name, html in page.items()})
+    assert contacts(host, code_postal="40220") == ("jr40@orange.fr", "+33671451290")
+
+
+def test_a_card_gives_way_to_the_companys_own_contacts(contacts):
+    page = "<h1>Contact</h1><p>Julie Roy : Tél. 06 71 45 12 90, jr@orange.fr</p>Atelier : 05 59 64 12 90, mm@orange.fr"
+    assert contacts(site(contact=page)) == ("mm@orange.fr", "+33559641290")
 
 
 def test_a_strangers_siren_is_left(made_up_web, verdict_of):

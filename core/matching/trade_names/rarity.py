@@ -23,12 +23,17 @@ def _dictionary() -> frozenset[str]:
     return frozenset(fold(" ".join(" ".join(msgspec.json.decode(gzip.decompress(packed))) for packed in lists)).split())
 
 
+def is_a_word(word: str) -> bool:
+    """In French or in English."""
+    return word in _dictionary()
+
+
 @lru_cache(maxsize=4096)
 def is_rare(word: str) -> bool:
     """Not a French or English word, a frequent first name or surname, or a commune."""
     if len(word) < _SHORTEST_RARE_WORD or word.isdecimal() or word in vocabulary().people:
         return False
-    return word not in _dictionary() and not postcodes_of(word)
+    return not is_a_word(word) and not postcodes_of(word)
 
 
 def is_distinctive(name: TradeName) -> bool:

@@ -15,7 +15,8 @@ class Vocabulary(NamedTuple):
     boundaries: frozenset[str]
     ways: frozenset[str]
     locatives: frozenset[str]
-    people: frozenset[str]
+    first_names: frozenset[str]
+    people: frozenset[str]  # first names and surnames
     spam: list[tuple[str, ...]]
     shorthands: dict[str, str]
     networks: dict[str, list[tuple[str, ...]]]  # by first word, longest first
@@ -42,7 +43,8 @@ def vocabulary() -> Vocabulary:
         boundaries=frozenset(table["boundaries"].split()),
         ways=frozenset(table["ways"].split()),
         locatives=frozenset(table["locatives"].split()),
-        people=frozenset(table["people"].split()),
+        first_names=frozenset(table["first_names"].split()),
+        people=frozenset(f"{table['first_names']} {table['surnames']}".split()),
         spam=[tuple(phrase.split("_")) for phrase in table["spam"].split()],
         shorthands=table["shorthands"],
         networks=dict(networks),
