@@ -8,10 +8,10 @@ from ..extract.page_text import Zone
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import NameMatch, bears_name, match_in_text
 from ..proof import reasons
-from ..proof.agreement import locations, namings, siren_of
+from ..proof.agreement import is_in_another_street, locations, namings, siren_of
 from ..proof.judge import Decision, judge
 from ..proof.objections import far_address
-from ..proof.records import PhoneFact, SiteFacts, Spot
+from ..proof.records import SiteFacts, Spot
 from ..values.hosts import is_subdomain, site_key
 from ..values.phones import e164
 from ..values.text import fold
@@ -88,11 +88,13 @@ def _only_lists_it(company: Company, hit: Hit) -> bool:
 
 
 def _may_be_chance(company: Company, hit: Hit) -> bool:
-    """Among all the sites of a town, some have a company's words in a slogan, or a part of its name in their own."""
+    """Among all the sites of a town, some are a namesake's, or have a company's words in a slogan or in their name."""
     if hit.decision.reason == reasons.BY_SIREN or _is_at_its_door(company, hit):
         return False
+    if is_in_another_street(company, locations(company, hit.site)):
+        return True
     whole = [naming.fact for naming in namings(company, hit.site) if naming.match is NameMatch.FULL]
-    if company.adresse and any(address.street for address in hit.site.addresses):  # so the streets differ
+    if company.adresse and any(address.street for address in hit.site.addresses):  # another number, or a hamlet
         return not any(fact.spot is Spot.DOMAIN or fact == hit.site.publisher for fact in whole)
     return not (whole or bears_name(hit.entry.url, company))
 
@@ -136,7 +138,7 @@ def _details(hit: Hit) -> set[str]:
 
 
 def _is_at_its_door(company: Company, hit: Hit) -> bool:
-    return any(place.is_same_street or isinstance(place.fact, PhoneFact) for place in locations(company, hit.site))
+    return any(place.is_at_its_door for place in locations(company, hit.site))
 
 
 def _is_one_site(hits: list[Hit]) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...schemas.records import Company, Evidence
+from ..matching.place_agreement import Fit, street_of
 from ..matching.places import town_key, towns_of
 from ..matching.trade_names import TradeName, names_of
 from ..matching.trade_names.matching import NameMatch, match_in_label, match_in_text
@@ -36,6 +37,10 @@ class Location(NamedTuple):
     nearness: Nearness
     fact: AddressFact | PhoneFact
     is_same_street: bool = False
+
+    @property
+    def is_at_its_door(self) -> bool:
+        return self.is_same_street or isinstance(self.fact, PhoneFact)
 
     @property
     def evidence(self) -> Evidence:
@@ -79,6 +84,14 @@ def locate(company: Company, addresses: Iterable[AddressFact]) -> list[Location]
         for fact in addresses
         if (near := _nearness(fact, company)) or fact.postcode
     ]
+
+
+def is_in_another_street(company: Company, located: list[Location]) -> bool:
+    """Each street that the site gives in the row's town is plainly not the row's. A hamlet may be on any road."""
+    if not company.adresse or any(place.is_at_its_door for place in located):
+        return False
+    streets = [p.fact.street for p in located if p.nearness and isinstance(p.fact, AddressFact) and p.fact.street]
+    return bool(streets) and all(street_of(company.adresse).fit(street_of(s)) is Fit.OTHER_ADDRESS for s in streets)
 
 
 def _nearness(fact: AddressFact, company: Company) -> Nearness:

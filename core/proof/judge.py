@@ -14,7 +14,7 @@ from ..values.country import country_of
 from ..values.hosts import is_subdomain, site_label
 from ..values.urls import host_of
 from . import reasons
-from .agreement import Location, Naming, locations, namings, siren_of
+from .agreement import Location, Naming, is_in_another_street, locations, namings, siren_of
 from .phone_zones import phone_elsewhere
 from .records import SMALL_PRINT, Fact, SirenFact, SiteFacts, Spot
 
@@ -49,6 +49,8 @@ def judge(company: Company, site: SiteFacts) -> Decision:
     if own := next((number for number in numbers if number.value == siren), None):
         return _by_siren(own)
     here = [location for location in located if _is_near_enough(location, named, company)]
+    if is_in_another_street(company, located) and not _is_alone_in_town(company, named):
+        here = []
     other = next((number for number in numbers if number.form != UNLABELLED), None)
     # A business that changed hands, or is run by a sister company, keeps its name and its door.
     if other and not any(location.is_same_street for location in here):
@@ -75,6 +77,12 @@ def _is_a_listing(site: SiteFacts, named: list[Naming], located: list[Location])
     if any(in_small_print) or any(naming.fact.spot is not Spot.HEADLINE for naming in named):
         return False
     return bool(in_small_print) or is_subdomain(site.home.url)
+
+
+def _is_alone_in_town(company: Company, named: list[Naming]) -> bool:
+    """So that another street is its former one or its workshop's, and not a namesake's."""
+    is_rare = any(naming.match is NameMatch.FULL and is_distinctive(naming.name) for naming in named)
+    return is_rare and town_key(company.ville or "") not in CITIES
 
 
 def _is_near_enough(location: Location, named: list[Naming], company: Company) -> bool:

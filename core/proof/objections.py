@@ -15,7 +15,7 @@ from . import reasons
 from .agreement import Location, locations, namings, siren_of
 from .judge import Decision, lost
 from .quoting import without_domain
-from .records import AddressFact, Fact, PhoneFact, SiteFacts, Spot
+from .records import AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
 NO_OBJECTION = Decision("", is_final=True)
@@ -31,8 +31,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
     # A list that has a namesake's site has often taken its phone from there too.
     if other and far_address(company, addresses := [p for p in located if isinstance(p.fact, AddressFact)]):
         located = addresses
-    is_at_its_door = any(place.is_same_street or isinstance(place.fact, PhoneFact) for place in located)
-    if is_at_its_door or any(number.value == siren for number in site.sirens):
+    if any(place.is_at_its_door for place in located) or any(number.value == siren for number in site.sirens):
         return NO_OBJECTION
     is_near = any(place.nearness for place in located)
     if site.spam and not is_near and not _may_advertise_that(company):

@@ -55,13 +55,21 @@ def test_a_company_is_found_by_siren_phone_or_name_and_place(index, cells, is_fo
         ({"nom": "Lablaude", "adresse": "71 avenue Foch"}, False),
         ({"nom": "Lablaude", "adresse": "3 rue Haute"}, True),
         ({"nom": "Lablaude Zéphyrin"}, False),
-        ({"nom": "2MJ", "adresse": "71 avenue Foch"}, True),
-        ({"nom": "Hôtel du Lac", "adresse": "71 avenue Foch"}, True),
+        ({"nom": "Lablaude", "adresse": "71 rue Haute"}, False),
+        ({"nom": "2MJ", "adresse": "71 rue Haute"}, True),
+        ({"nom": "Hôtel du Lac", "adresse": "Lieu-dit Les Pins"}, True),
+        ({"nom": "Hôtel du Lac", "adresse": "71 avenue Foch"}, False),
     ],
 )
 def test_a_neighbour_that_has_the_companys_words_in_its_title_is_not_its_site(index, cells, is_found):
     index.add([entry_of("hotel-du-lac.fr", "Hôtel du Lac - Lablaude", publisher="SARL 2MJ")])
     assert found(index, **cells | IN_TARNOS) == ["hotel-du-lac.fr"] * is_found
+
+
+def test_a_rare_name_in_another_street_is_left_to_the_other_sources(index):
+    index.add([entry_of("naldeo.fr", "Naldeo")])
+    assert found(index, nom="Naldeo", adresse="71 avenue Foch", **IN_TARNOS) == []
+    assert found(index, nom="Naldeo", adresse="3 rue Haute", **IN_TARNOS) == ["naldeo.fr"]
 
 
 def test_a_cedex_code_is_filed_under_its_town(index):

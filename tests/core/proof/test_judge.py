@@ -102,6 +102,10 @@ def test_a_business_that_changed_hands_is_known_by_its_door():
         ("31300 Toulouse", {"code_postal": "31000"}, False, True),
         ("31300 Toulouse", {"code_postal": None}, False, True),
         ("40220 Tarnos", {"code_postal": None}, True, True),
+        ("40220 Tarnos", {"adresse": "71 AVENUE FOCH"}, False, True),
+        ("40220 Tarnos", {"adresse": "71 RUE HAUTE"}, True, True),
+        ("40220 Tarnos", {"adresse": "ZA DES PINS"}, True, True),
+        ("75016 Paris", {"code_postal": "75016", "adresse": "71 AVENUE FOCH"}, False, False),
     ],
 )
 def test_namesakes_across_town(there, row, common, distinctive):
