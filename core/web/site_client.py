@@ -1,6 +1,7 @@
 """One guarded GET to a site, within the limits of its host and address, forgiving what browsers forgive."""
 
 import asyncio
+import os
 import time
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -30,7 +31,7 @@ IN_FLIGHT_PER_ADDRESS = 8  # shared hosting puts thousands of small sites on one
 BURST_PER_ADDRESS = 20
 _VISIT_S = 300  # how long a site's cookies are kept, in memory only
 _MOST_ASIDE_BYTES = 64_000  # of a certificate, or of the control page
-_PLAIN_CONTROL_S = 10
+_PLAIN_CONTROLS_A_SECOND, _PLAIN_CONTROL_BURST, _PLAIN_CONTROL_REST_S = 1, 8, 10
 _UNKNOWN_ISSUER, _WEAK_CERTIFICATE = (20, 21), (66, 67, 68)  # OpenSSL's numbers
 _DROPPED = (pycurl.E_COULDNT_CONNECT, pycurl.E_GOT_NOTHING, pycurl.E_RECV_ERROR, pycurl.E_SEND_ERROR)
 _OPTIONS: Options = {
@@ -72,7 +73,7 @@ class SiteClient:
         self._certificates = Memo(self._download_certificate, keep_s=lambda data: 3600 if data else 10, size=64)
         self._refusals = Memo(self._refuses_addresses, keep_s=lambda refuses: 3600 if refuses else 60)
         self._by_name: set[tuple[Exit, int]] = set()  # the ports to which a local proxy opens no tunnel by address
-        self._plain_control = Memo(self._read_plain_control, keep_s=lambda _: _PLAIN_CONTROL_S)
+        self._plain_control = Memo(self._read_plain_control, keep_s=lambda page: 0 if page else _PLAIN_CONTROL_REST_S)
         self._asked_at: dict[str, float] = {}
         self.congestion = Congestion()
 
@@ -88,13 +89,17 @@ class SiteClient:
         return page
 
     async def _is_intercepted(self, page: Page) -> bool:
-        """Some portals and filters let HTTPS through. In the clear, they answer for the control host as for any."""
+        """Some portals and filters let HTTPS through. In the clear, they answer for the control host as for any.
+
+        One may come up at any moment, so the control reply must be newer than the page. Pages that wait share one.
+        """
         if port_of(url := control_urls(self._settings)[0]) not in (80, 443) or page.status in (404, 410):
             return False
         control = await self._plain_control.get(f"http://{host_of(url)}/")
         return control is not None and page.host != control.host and look_alike(page, control)
 
     async def _read_plain_control(self, url: str) -> Page | None:
+        await self._rate_limiter.turn(f"plain control {os.getpid()}", _PLAIN_CONTROLS_A_SECOND, _PLAIN_CONTROL_BURST)
         try:
             return await self._get(url, _MOST_ASIDE_BYTES)
         except UnansweredError:

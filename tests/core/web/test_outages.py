@@ -55,6 +55,18 @@ def test_a_portal_that_lets_https_through_gives_no_page_either(hosts, on_web, re
     assert on_web(lambda web: web.fetch("http://a.fr/")).outcome is Outcome.NETWORK_DOWN
 
 
+def test_such_a_portal_is_seen_from_its_first_page(hosts, on_web):
+    async def portal(request):
+        return server.Response(status=404 if request.secure else 200, text="<title>Wi-Fi</title>")
+
+    async def visit(web):
+        before = await web.fetch("http://a.fr/")
+        hosts["a.fr"].handler = hosts[CONTROL_HOST].handler = portal
+        return before.outcome, (await web.fetch("http://a.fr/contact")).outcome
+
+    assert on_web(visit) == (Outcome.ANSWERED, Outcome.NETWORK_DOWN)
+
+
 def test_a_site_in_the_clear_that_behaves_like_the_control_host_is_read(hosts, on_web):
     async def to_https(request):
         moved = server.Response(status=301, headers={"Location": f"https://{request.host}{request.path}"})
