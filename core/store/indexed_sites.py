@@ -1,8 +1,9 @@
 """What may be kept in the site index: nothing opposed, and nothing on a unit that is not diffusible."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
+from functools import partial
 from typing import Self
 
 from msgspec.structs import replace
@@ -36,6 +37,11 @@ def without_opposed(opposition: Opposition, entry: Entry) -> Entry | None:
 def is_withheld(register: LocalRegister | None, siren: str | None) -> bool:
     unit = register.company(siren) if register and siren else None
     return unit is not None and not unit.is_diffusible
+
+
+def entries_giving(index: SiteIndex, is_wanted: Callable[[str], bool]) -> list[Entry]:
+    """Those of the sites that give such a SIREN as their own."""
+    return [entry for siren in filter(is_wanted, index.sirens()) for entry in index.search(SIREN + siren, most=-1)]
 
 
 class IndexWriter:
@@ -83,8 +89,8 @@ def screen_index(settings: Settings) -> int:
         with closing(register):
             if index.state().screened_with == register.copy.folder.name:
                 return 0
-            barred = [siren for siren in index.sirens() if is_withheld(register, siren)]
-        if domains := {entry.domain for siren in barred for entry in index.search(SIREN + siren, most=-1)}:
+            domains = {entry.domain for entry in entries_giving(index, partial(is_withheld, register))}
+        if domains:
             from .erasure.sites import erasing_from  # loads DuckDB and Polars
 
             with erasing_from(index):

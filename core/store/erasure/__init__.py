@@ -19,6 +19,7 @@ from ...values.hosts import is_webmail, listing_kind, site_key
 from ...values.opposition import NATIONAL_DIGITS, Kind, Opposition
 from ...values.urls import has_known_suffix, site_url
 from .. import database
+from ..corrections import corrections_in
 from ..identifiers import Identifier, identifier_in, may_be_phone
 from ..journal import Journal
 from ..recovery import recover
@@ -77,7 +78,7 @@ def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
         outcome = selection.complete(plan, journal, manifests)
         if dry_run:
             return Erased(len(outcome.going or decided))
-        return _apply(plan, journal, manifests, [], outcome)
+        return _apply(plan, journal, manifests, {}, outcome)
 
 
 def delete_run(settings: Settings, run_id: str) -> None:
@@ -120,12 +121,19 @@ def _meanings(value: str, home: Path) -> list[Identifier]:
 
 def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
     pages.note_cached_sites(plan, journal.home)
-    candidates = findings.matching_findings(plan, journal)
+    candidates = findings.opposed_findings(plan, journal)
     named = findings.note_opposed_findings(plan, candidates)
     if plan.by_siren:
+        sites.note_indexed_sites(plan, journal.home)
         findings.expire_unattributed_contacts(journal)
+        corrected = {
+            one.company_id for one in corrections_in(journal)
+            if one.field == "siren" and not one.rejects and plan.opposition.bars("siren", one.value)
+        }  # fmt: skip
         for batch in selection.all_batches(journal, manifests):
-            selection.note_opposed_rows(plan, batch)
+            selection.note_opposed_rows(plan, batch, corrected)
+    candidates |= findings.findings_at_opposed_sites(plan, journal)
+    findings.note_barred_readings(plan, candidates)
     outcome = selection.complete(plan, journal, manifests)
     plan.opposition.add("row", *plan.companies)
     return _apply(plan, journal, manifests, candidates, outcome, named)
@@ -135,7 +143,7 @@ def _apply(
     plan: Plan,
     journal: Journal,
     manifests: list[Manifest],
-    candidates: list[findings.Candidate],
+    candidates: findings.Candidates,
     outcome: selection.Outcome,
     named: set[str] | frozenset[str] = frozenset(),
 ) -> Erased:

@@ -1,6 +1,7 @@
 """Erasing from the journal, and from Prefect's history."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from .plan import Plan, bare_host
 from .selection import SITE_STAGES
 
 _Evidence = dict[str, list[Evidence]]
-Candidate = tuple[int, str, dict[str, str | None], _Evidence]
+Candidates = dict[int, tuple[str, dict[str, str | None], _Evidence]]  # by ID: each one's company, cells and evidence
+_CONTACT_READERS = [spec for spec in SITE_STAGES if spec.collects_contacts and spec.group == READERS]
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -26,14 +28,26 @@ def _json(data: object) -> str:
     return msgspec.json.encode(data).decode()
 
 
-def matching_findings(plan: Plan, journal: Journal) -> list[Candidate]:
-    """The ID, company, cells and evidence of each finding that may mention the value."""
+def opposed_findings(plan: Plan, journal: Journal) -> Candidates:
+    """Those that may mention the value."""
+    return _findings_where(
+        journal,
+        lambda cells, evidence: plan.matches(cells) or plan.matches(evidence) or _quotes_a_piece(plan, evidence),
+    )
+
+
+def findings_at_opposed_sites(plan: Plan, journal: Journal) -> Candidates:
+    sites = plan.opposed_sites
+    return _findings_where(journal, lambda _, evidence: any(site in evidence for site in sites)) if sites else {}
+
+
+def _findings_where(journal: Journal, test: Callable[[str, str], bool]) -> Candidates:
     with journal.transaction(write=False) as sql:
-        return [
-            (id_, company, msgspec.json.decode(cells), msgspec.json.decode(evidence, type=_Evidence))
+        return {
+            id_: (company, msgspec.json.decode(cells), msgspec.json.decode(evidence, type=_Evidence))
             for id_, company, cells, evidence in sql.execute("SELECT id, company_id, cells, evidence FROM findings")
-            if plan.matches(cells) or plan.matches(evidence) or _quotes_a_piece(plan, evidence)
-        ]
+            if test(cells, evidence)
+        }
 
 
 def _quotes_a_piece(plan: Plan, evidence: str) -> bool:
@@ -46,23 +60,38 @@ def companies_decided_before(journal: Journal, moment: float) -> set[str]:
         return {id_ for (id_,) in sql.execute("SELECT company_id FROM findings WHERE decided_at < ?", (moment,))}
 
 
-def note_opposed_findings(plan: Plan, candidates: list[Candidate]) -> set[str]:
+def note_opposed_findings(plan: Plan, candidates: Candidates) -> set[str]:
     """Adds those that name an opposed SIREN, and the sites that gave it as theirs. Returns their company IDs."""
     companies = set()
-    for id_, company, cells, evidence in candidates:
+    for id_, (company, cells, evidence) in candidates.items():
         if any(bars_cell(plan.opposition, name, cells.get(name)) for name in ("siren", "siren_site")):
             plan.findings.add(id_)
             companies.add(company)
         for fact in (fact for spec in SITE_STAGES for fact in evidence.get(spec.name, ())):
-            if fact.accepted and fact.value and plan.opposition.bars("siren", fact.value):
-                plan.findings.add(id_)
+            # A proof quotes the publisher's own number, also where that made the site lose as a candidate.
+            if (fact.accepted or fact.kind == "proof") and fact.value and plan.opposition.bars("siren", fact.value):
                 plan.add_opposed_site(fact.url)
+                if fact.accepted:
+                    plan.findings.add(id_)
         if plan.opposition.bars_host(bare_host(cells.get("site_web")) or "") and "site_finder_match" in cells:
             plan.findings.add(id_)
     return companies
 
 
-def erase_from_journal(plan: Plan, journal: Journal, candidates: list[Candidate], companies: set[str]) -> int:
+def note_barred_readings(plan: Plan, candidates: Candidates) -> None:
+    for id_, (_, cells, evidence) in candidates.items():
+        facts = (fact for spec in _CONTACT_READERS for fact in evidence.get(spec.name, ()) if fact.accepted)
+        if any(fact.value in cells.values() and _was_read_at_barred_site(plan, fact) for fact in facts):
+            plan.barred_readings.add(id_)
+            plan.findings.add(id_)
+
+
+def _was_read_at_barred_site(plan: Plan, fact: Evidence) -> bool:
+    """A fact with no status only links there, as a builder's credit does."""
+    return fact.status is not None and plan.bars_site(fact.url)
+
+
+def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, companies: set[str]) -> int:
     """`companies` are the IDs of which nothing is to be left. Returns how many findings went or were rewritten."""
     with journal.transaction() as sql:
         companies = companies | _erase_from_traits(plan, sql)
@@ -70,8 +99,11 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: list[Candidate]
             f"DELETE FROM findings WHERE company_id {_AMONG} OR id {_AMONG} OR decided_at < ?",
             (_json(companies), _json(plan.findings), plan.before),
         ).rowcount
-        for id_, _, cells, evidence in candidates:
-            kept_evidence = {stage: redacted_evidence(plan.opposition, facts) for stage, facts in evidence.items()}
+        for id_, (_, cells, evidence) in candidates.items():
+            kept_evidence = {
+                stage: redacted_evidence(plan.opposition, [f for f in facts if not _was_read_at_barred_site(plan, f)])
+                for stage, facts in evidence.items()
+            }
             kept_cells = redacted_cells(plan.opposition, cells, kept_evidence.get("emails", ()))
             if (kept_cells, kept_evidence) != (cells, evidence):
                 left = {name: value for name, value in kept_cells.items() if value or not cells.get(name, True)}
@@ -91,7 +123,7 @@ def expire_unattributed_contacts(journal: Journal) -> None:
             WHERE conclusive AND json_extract(cells, '$.siren_site') IS NULL
               AND EXISTS (SELECT 1 FROM json_each(cells) WHERE key IN (SELECT value FROM json_each(?)))
               AND company_id NOT IN (SELECT company_id FROM traits WHERE json_extract(traits, '$[0]') NOT NULL)""",
-            (_json([spec.match for spec in SITE_STAGES if spec.collects_contacts and spec.group == READERS]),),
+            (_json([spec.match for spec in _CONTACT_READERS]),),
         )  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """Erasing from the page cache, the audits and the logs. Nothing depends on them, so whole sites and files go."""
 
+import re
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
@@ -18,16 +19,26 @@ from .findings import compact, opened
 from .plan import Plan, bare_host
 
 _MOST_SEARCHED_BYTES = 200_000_000  # reading more would take many minutes, so such a cache is emptied
+_NUMERIC_ENTITY = re.compile(rb"&#\w+;")
+_NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
 
 
 def note_cached_sites(plan: Plan, home: Path) -> None:
     """Adds the sites that show an opposed value, and those that give an opposed SIREN as their own."""
-    if not (path := _sound_cache(home)) or path.stat().st_size > _MOST_SEARCHED_BYTES:
+    if not (path := _sound_cache(home)):
+        return
+    # A large cache is emptied anyway, but it may be all that ties a site to a SIREN.
+    is_large = path.stat().st_size > _MOST_SEARCHED_BYTES
+    numbers = [value.encode() for kind, value in plan.opposition.recognised if kind == "siren"]
+    if is_large and not numbers:
         return
     with closing(opened(path)) as sql:
         for url, headers, body in sql.execute("SELECT url, headers, body FROM pages"):
             try:
-                page = Page(url, zstandard.decompress(body), headers=msgspec.json.decode(headers))
+                source = zstandard.decompress(body)
+                if is_large and not _has_digits_of(numbers, source):
+                    continue
+                page = Page(url, source, headers=msgspec.json.decode(headers))
             except (zstandard.ZstdError, msgspec.DecodeError):
                 plan.hosts.add(_site_of(url) or url)
                 continue
@@ -36,6 +47,12 @@ def note_cached_sites(plan: Plan, home: Path) -> None:
                 own = {mention.value for mention in sirens(page) if mention.speaker is Speaker.OWNER}
                 if len(own) == 1 and plan.opposition.bars("siren", own.pop()) and not _is_search(url):
                     plan.add_opposed_site(url)
+
+
+def _has_digits_of(numbers: list[bytes], source: bytes) -> bool:
+    """Many times as quick as reading the page."""
+    digits = _NUMERIC_ENTITY.sub(b"", source).translate(None, _NOT_DIGITS)
+    return any(number in digits for number in numbers)
 
 
 def erase_from_cache(plan: Plan, home: Path) -> int:

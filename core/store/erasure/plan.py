@@ -28,6 +28,7 @@ class Plan:
     company_sites: set[str] = field(default_factory=set)  # those of the companies that go
     shared_ids: set[str] = field(default_factory=set)  # stored for a row that goes and for a namesake that stays
     findings: set[int] = field(default_factory=set)
+    barred_readings: set[int] = field(default_factory=set)  # findings with a contact from a site that is not to be read
     hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go
 
     @property
@@ -36,6 +37,11 @@ class Plan:
 
     def matches(self, text: str) -> bool:
         return self.pattern is not None and self.pattern.search(text.lower()) is not None
+
+    def bars_site(self, url: str | None) -> bool:
+        if self.opposed_sites and key_of_site(url) in self.opposed_sites:
+            return True
+        return "domain" in self.opposition.kinds and self.opposition.bars_host(bare_host(url) or "")
 
     def add_site(self, url: str | None) -> None:
         if host := bare_host(url):

@@ -40,11 +40,11 @@ def erase_from_run(plan: Plan, journal: Journal, manifest: Manifest) -> int:
     for number, batch in enumerate(batches_of(rows) if plan.takes_rows else ()):
         blanked += batch.who.filter(goes_whole(plan, batch))["row"].to_list()
         erased = _erased_batch(plan, batch)
-        if differing := erased.hash_rows().ne(batch.cells.hash_rows()).sum():
-            changed += int(differing)
+        changed += (differing := int(erased.hash_rows().ne(batch.cells.hash_rows()).sum()))
+        # A waiting batch may hold values that the stage it waited for went on to drop.
+        if differing or files.waiting_batch(number).exists():
             with replacing(files.batch(number)) as draft:  # in the format of the run's other batches
                 erased.drop(() if manifest.columns else version_1.STOOD_FOR, strict=False).write_parquet(draft)
-        if files.batch(number).exists():
             files.waiting_batch(number).unlink(missing_ok=True)
     if rows.exist() and plan.takes_rows:
         changed = max(changed, erase_from_list(plan, files.input, blanked))

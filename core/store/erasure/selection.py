@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from ....schemas.manifest import Manifest
-from ....schemas.stages import STAGES
+from ....schemas.stages import READERS, STAGES
 from ...cells.batch import IS_COMPANY, first_frame
 from ...lists.cells import as_text
 from ...values.opposition import Kind
 from ..journal import Journal
 from ..rows import RunRows
-from .plan import Plan, bare_host, key_of_site
+from .plan import Plan, key_of_site
 
 # From the search for a site onwards, stages answer from its pages.
 SITE_STAGES = list(STAGES.values())[list(STAGES).index("site_finder") :]
+_READING = f"finding_{READERS}"
 _IDS = ("listed_id", "resolved_id")
 _SIREN = pl.coalesce("siren", pl.col("siret").str.head(9))
 _HAS_NO_NAME = pl.col("nom").is_null() & pl.col("enseigne").is_null()
@@ -64,7 +66,7 @@ def matching_rows(plan: Plan, frame: pl.DataFrame) -> pl.Series:
     return flags
 
 
-def _where(batch: Batch, column: str, test: Callable[[str], bool]) -> pl.Expr:
+def _where(batch: Batch, column: str, test: Callable[[Any], bool]) -> pl.Expr:
     return pl.col(column).is_in(list(filter(test, batch.who[column].drop_nulls().unique()))).fill_null(False)
 
 
@@ -80,10 +82,11 @@ def _at_opposed_site(plan: Plan, batch: Batch) -> pl.Expr:
     return _where(batch, "site_web", lambda url: key_of_site(url) in plan.opposed_sites)
 
 
-def note_opposed_rows(plan: Plan, batch: Batch) -> None:
-    """Those that show an opposed SIREN, or that an erasure cut short had already picked out."""
+def note_opposed_rows(plan: Plan, batch: Batch, corrected: set[str]) -> None:
+    """Those that show an opposed SIREN, were `corrected` to one, or that an erasure cut short had picked out."""
     is_its_own = _has_opposed(plan, batch, "siren_site")
     was_picked = _where(batch, "listed_id", lambda id_: plan.opposition.bars("row", id_))
+    was_picked |= _where(batch, "company_id", corrected.__contains__)
     opposed = batch.who.filter(
         _has_opposed(plan, batch, "siren") | (pl.col("siren").is_null() & (is_its_own | was_picked))
     )
@@ -110,11 +113,12 @@ def loses_site(plan: Plan, batch: Batch) -> pl.Series:
     """The site of an erased company is taken from a row that has no SIREN to say that it is another's."""
     if not plan.pattern:
         return _flags(batch, pl.lit(False))
-    is_barred = _where(batch, "site_web", lambda url: plan.opposition.bars_host(bare_host(url) or ""))
     is_shared = pl.col("siren").is_null() & _where(
         batch, "site_web", lambda url: key_of_site(url) in plan.company_sites
     )
-    return _flags(batch, is_barred | is_shared | _at_opposed_site(plan, batch))
+    # Its own address may only redirect to the site.
+    was_read_there = _READING in batch.who and _where(batch, _READING, plan.barred_readings.__contains__)
+    return _flags(batch, _where(batch, "site_web", plan.bars_site) | is_shared | was_read_there)
 
 
 def _flags(batch: Batch, condition: pl.Expr) -> pl.Series:

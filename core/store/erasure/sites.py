@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from ...index.entries import Entry
 from ...index.storage import FOR_GOOD, SiteIndex, open_index
 from .. import database
-from ..indexed_sites import text_of, without_opposed
+from ..indexed_sites import entries_giving, text_of, without_opposed
 from .findings import compact
 from .plan import Plan
 
@@ -19,6 +20,13 @@ def erasing_from(index: SiteIndex) -> Iterator[None]:
     yield
     index.merge_terms()
     compact(index.path)
+
+
+def note_indexed_sites(plan: Plan, home: Path) -> None:
+    """Those that give an opposed SIREN as their own."""
+    with open_index(home) as index:
+        for entry in entries_giving(index, partial(plan.opposition.bars, "siren")) if index else ():
+            plan.add_opposed_site(entry.url)
 
 
 def erase_from_index(plan: Plan, home: Path) -> None:

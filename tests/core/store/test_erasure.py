@@ -8,10 +8,12 @@ import duckdb
 import polars as pl
 import pytest
 
+from siteproof.core.index.entries import pack
 from siteproof.core.lists import read_list, save_list
 from siteproof.core.store.corrections import add_correction, corrections_in
 from siteproof.core.store.database import database_path, publish
 from siteproof.core.store.erasure import EXPIRED, delete_run, forget, purge
+from siteproof.core.store.indexed_sites import IndexWriter
 from siteproof.core.store.journal import Journal
 from siteproof.core.store.redaction import redacted_rows
 from siteproof.core.store.rows import RunRows
@@ -22,7 +24,8 @@ from siteproof.schemas.errors import InputError
 from siteproof.schemas.reasons import OPPOSED
 from siteproof.schemas.records import Correction, Evidence, Verdict
 from siteproof.schemas.settings import Settings
-from tests.core.store.made_up_runs import LIST, ask, interrupt, record_run
+from tests.core.store.made_up_runs import LIST, STAGES, ask, interrupt, record_run
+from tests.support.publishers import entry_of
 
 CLOUDFLARE = "2a" + bytes(byte ^ 0x2A for byte in b"bonjour@zephyrin.fr").hex()
 PAGES = {
@@ -32,10 +35,10 @@ PAGES = {
 }
 
 
-def cache_pages(home):
+def cache_pages(home, pages=PAGES):
     async def put():
         cache = PageCache(Settings(home=home))
-        for url, html in PAGES.items():
+        for url, html in pages.items():
             cache.put(Page(url, html.encode()))
         await cache.close()
 
@@ -223,3 +226,76 @@ def test_a_namesake_that_shared_an_id_in_format_1_keeps_its_results(home):
     assert [row["email"] for row in exported(home, run)] == [None, "atelier@okapi-auto.fr"]
     assert ask(home, f"FROM verdicts WHERE company_id = '0123456789abcdef' AND reason = '{OPPOSED}'") == []
     assert ask(home, "SELECT count(*) > 0 FROM evidence WHERE value = 'atelier@okapi-auto.fr'") == [(True,)]
+
+
+SIREN = "912345675"
+NOTICE = "<h1>Mentions légales</h1><p>Éditeur du site : Zéphyrin, SIREN 912&#160;345&#160;675, 40100 Dax"
+UNIDENTIFIED = {
+    "sirene": Verdict("aucune correspondance"),
+    "site_finder": Verdict("nom vérifié sur le site", {"site_web": "https://zephyrin.fr/"}),
+    "phones": Verdict("rien"),
+}
+
+
+def tie_in_the_index(home, _):
+    with IndexWriter(Settings(home=home)) as writer:
+        writer.add([pack(entry_of("zephyrin.fr", "Zéphyrin", siren=SIREN))])
+
+
+def tie_in_a_large_cache(home, monkeypatch):
+    monkeypatch.setattr("siteproof.core.store.erasure.pages._MOST_SEARCHED_BYTES", 0)
+    cache_pages(home, {"https://zephyrin.fr/mentions-legales": NOTICE})
+
+
+def tie_in_a_namesakes_search(home, _):
+    lost = Evidence("proof", SIREN, "https://zephyrin.fr/mentions", 200, f"SIREN {SIREN}", accepted=False)
+    address = Evidence("proof", None, "https://zephyrin.fr/", 200, "3 rue du Four", accepted=False)
+    table = {"nom": ["Boulangerie Zéphyrin"], "ville": ["Lille"]}
+    record_run(
+        home, {"site_finder": Verdict("rien", {}, [lost, address])}, table=table, stages=("sirene", "site_finder")
+    )
+
+
+def tie_in_a_correction(home, _):
+    [(company_id,)] = ask(home, "SELECT company_id FROM companies WHERE ville = 'Dax'")
+    with Journal(home) as journal:
+        add_correction(journal, Correction(company_id, "0123", "Boulangerie Zéphyrin", "siren", SIREN, False, 0.0))
+
+
+@pytest.mark.parametrize(
+    "tie", [tie_in_the_index, tie_in_a_large_cache, tie_in_a_namesakes_search, tie_in_a_correction]
+)
+def test_a_siren_takes_its_sites_contacts_wherever_the_two_were_tied(home, monkeypatch, tie):
+    run = record_run(home, UNIDENTIFIED)
+    tie(home, monkeypatch)
+    forget(Settings(home=home), f"siren {SIREN}")
+    assert [row["email"] for row in exported(home, run)] == [None, "atelier@okapi-auto.fr"]
+    assert [trace for trace in ("bonjour@", "rue du Four") if trace in everything_in(home)] == []
+
+
+@pytest.mark.parametrize("value", ["zephyrin.fr", f"siren {SIREN}"])
+def test_what_was_read_after_a_redirect_goes_with_the_site_that_it_led_to(home, value):
+    old_address = Verdict("nom vérifié sur le site", {"site_web": "https://ancien-fournil.fr/"})
+    run = record_run(home, {"site_finder": old_address})
+    tie_in_the_index(home, None)
+    forget(Settings(home=home), value)
+    assert [row["telephone"] for row in exported(home, run)] == [None, "+33559274185"]
+    assert "558741963" not in everything_in(home)
+
+
+def test_a_siren_that_a_site_only_cites_leaves_that_site_alone(home):
+    cited = Evidence("siren_site", SIREN, "https://zephyrin.fr/mentions", 200, f"Hébergeur : {SIREN}", accepted=False)
+    run = record_run(home, {"legal_mentions": Verdict("rien", {}, [cited])}, stages=(*STAGES, "legal_mentions"))
+    forget(Settings(home=home), f"siren {SIREN}")
+    assert exported(home, run)[0]["email"] == "bonjour@zephyrin.fr" and SIREN not in everything_in(home)
+
+
+def test_a_value_that_a_later_stage_dropped_does_not_stay_in_a_waiting_batch(home):
+    verdicts = {
+        "opendata": Verdict("trouvé", {"email": "perdu@ancien.fr"}),
+        "emails": Verdict("rien", withdrawn=("email",)),
+    }
+    with pytest.raises(KeyboardInterrupt):
+        record_run(home, verdicts, table={"nom": ["Boulangerie Zéphyrin"], "ville": ["Dax"]}, during=interrupt)
+    forget(Settings(home=home), "perdu@ancien.fr")
+    assert "perdu@" not in everything_in(home)
