@@ -32,6 +32,10 @@ def compared_form(column: str, value: str) -> str:
     return site_key(value) if column == "site_web" else value.lower()
 
 
+def compared_cell(correction: Correction) -> tuple[str, str]:
+    return correction.field, compared_form(correction.field, correction.value)
+
+
 def by_listing(frame: pl.DataFrame, corrections: Sequence[Correction]) -> pl.DataFrame:
     """For rows that no stage has touched yet."""
     own = [correction for correction in corrections if correction.listed_as]
@@ -61,10 +65,7 @@ def _without_undone(frame: pl.DataFrame, corrections: Sequence[Correction], give
     """A run keeps the corrections that held when it was made, and what it found by way of them."""
     positions = frame.select(WAS_CORRECTED).to_series().arg_true()
     # A row's ID changes with its SIREN, and an ID may have been joined to another since: the name tells then.
-    in_force = {
-        (subject, one.field, compared_form(one.field, one.value), one.rejects)
-        for one in corrections for subject in (one.company_id, one.company)
-    }  # fmt: skip
+    in_force = {(who, *compared_cell(one), one.rejects) for one in corrections for who in (one.company_id, one.company)}
     rows = frame[positions].with_columns(company=COMPANY_NAME).to_dicts()
     for row, position in zip(rows, positions, strict=True):
         for field, value, rejects in _marks(row):
@@ -119,7 +120,7 @@ def _owner(field: str) -> StageSpec:
 
 
 def _correct(row: Row, correction: Correction) -> None:
-    field, value = correction.field, compared_form(correction.field, correction.value)
+    field, value = compared_cell(correction)
     is_that_value = row[field] is not None and compared_form(field, row[field]) == value
     if correction.rejects and value not in (rejected := (row["rejected"] or "").split()):
         row["rejected"] = " ".join([*rejected, value])

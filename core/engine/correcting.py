@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 from ...schemas.errors import InputError
 from ...schemas.records import Correction
 from ...schemas.settings import Settings
-from ..cells.corrections import COMPANY_NAME, compared_form, listed_as
+from ..cells.corrections import COMPANY_NAME, compared_cell, compared_form, listed_as
 from ..lists import read_list
 from ..store.corrections import add_correction, corrections_in, remove_corrections
 from ..store.database import publish, reading
@@ -90,9 +90,9 @@ def correct(
         corrections = store.corrections(subject, words)
         if not undo:
             return store.add(corrections)
-        named = {(one.field, one.value) for one in corrections}
+        named = set(map(compared_cell, corrections))
         made = [one for one in corrections_in(store.journal) if subject.owns(one)]
-        if not (undone := [one for one in made if not named or (one.field, one.value) in named]):
+        if not (undone := [one for one in made if not named or compared_cell(one) in named]):
             raise InputError(f"{subject.cells['company']} has no such correction.")
         remove_corrections(store.journal, undone)
         return undone

@@ -29,10 +29,13 @@ def corrections_version(journal: Journal) -> str:
 
 def add_correction(journal: Journal, correction: Correction) -> None:
     """It replaces an earlier word on that value, and an earlier correction of that cell."""
+    from ..cells.corrections import compared_form  # loads Polars, which reading the database does without
+
     with journal.transaction() as sql:
+        sql.create_function("compared", 2, compared_form)
         sql.execute(
             """DELETE FROM corrections WHERE (company_id = ?1 AND listed_as IS NULL OR listed_as = ?2)
-               AND field = ?3 AND (value = ?4 OR NOT (rejects OR ?5))""",
+               AND field = ?3 AND (compared(field, value) = compared(?3, ?4) OR NOT (rejects OR ?5))""",
             (correction.company_id, correction.listed_as, correction.field, correction.value, correction.rejects),
         )
         sql.execute(f"INSERT INTO corrections ({_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(correction))

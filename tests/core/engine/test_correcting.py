@@ -144,3 +144,12 @@ def test_after_undoing_a_given_cell_is_no_longer_outdated_and_other_corrections_
     correct(settings, "Zéphyrin", undo=True, **word)
     cells = exported(settings, meanwhile.manifest).select("email", "email_check", "email_new", "telephone")
     assert cells.row(0) == ("ancien@orange.fr", "unverified", None, "+33558741963")
+
+
+def test_a_later_word_on_a_site_replaces_an_earlier_one_however_it_is_spelled(settings):
+    run_list(settings, pl.DataFrame(LISTED), STAGES)
+    correct(settings, "zephyrin dax", reject="www.le-fournil.fr")
+    correct(settings, "zephyrin dax", site="le-fournil.fr")
+    assert run_list(settings, pl.DataFrame(LISTED), STAGES).output["email"][0] == "bonjour@le-fournil.fr"
+    assert len(correct(settings, "zephyrin dax", site="http://www.le-fournil.fr", undo=True)) == 1
+    assert ask(settings.home, "FROM corrections") == []
