@@ -13,7 +13,7 @@ from .batch import IS_COMPANY, is_filled, joined, keys_of
 
 # Raise it when a change of rules should have remembered results decided again.
 RULES_VERSION = 3
-_REGISTER_SILENT = (reasons.REGISTER_UNAVAILABLE, reasons.FAILED_TWICE, reasons.BROKE_CONTRACT)
+REGISTER_SILENT = (reasons.REGISTER_UNAVAILABLE, reasons.FAILED_TWICE, reasons.BROKE_CONTRACT)
 _CASE_MATTERS = ("site_web", "site_hints")
 
 
@@ -81,7 +81,7 @@ class Plan:
         return (
             reason.when(register.is_in(reasons.NO_CONTACT)).then(register)
             .when("listed_as_closed").then(pl.lit(reasons.CLOSED))
-            .when(awaits_register & register.is_in(_REGISTER_SILENT)).then(pl.lit(reasons.STATUS_UNKNOWN))
+            .when(awaits_register & register.is_in(REGISTER_SILENT)).then(pl.lit(reasons.STATUS_UNKNOWN))
         )  # fmt: skip
 
 

@@ -13,6 +13,7 @@ from ...schemas.manifest import Manifest
 from ...schemas.records import Check, Origin
 from ...schemas.settings import Settings
 from ...schemas.stages import DEFAULT_STAGES, STAGES
+from ..cells.plan import REGISTER_SILENT
 from ..lists import CompanyList, read_list, write_list
 from ..proof import reasons as site_reasons
 from ..register.records import BRANCH_CLOSED, CEASED
@@ -150,7 +151,7 @@ def _why_left_out(is_opposed: pl.Series | bool, is_client: pl.Series | bool) -> 
         .when(presence.is_in([*reasons.NO_CONTACT, reasons.UNUSABLE_ROW])).then(presence)
         .when(pl.col("etat").is_in([CEASED, BRANCH_CLOSED])).then(pl.lit(reasons.CLOSED))
         .when(pl.lit(is_client)).then(pl.lit(CLIENT))
-        .when(register == reasons.REGISTER_UNAVAILABLE).then(pl.lit(UNDECIDED))
+        .when(register.is_in(REGISTER_SILENT)).then(pl.lit(UNDECIDED))
         .when(pl.col("motif_rang").is_not_null() | found_no_site).then(None)
         .when(pl.col("presence") == "has_site").then(pl.lit(NOTHING_SEEN))
         .otherwise(pl.lit(UNDECIDED))

@@ -55,6 +55,7 @@ def test_whoever_must_not_be_rung_is_counted_and_never_listed(opposition):
             forgotten=DEAD | {"siren": "552032534"},
             forgotten_number=DEAD | {"telephone": "02 61 91 40 12"},
             unchecked=DEAD | {"sirene_match": "registre indisponible"},
+            register_failed=DEAD | {"sirene_match": "échec après deux essais"},
             search_down={"site_finder_match": "recherche indisponible", "presence": "unknown"},
             fine={"presence": "has_site", "site_web": "https://a.fr/"},
             kept=DEAD,
@@ -67,7 +68,7 @@ def test_whoever_must_not_be_rung_is_counted_and_never_listed(opposition):
         "entreprise fermée": 2,
         "entreprise non diffusible": 1,
         "opposition enregistrée": 2,
-        "n'a pas pu être examinée": 2,
+        "n'a pas pu être examinée": 3,
         "site en ligne, rien à signaler": 1,
         "doublon": 1,
     }
