@@ -13,6 +13,7 @@ from ...schemas.records import Correction, Origin
 from ...schemas.stages import REGISTER, STAGES, StageSpec
 from ..values.hosts import site_key
 from .batch import ids_of, joined
+from .frames import with_rows
 
 Row = dict[str, Any]
 COMPANY_NAME = pl.coalesce("nom", "enseigne", "nom_legal", "site_web", "siren")
@@ -72,7 +73,7 @@ def _without_undone(frame: pl.DataFrame, corrections: Sequence[Correction], give
             is_undone = not any((row[who], field, value, rejects) in in_force for who in ("company_id", "company"))
             if is_undone and not (rejects and row[origin_column(field)] in (Origin.GIVEN, Origin.CORRECTED)):
                 _undo(row, field, {} if given is None else given.row(position, named=True))
-    return _with_rows(frame, positions, rows)
+    return with_rows(frame, positions, rows)
 
 
 def _marks(row: Row) -> list[tuple[str, str, bool]]:
@@ -107,12 +108,7 @@ def _corrected(
         # A SIREN or a site takes with it what followed from it, so those come first.
         for correction in sorted(by_subject[subject], key=lambda one: TRACKED_COLUMNS.index(one.field)):
             _correct(row, correction)
-    return _with_rows(frame, positions, rows)
-
-
-def _with_rows(frame: pl.DataFrame, positions: pl.Series, rows: list[Row]) -> pl.DataFrame:
-    edited = pl.DataFrame(rows, schema=frame.schema) if rows else ()
-    return frame.with_columns(frame[column.name].scatter(positions, column) for column in edited)
+    return with_rows(frame, positions, rows)
 
 
 def _owner(field: str) -> StageSpec:

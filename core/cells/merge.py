@@ -9,12 +9,13 @@ from ...schemas.columns import (
     COMPANY_COLUMNS,
     INTERNAL_COLUMNS,
     TRACKED_COLUMNS,
+    check_column,
     origin_column,
     output_columns,
     verification_columns,
 )
 from ...schemas.contracts import findings_contract
-from ...schemas.records import Origin
+from ...schemas.records import Check, Origin
 from ...schemas.stages import StageSpec
 from .batch import IS_COMPANY
 
@@ -96,6 +97,12 @@ def _fills(spec: StageSpec, columns: Sequence[str]) -> Iterator[pl.Expr]:
         is_flagged = pl.col("answered") & has_word(_found(flag), spec.name)
         with_stage = pl.concat_str(flag, pl.lit(spec.name), separator=" ", ignore_nulls=True)
         yield pl.when(is_flagged).then(with_stage).otherwise(flag).alias(flag)
+
+
+def unless_outdated(column: str) -> pl.Expr:
+    """Without the given values that were found outdated and not replaced."""
+    is_given = pl.col(origin_column(column)).eq_missing(Origin.GIVEN.value)
+    return pl.when(~is_given | pl.col(check_column(column)).ne_missing(Check.OUTDATED.value)).then(column)
 
 
 def with_fallbacks(specs: Sequence[StageSpec]) -> list[pl.Expr]:

@@ -8,7 +8,7 @@ import polars as pl
 from ...schemas import reasons
 from ...schemas.columns import COMPANY_COLUMNS, TRACKED_COLUMNS, origin_column
 from ...schemas.records import Action, Origin
-from ...schemas.stages import REGISTER, STAGES, StageSpec
+from ...schemas.stages import REGISTER, STAGES, StageSpec, groups_of
 from .batch import IS_COMPANY, is_filled, joined, keys_of
 
 # Raise it when a change of rules should have remembered results decided again.
@@ -83,6 +83,11 @@ class Plan:
             .when("listed_as_closed").then(pl.lit(reasons.CLOSED))
             .when(awaits_register & register.is_in(REGISTER_SILENT)).then(pl.lit(reasons.STATUS_UNKNOWN))
         )  # fmt: skip
+
+
+def plans_of(stages: tuple[str, ...], verify: bool = False) -> dict[str, Plan]:
+    """By group, in running order."""
+    return {group: Plan(specs, stages, verify) for group, specs in groups_of(stages).items()}
 
 
 def _why_filled(spec: StageSpec) -> pl.Expr:

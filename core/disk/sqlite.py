@@ -4,9 +4,17 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
+from ...schemas.errors import InputError
+
+AMONG = "IN (SELECT value FROM json_each(?))"  # its parameter is `as_json` of any number of values
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def as_json(data: object) -> str:
+    return msgspec.json.encode(data).decode()
 
 
 def connect(path: Path, schema: str = "", *, is_cache: bool = False) -> sqlite3.Connection:
@@ -51,6 +59,27 @@ def is_damaged(path: Path, *, every_page: bool = True) -> bool:
         if is_damage(error):
             return True
         raise
+
+
+def opened(path: Path) -> closing[sqlite3.Connection]:
+    """In autocommit mode, and otherwise as its owner set it up."""
+    return closing(sqlite3.connect(path, timeout=30, isolation_level=None))
+
+
+def compact(path: Path) -> None:
+    """Deleted text stays in free pages and in the write-ahead log until both are rewritten."""
+    with opened(path) as sql:
+        sql.execute("VACUUM")
+        is_busy, *_ = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_busy:
+        raise InputError(f"Another program is reading {path}. Close it and run this command again.")
+
+
+def exists_unless_damaged(path: Path) -> bool:
+    """For a file that starts again empty: a damaged one is deleted."""
+    if path.exists() and is_damaged(path):
+        delete(path)
+    return path.exists()
 
 
 def delete(path: Path) -> None:

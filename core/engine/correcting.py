@@ -31,7 +31,7 @@ from ..values.sirens import normal_siren
 from ..values.urls import has_known_suffix, host_of, site_url
 
 Target = str | tuple[str, int]  # a query, as for `why`, or a run's ID and a row's number from 0
-Word = tuple[str, str, bool]  # a field, a value as typed, and whether that value is wrong
+Claim = tuple[str, str, bool]  # a field, a value as typed, and whether that value is wrong
 
 MOST_FILE_ROWS = 20_000
 _FIELD_OF_KIND = {"domain": "site_web", "email": "email", "phone": "telephone", "siren": "siren"}
@@ -61,11 +61,9 @@ class _Subject:
         return str(listed_as(self.rows.listing.companies[self.number]).item())
 
     def owns(self, correction: Correction) -> bool:
-        return (
-            self.listed_as == correction.listed_as
-            if correction.listed_as
-            else correction.company_id == self.cells["company_id"]
-        )
+        if correction.listed_as:
+            return correction.listed_as == self.listed_as
+        return bool(correction.company_id == self.cells["company_id"])
 
 
 def correct(
@@ -81,35 +79,35 @@ def correct(
 ) -> list[Correction]:
     """Returns the corrections made. With `undo`, those removed: the ones named, or else all the company's."""
     right = {"site_web": site, "email": email, "telephone": telephone, "siren": siren}
-    words = [(field, value, False) for field, value in right.items() if value is not None]
-    words += [_rejection(value) for value in ([reject] if isinstance(reject, str) else reject)]
-    if not words and not undo:
+    claims = [(field, value, False) for field, value in right.items() if value is not None]
+    claims += [_rejection(value) for value in ([reject] if isinstance(reject, str) else reject)]
+    if not claims and not undo:
         raise InputError("Give the right site, e-mail, phone or SIREN, a value to reject, or ask to undo.")
-    with _store(settings) as store:
-        subject = store.subject(target)
-        corrections = store.corrections(subject, words)
+    with _correcting(settings) as corrector:
+        subject = corrector.subject(target)
+        corrections = corrector.corrections(subject, claims)
         if not undo:
-            return store.add(corrections)
+            return corrector.add(corrections)
         named = set(map(compared_cell, corrections))
-        made = [one for one in corrections_in(store.journal) if subject.owns(one)]
+        made = [one for one in corrections_in(corrector.journal) if subject.owns(one)]
         if not (undone := [one for one in made if not named or compared_cell(one) in named]):
             raise InputError(f"{subject.cells['company']} has no such correction.")
-        remove_corrections(store.journal, undone)
+        remove_corrections(corrector.journal, undone)
         return undone
 
 
 def correct_rows(
-    settings: Settings, run_id: str, words: Mapping[tuple[int, str], Sequence[Word]], undone: list[Correction]
+    settings: Settings, run_id: str, claims: Mapping[tuple[int, str], Sequence[Claim]], undone: list[Correction]
 ) -> dict[tuple[int, str], list[Correction]]:
-    """`words` are by a row's number and the label that an error gives it. One in doubt, and nothing is done."""
-    with _store(settings) as store:
-        rows, made = RunRows(store.journal, store.journal.manifest(run_id)), {}
-        for (number, label), said in words.items():
+    """`claims` are by a row's number and the label that an error gives it. One in doubt, and nothing is done."""
+    with _correcting(settings) as corrector:
+        rows, made = RunRows(corrector.journal, corrector.journal.manifest(run_id)), {}
+        for (number, label), said in claims.items():
             try:
-                made[number, label] = store.corrections(_Subject(rows, number), said)
+                made[number, label] = corrector.corrections(_Subject(rows, number), said)
             except InputError as error:
                 raise InputError(f"{label}: {error} Nothing was recorded.") from None
-        store.add([one for corrections in made.values() for one in corrections], undone)
+        corrector.add([one for corrections in made.values() for one in corrections], undone)
         return made
 
 
@@ -126,19 +124,19 @@ def correct_from_file(settings: Settings, path: Path) -> list[Correction]:
         raise InputError(f"{path} has more than {MOST_FILE_ROWS:,} rows. Keep only those that you corrected.")
     headers = {header.strip().lower(): header for header in listing.table.columns}
     extra = {name: listing.table[headers[name]].cast(pl.String) for name in ("company_id", "reject") if name in headers}
-    with _store(settings) as store:
+    with _correcting(settings) as corrector:
         corrections = []
         for line, cells in zip(
             listing.lines, listing.companies.with_columns(**extra).iter_rows(named=True), strict=True
         ):
             try:
-                corrections += store.corrections_in_row(cells)
+                corrections += corrector.corrections_in_row(cells)
             except InputError as error:
                 raise InputError(f"Line {line} of {path.name}: {error} Nothing was corrected.") from None
-        return store.add(corrections)
+        return corrector.add(corrections)
 
 
-def _rejection(value: str) -> Word:
+def _rejection(value: str) -> Claim:
     if (identifier := identifier_in(value)) is None:
         raise InputError(f"{value!r} is not a site, an e-mail address, a phone number or a SIREN.")
     return _FIELD_OF_KIND[identifier.kind], value, True
@@ -147,18 +145,16 @@ def _rejection(value: str) -> Word:
 def _normal_form(field: str, typed: str, country: str) -> str:
     if field == "site_web":
         value = url if (url := site_url(typed.strip())) and has_known_suffix(host_of(url)) else None
+    elif field == "telephone":
+        value = e164(typed, country)
     else:
-        value = (
-            e164(typed, country)
-            if field == "telephone"
-            else (normal_email if field == "email" else normal_siren)(typed)
-        )
+        value = normal_email(typed) if field == "email" else normal_siren(typed)
     if value is None:
         raise InputError(f"{typed!r} is not {_FIELD_NAMES[field]}.")
     return value
 
 
-class _Store:
+class _Corrector:
     def __init__(self, journal: Journal) -> None:
         self.journal, self._opposition = journal, Opposition(journal.home)
         self._runs: dict[int, RunRows] = {}
@@ -185,7 +181,7 @@ class _Store:
             self._runs = {run.number: RunRows(self.journal, run) for run in self.journal.manifests()}
         return [_Subject(self._runs[run], row - 1) for run, row in places]
 
-    def corrections(self, subject: _Subject, words: Sequence[Word]) -> list[Correction]:
+    def corrections(self, subject: _Subject, claims: Sequence[Claim]) -> list[Correction]:
         cells = subject.cells
         if cells["company"] is None:
             raise InputError("That row names no company.")
@@ -194,7 +190,7 @@ class _Store:
                 cells["company_id"], subject.listed_as if field == "siren" else None, cells["company"], field,
                 _normal_form(field, typed, cells["pays"] or "FR"), rejects, time.time(),
             )
-            for field, typed, rejects in words
+            for field, typed, rejects in claims
         ]  # fmt: skip
 
     def corrections_in_row(self, cells: Mapping[str, str | None]) -> list[Correction]:
@@ -206,12 +202,12 @@ class _Store:
             return []
         subject = next((found[0] for query in queries if len(found := self._matching(query)) == 1), None)
         subject = subject or self.subject(by_name or queries[0])
-        words = [(field, value, False) for field in _FIELD_NAMES if (value := cells[field])]
-        words += [_rejection(value) for value in (cells.get("reject") or "").split(";") if value.strip()]
+        claims = [(field, value, False) for field in _FIELD_NAMES if (value := cells[field])]
+        claims += [_rejection(value) for value in (cells.get("reject") or "").split(";") if value.strip()]
         given = subject.rows.listing.companies.row(subject.number, named=True)
         return [
             one
-            for one in self.corrections(subject, words)
+            for one in self.corrections(subject, claims)
             if one.rejects or all(_differs(one, known[one.field]) for known in (subject.cells, given))
         ]
 
@@ -246,8 +242,8 @@ def _last_rows(database: DuckDBPyConnection, query: str) -> list[tuple[int, int]
 
 
 @contextmanager
-def _store(settings: Settings) -> Iterator[_Store]:
+def _correcting(settings: Settings) -> Iterator[_Corrector]:
     publish(settings.home)
     with Journal(settings.home) as journal:
-        yield _Store(journal)
+        yield _Corrector(journal)
     publish(settings.home)

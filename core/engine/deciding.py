@@ -11,6 +11,7 @@ from ...schemas.columns import TRACKED_COLUMNS
 from ...schemas.errors import InputError
 from ...schemas.records import Action, Company, Evidence, Verdict
 from ...schemas.stages import STAGES
+from ..disk.sqlite import as_json
 from ..store.journal import Finding
 from ..store.redaction import redacted_verdict
 from ..values.hosts import site_key
@@ -53,9 +54,8 @@ def finding_of(job: Job, verdicts: dict[str, Verdict], *, met_fault: bool = Fals
     """`met_fault` says that an exit, a service or our own network failed, so another pass may do better."""
     cells: dict[str, str] = {}
     for stage, verdict in verdicts.items():
-        cells |= {name: value for name, value in verdict.values.items() if value} | {
-            STAGES[stage].match: verdict.reason
-        }
+        cells |= {name: value for name, value in verdict.values.items() if value}
+        cells[STAGES[stage].match] = verdict.reason
     inconclusive = [stage for stage, verdict in verdicts.items() if not verdict.conclusive]
     flags = {
         "inconclusive": inconclusive,
@@ -64,8 +64,8 @@ def finding_of(job: Job, verdicts: dict[str, Verdict], *, met_fault: bool = Fals
     }
     cells |= {flag: " ".join(words) for flag, words in flags.items() if words}
     evidence = {stage: verdict.evidence for stage, verdict in verdicts.items() if verdict.evidence}
-    texts = [msgspec.json.encode(part).decode() for part in (cells, evidence)]
-    return Finding(job.key, job.company_id, len(inconclusive) < len(verdicts), texts[0], texts[1], job.completes)
+    is_conclusive = len(inconclusive) < len(verdicts)
+    return Finding(job.key, job.company_id, is_conclusive, as_json(cells), as_json(evidence), job.completes)
 
 
 def _screened(verdict: Verdict, company: Company, web: Web) -> Verdict:

@@ -72,7 +72,7 @@ class Dispatcher:
     def _run_here(self, stage: TableStage, jobs: list[Job]) -> None:
         with self._table_locks[stage.name]:  # one batch at a time
             try:
-                self.on_the_web(partial(decide_table, stage, jobs))
+                self.run_with_web(partial(decide_table, stage, jobs))
             except Exception as error:
                 self.stop(error)
 
@@ -114,7 +114,7 @@ class Dispatcher:
     def index_writer(self) -> IndexWriter:
         return self._resources.enter_context(IndexWriter(self._settings))
 
-    def on_the_web(self, work: Callable[[Web, list[Finding]], Awaitable[T]]) -> T:
+    def run_with_web(self, work: Callable[[Web, list[Finding]], Awaitable[T]]) -> T:
         """Runs `work` in this thread until it ends or the run stops, journalling the findings that it appends."""
         findings: list[Finding] = []
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import polars as pl
 
@@ -11,17 +10,16 @@ from ...schemas import reasons
 from ...schemas.contracts import batch_contract
 from ...schemas.errors import NothingReachedError, SiteproofError, UnreachedRowsError
 from ...schemas.settings import Settings
-from ...schemas.stages import READERS, REGISTER, groups_of
+from ...schemas.stages import READERS, REGISTER, STAGES, groups_of
 from ..cells import corrections
-from ..cells.batch import batch_schema, first_frame
+from ..cells.frames import write_parquet
 from ..cells.merge import merge, read_findings, with_fallbacks
-from ..cells.plan import Plan, open_keys
-from ..disk.files import replacing
+from ..cells.plan import Plan, open_keys, plans_of
 from ..lists import CompanyList, with_chosen_columns
 from ..store.corrections import corrections_in
 from ..store.identities import company_ids
 from ..store.journal import Journal
-from ..store.redaction import opposed_rows
+from ..store.opposed_rows import opposed_rows
 from ..store.rows import RunRows
 from ..values.opposition import Opposition
 from .anomalies import anomalies_of
@@ -30,7 +28,7 @@ from .dispatcher import Dispatcher
 from .jobs import jobs_of
 from .output_file import write_output
 from .record import Record
-from .stage import SiteStage, TableStage, load_stage
+from .stage import SiteStage, TableStage, data_version_of, load_stage
 from .tally import tally
 
 MAX_BATCHES_IN_FLIGHT = 24
@@ -41,11 +39,9 @@ _OPEN_JOBS_A_WORKER, _OPEN_JOBS_ON_A_CLUSTER = 1_250, 50_000
 class Enrichment:
     def __init__(self, settings: Settings, record: Record, listing: CompanyList, columns: Sequence[str]) -> None:
         self.settings, self.record, self.manifest, self.listing = settings, record, record.manifest, listing
-        stages, verify = self.manifest.stages, self.manifest.verify
-        self.plans = {group: Plan(specs, stages, verify) for group, specs in groups_of(stages).items()}
-        on_sites = [name for name in stages if isinstance(load_stage(name), SiteStage)]
-        for name in on_sites:
-            load_stage(name).data_version(settings)  # refuses bad settings before any work
+        self.plans = plans_of(self.manifest.stages, self.manifest.verify)
+        on_sites = [name for name in self.manifest.stages if isinstance(load_stage(name), SiteStage)]
+        data_version_of([STAGES[name] for name in on_sites], settings)  # refuses bad settings before any work
         self._first_site_group = next(iter(groups_of(on_sites)), None)
         self.dispatcher = Dispatcher(settings, record)
         self.rows = RunRows(record.journal, self.manifest, listing)
@@ -116,12 +112,12 @@ class Enrichment:
         return answered
 
     def _answered(self, group: str, number: int, frame: pl.DataFrame) -> pl.DataFrame:
-        plan, opposed = self.plans[group], bool(self._opposition) and opposed_rows(self._opposition, frame)
+        plan, opposed = self.plans[group], opposed_rows(self._opposition, frame)
         frame = plan.apply(frame, opposed, self._data_version(group)).with_columns(retry=pl.lit(None, pl.String))
         frame = self._recalled(plan, frame, retrying=(group, number) in self._left_to_retry)
         # More than once only if another batch was asking the same company about other stages.
         while jobs := jobs_of(frame, plan):
-            _write(frame, self.record.files.waiting_batch(number))
+            write_parquet(frame, self.record.files.waiting_batch(number))
             self._asked[group, number] = (frame.height, {job.key for job in jobs})
             self._count(group, jobs)
             # Readers go first, while the pages that proved the site are still in the cache.
@@ -155,22 +151,19 @@ class Enrichment:
         plan = self.plans[group]
         with self._preparing[group]:
             if group not in self._data_versions:
-                stages = [load_stage(spec.name) for spec in plan.specs]
-                if isinstance(stage := stages[0], TableStage) and (due := self._rows_due(plan)):
-                    self.manifest.notices += self.dispatcher.on_the_web(lambda web, _: stage.prepare(due, web))
-                self._data_versions[group] = "".join(stage.data_version(self.settings) for stage in stages)
+                if isinstance(stage := load_stage(plan.specs[0].name), TableStage) and (due := self._rows_due(plan)):
+                    self.manifest.notices += self.dispatcher.run_with_web(lambda web, _: stage.prepare(due, web))
+                self._data_versions[group] = data_version_of(plan.specs, self.settings)
         return self._data_versions[group]
 
     def _rows_due(self, plan: Plan) -> int:
         given = self.listing.companies
-        blank = first_frame(given.clear(), self.manifest.stages)
-        rows = given.lazy().with_columns(pl.lit(None, pl.String).alias(n) for n in blank.columns if n not in given)
+        rows = given.lazy().with_columns(pl.lit(None, pl.String).alias(n) for n in self.rows.schema if n not in given)
         is_due = plan.action(plan.specs[0]).is_not_null() & (pl.col("pays") == "FR")
         return int(rows.select(is_due.sum()).collect().item())
 
     def _keep(self, number: int, frame: pl.DataFrame) -> None:
-        columns = list(batch_schema(self.manifest.stages, self.manifest.verify))
-        _write(frame.select(columns), self.record.files.batch(number))
+        write_parquet(frame.select(list(self.rows.schema)), self.record.files.batch(number))
         self.record.files.waiting_batch(number).unlink(missing_ok=True)
         self._finished.add(number)
 
@@ -219,9 +212,4 @@ class Enrichment:
         """Nothing has answered, and not just because every site asked for happens to be down."""
         with self.dispatcher.changed:
             has_answers = any(counts["answers"] for counts in self.dispatcher.traffic.values())
-        return not has_answers and not self.dispatcher.on_the_web(lambda web, _: web.is_online())
-
-
-def _write(frame: pl.DataFrame, path: Path) -> None:
-    with replacing(path) as draft:
-        frame.write_parquet(draft)
+        return not has_answers and not self.dispatcher.run_with_web(lambda web, _: web.is_online())

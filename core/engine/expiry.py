@@ -44,6 +44,5 @@ def _companies_and_oldest_finding(files: RunFiles) -> tuple[int, int | None]:
 
 def _decided_at(journal: Journal, finding: int) -> float:
     """If that finding has been erased, the next one stands in for it."""
-    with journal.transaction(write=False) as sql:
-        row = sql.execute("SELECT decided_at FROM findings WHERE id >= ? ORDER BY id LIMIT 1", (finding,)).fetchone()
-    return float(row[0]) if row else time.time()
+    found = journal.read("SELECT decided_at FROM findings WHERE id >= ? ORDER BY id LIMIT 1", finding)
+    return float(found[0][0]) if found else time.time()

@@ -49,8 +49,7 @@ def export_run(
         chosen, separator = choose_columns(columns, run.columns), run.listing.separator
         count = manifest.rows if rows is None else sum(int(mask.sum()) for mask in _masks(run, rows))
         _check_path(settings, manifest, path, 0 if changed_only else count)
-        # A run notes the sets that it used only as it ends.
-        credits = credits_for(manifest.source_dates if manifest.finished_at else source_dates(settings))
+        credits = credits_of(manifest, settings)
         if not changed_only:
             kept = map(pl.DataFrame.filter, run.output_batches(), _masks(run, rows))
             write_list(with_chosen_columns(kept, run.listing, chosen), path, separator=separator, credits=credits)
@@ -62,6 +61,11 @@ def export_run(
     write_list(to_import, path, separator=separator, credits=credits)
     write_list(changes.log(key), changes_path, separator=separator)
     return Export(manifest, to_import.height, changes_path, key)
+
+
+def credits_of(manifest: Manifest, settings: Settings) -> list[str]:
+    """A run notes the data sets that it used only as it ends."""
+    return credits_for(manifest.source_dates if manifest.finished_at else source_dates(settings))
 
 
 def _check_path(settings: Settings, manifest: Manifest, path: Path, rows: int) -> None:

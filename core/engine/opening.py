@@ -67,10 +67,8 @@ def open_enrichment(
         run = Enrichment(settings, record, listing, chosen)
         try:
             run.start_workers()
-            draft = record.files.input.with_suffix(".draft")
-            draft.mkdir()
-            save_list(listing, draft)
-            draft.rename(record.files.input)
+            save_list(listing, record.files.input_draft)
+            record.files.input_draft.rename(record.files.input)
             yield run
         finally:
             run.close()
@@ -108,17 +106,16 @@ def _listing_of(source: Source, mapping: Mapping[str, str] | None, settings: Set
 
 def _identify_version_1_runs(journal: Journal) -> None:
     """Once, newest first, so that their companies keep the IDs that they were stored under."""
-    with journal.transaction(write=False) as sql:
-        numbers = {number for (number,) in sql.execute("SELECT number FROM unidentified_runs")}
-    for manifest in [manifest for manifest in journal.manifests() if manifest.number in numbers] if numbers else ():
+    if not (numbers := {number for (number,) in journal.read("SELECT number FROM unidentified_runs")}):
+        return
+    for manifest in (manifest for manifest in journal.manifests() if manifest.number in numbers):
         rows = RunRows(journal, manifest)
         with suppress(SiteproofError):  # an audit has no rows, and a damaged run none to give
             for number in rows.batch_numbers:
                 stored = rows.batch(number)
                 company_ids(journal, rows.input_batch(number).with_columns(listed_id=stored["company_id"]), stored)
-    if numbers:
-        with journal.transaction() as sql:
-            sql.execute("DELETE FROM unidentified_runs")
+    with journal.transaction() as sql:
+        sql.execute("DELETE FROM unidentified_runs")
 
 
 def _frame_hash(frame: pl.DataFrame) -> str:

@@ -21,13 +21,8 @@ def write_output(rows: RunRows, journal: Journal, columns: Sequence[str]) -> Non
         manifest.notices.append(
             f"{path.name} had been edited since siteproof wrote it. That version is now {kept.name}."
         )
-    credits = credits_for(manifest.source_dates)
-    write_list(
-        with_chosen_columns(rows.output_batches(), rows.listing, columns),
-        path,
-        separator=rows.listing.separator,
-        credits=credits,
-    )
+    batches = with_chosen_columns(rows.output_batches(), rows.listing, columns)
+    write_list(batches, path, separator=rows.listing.separator, credits=credits_for(manifest.source_dates))
     manifest.output_hash = file_hash(path)
 
 

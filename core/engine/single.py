@@ -9,23 +9,23 @@ import polars as pl
 
 from ...schemas.columns import INPUT_COLUMNS, output_columns
 from ...schemas.errors import InputError
-from ...schemas.records import Company, Evidence, Verdict
+from ...schemas.records import Company, Verdict
 from ...schemas.settings import Settings
-from ...schemas.stages import REGISTER, groups_of
+from ...schemas.stages import REGISTER
 from ..cells import corrections
 from ..cells.batch import first_frame
 from ..cells.merge import merge, read_findings, with_fallbacks
-from ..cells.plan import Plan
+from ..cells.plan import Plan, plans_of
 from ..lists import read_list
 from ..store.corrections import corrections_in
 from ..store.identities import company_ids
-from ..store.journal import Finding, Journal
-from ..store.redaction import opposed_rows
+from ..store.journal import Finding, Journal, decode_evidence
+from ..store.opposed_rows import opposed_rows
 from ..values.country import COUNTRIES
 from ..web.gateway import Web
 from .deciding import decide_site, decide_table
 from .jobs import jobs_of
-from .stage import load_stage
+from .stage import data_version_of
 from .worker_loop import open_web
 
 
@@ -58,16 +58,13 @@ async def _decide(company: Company, stages: tuple[str, ...], settings: Settings)
     given = frame = first_frame(pl.DataFrame([cells], dict.fromkeys(cells, pl.String)), stages)
     verdicts: dict[str, Verdict] = {}
     async with open_web(settings) as web:
-        for specs in groups_of(stages).values():
-            frame = _corrected(settings, given, frame, is_identified=REGISTER not in specs)
-            plan = Plan(specs, stages)
-            for spec in specs:
-                load_stage(spec.name).data_version(settings)  # refuses bad settings
+        for plan in plans_of(stages).values():
+            frame = _corrected(settings, given, frame, is_identified=REGISTER not in plan.specs)
+            data_version_of(plan.specs, settings)  # refuses bad settings
             frame, finding = await _answered(plan, plan.apply(frame, opposed_rows(web.opposition, frame), ""), web)
             verdicts |= _verdicts(plan, frame.row(0, named=True), finding)
-        row = frame.select(list(dict.fromkeys(("nom", "ville", "code_postal", *output_columns(stages))))).row(
-            0, named=True
-        )
+        cells = frame.row(0, named=True)
+        row = {name: cells[name] for name in ("nom", "ville", "code_postal", *output_columns(stages))}
         is_blind = not (row.get("site_web") or settings.offline or all(v.conclusive for v in verdicts.values()))
         return Answer(row, verdicts, is_blind and not await web.is_online())
 
@@ -96,7 +93,7 @@ async def _answered(plan: Plan, frame: pl.DataFrame, web: Web) -> tuple[pl.DataF
 
 def _verdicts(plan: Plan, row: dict[str, str], finding: Finding | None) -> dict[str, Verdict]:
     found = msgspec.json.decode(finding.cells) if finding else {}
-    evidence = msgspec.json.decode(finding.evidence, type=dict[str, list[Evidence]]) if finding else {}
+    evidence = decode_evidence(finding.evidence) if finding else {}
     return {
         spec.name: Verdict(
             row[spec.match],

@@ -54,3 +54,8 @@ def load_stage(name: str) -> Stage:
     """Each stage is the `STAGE` of the module or package that bears its name."""
     stage: Stage = import_module(f"siteproof.tasks.{name}").STAGE
     return stage
+
+
+def data_version_of(specs: Sequence[StageSpec], settings: Settings) -> str:
+    """Also refuses settings that these stages cannot work with."""
+    return "".join(load_stage(spec.name).data_version(settings) for spec in specs)

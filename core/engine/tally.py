@@ -5,11 +5,10 @@ from datetime import UTC, datetime
 import polars as pl
 
 from ...schemas import reasons
-from ...schemas.columns import check_column, origin_column
-from ...schemas.records import Check, Origin
+from ...schemas.columns import check_column
 from ...schemas.settings import Settings
 from ...schemas.stages import REGISTER, STAGES, StageSpec
-from ..cells.merge import has_word, with_fallbacks
+from ..cells.merge import has_word, unless_outdated, with_fallbacks
 from ..sources import source_dates
 from ..store.rows import RunRows
 
@@ -23,20 +22,11 @@ def tally(run: RunRows, settings: Settings) -> None:
         stage: dict(counts.collect(engine="streaming").iter_rows()) for stage, counts in counted.items()
     }
     columns = list(dict.fromkeys(name for spec in specs for name in spec.columns))
-    manifest.filled = (
-        rows.select(_usable(name, run).count() for name in columns).collect(engine="streaming").row(0, named=True)
-    )
+    usable = (unless_outdated(name) if check_column(name) in run.schema else pl.col(name) for name in columns)
+    manifest.filled = rows.select(cells.count() for cells in usable).collect(engine="streaming").row(0, named=True)
     unseen = rows.select(could_not_look(spec).sum().alias(spec.name) for spec in specs).collect(engine="streaming")
     manifest.could_not_look = {stage: count for stage, count in unseen.row(0, named=True).items() if count}
     manifest.source_dates = _dates_used(specs, settings)
-
-
-def _usable(column: str, run: RunRows) -> pl.Expr:
-    """Without the given values that were found outdated and not replaced."""
-    if check_column(column) not in run.schema:
-        return pl.col(column)
-    is_given = pl.col(origin_column(column)).eq_missing(Origin.GIVEN.value)
-    return pl.when(~is_given | pl.col(check_column(column)).ne_missing(Check.OUTDATED.value)).then(column)
 
 
 def could_not_look(spec: StageSpec) -> pl.Expr:

@@ -43,7 +43,7 @@ class History(NamedTuple):
 
 def history_of(settings: Settings, journal: Journal, setup: Setup) -> History:
     recent = journal.manifests(_RUNS_READ)
-    runs = [run for run in recent if _is_telling(run)][:_RUNS_USED]
+    runs = [run for run in recent if _is_representative(run)][:_RUNS_USED]
     first_indexing = min((run.number for run in recent if run.kind == "index"), default=0)
     expected, counted, current = Counter[str](), Counter[str](), settings.without_secrets()
     for run in runs:
@@ -101,7 +101,7 @@ def _setup_of(run: Manifest, today: Setup, first_indexing: int) -> Setup:
     )
 
 
-def _is_telling(run: Manifest) -> bool:
+def _is_representative(run: Manifest) -> bool:
     return run.kind == "enrich" and run.status == "completed" and bool(run.asked) and not run.settings.get("offline")
 
 

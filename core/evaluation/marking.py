@@ -11,7 +11,7 @@ from ...schemas.errors import InputError
 from ...schemas.records import Correction
 from ...schemas.settings import Settings
 from ..cells.corrections import compared_form
-from ..engine.correcting import Word, correct_rows
+from ..engine.correcting import Claim, correct_rows
 from ..store.corrections import corrections_in
 from ..store.journal import Journal
 from ..values.urls import site_url
@@ -48,7 +48,7 @@ def mark(settings: Settings, run_id: str, marks: Sequence[Mark]) -> Scored:
         with changing_review(settings.home, run.manifest) as review:
             kept = {(one.row, one.field): one for one in review.marks}
             in_force = {one.made_at: one for one in corrections_in(journal)}
-            words: dict[tuple[int, str], list[Word]] = {}
+            claims: dict[tuple[int, str], list[Claim]] = {}
             waiting, undone = {}, []
             for one in known:
                 key, (value, reason) = (one.row, one.field), cells[one.row, one.field]
@@ -62,8 +62,8 @@ def mark(settings: Settings, run_id: str, marks: Sequence[Mark]) -> Scored:
                     kept[key] = KeptMark(one.row, one.field, reason, one.is_right, checksum)
                 if one.is_right is False:
                     waiting[one.row, label] = kept[key]
-                    words[one.row, label] = [(one.field, value, True), *([(one.field, typed, False)] if typed else [])]
-            made = correct_rows(settings, run.manifest.run_id, words, undone) if words or undone else {}
+                    claims[one.row, label] = [(one.field, value, True), *([(one.field, typed, False)] if typed else [])]
+            made = correct_rows(settings, run.manifest.run_id, claims, undone) if claims or undone else {}
             for place, corrections in made.items():
                 waiting[place].corrected_at = [one.made_at for one in corrections]
             review.marks, review.sizes = list(kept.values()), review.sizes or _sizes(found)

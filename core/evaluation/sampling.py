@@ -45,8 +45,7 @@ def finished_run(journal: Journal, run_id: str) -> RunRows:
     run = RunRows(journal, journal.manifest(run_id))
     if run.manifest.status == "running":
         raise InputError(f"Run {run.manifest.run_id} is going. Review it when it has ended.")
-    if not run.exist():
-        raise InputError(f"Run {run.manifest.run_id} ({run.manifest.kind}) has no rows on record.")
+    run.check_exist()
     return run
 
 
@@ -94,9 +93,7 @@ def draw(settings: Settings, run_id: str, size: int = 100, seed: int = 0) -> lis
         right_values = {one.made_at: one.value for one in corrections_in(journal) if not one.rejects}
         items = []
         for cells in drawn.iter_rows(named=True):
-            if any(
-                bars_cell(opposition, name, cells[cell]) for name, cell in ((cells["field"], "value"), ("siren",) * 2)
-            ):
+            if bars_cell(opposition, cells["field"], cells["value"]) or bars_cell(opposition, "siren", cells["siren"]):
                 continue
             link, quote = _source_of(cells, redacted_evidence(opposition, _facts(run, cells)))
             mark = marks.get((cells["row"], cells["field"]))

@@ -11,12 +11,12 @@ from ...schemas.stages import REGISTER, groups_of
 from ..cells import corrections
 from ..cells.batch import IS_COMPANY, first_frame
 from ..cells.merge import merge, read_findings
-from ..cells.plan import Plan, open_keys
-from ..engine.stage import load_stage
+from ..cells.plan import open_keys, plans_of
+from ..engine.stage import data_version_of
 from ..store.corrections import corrections_in
 from ..store.identities import company_ids
 from ..store.journal import Journal
-from ..store.redaction import opposed_rows
+from ..store.opposed_rows import opposed_rows
 from ..values.opposition import Opposition
 
 _ROWS_AT_ONCE, _ROWS_SAMPLED = 20_000, 5000
@@ -80,8 +80,8 @@ def workload_of(
 def _questions(
     settings: Settings, journal: Journal, companies: pl.DataFrame, stages: tuple[str, ...], verify: bool, fresh: bool
 ) -> Iterator[pl.DataFrame]:
-    plans = {group: Plan(specs, stages, verify) for group, specs in groups_of(stages).items()}
-    versions = {g: "".join(load_stage(s.name).data_version(settings) for s in plan.specs) for g, plan in plans.items()}
+    plans = plans_of(stages, verify)
+    versions = {group: data_version_of(plan.specs, settings) for group, plan in plans.items()}
     opposition, made = Opposition(settings.home), corrections_in(journal)
     since = time.time() - (0 if fresh else settings.result_days * 86400)
 
@@ -96,7 +96,7 @@ def _questions(
         frame = given if REGISTER.name in stages else identified(given, given)
         for group, plan in plans.items():
             awaits_register = REGISTER.name in stages and REGISTER not in plan.specs
-            planned = plan.apply(frame, bool(opposition) and opposed_rows(opposition, frame), versions[group])
+            planned = plan.apply(frame, opposed_rows(opposition, frame), versions[group])
             # The register's answer will change how the row is described, and so the questions of later stages.
             settled = planned.filter(pl.col(REGISTER.match).is_not_null()) if awaits_register else planned
             known = journal.known_cells(open_keys(settled), _NO_RUN, since)

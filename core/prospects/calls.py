@@ -10,16 +10,16 @@ from ...schemas.call_reasons import CODE_SEPARATOR
 from ...schemas.columns import check_column, match_column, origin_column
 from ...schemas.errors import InputError
 from ...schemas.manifest import Manifest
-from ...schemas.records import Check, Origin
 from ...schemas.settings import Settings
 from ...schemas.stages import DEFAULT_STAGES, STAGES
+from ..cells.merge import unless_outdated
 from ..cells.plan import REGISTER_SILENT
+from ..engine.exporting import credits_of
 from ..lists import CompanyList, read_list, write_list
 from ..proof import reasons as site_reasons
 from ..register.records import BRANCH_CLOSED, CEASED
-from ..sources import credits_for, source_dates
 from ..store.journal import Journal
-from ..store.redaction import bars_cell, opposed_rows, redacted_rows
+from ..store.opposed_rows import holding_opposed, opposed_rows, redacted_rows
 from ..store.rows import RunRows
 from ..values.opposition import Opposition
 from .clients import are_clients
@@ -85,8 +85,7 @@ def call_list(settings: Settings, run_id: str, exclude: Path | pl.DataFrame | Co
             )
         state = run.scan().collect()
     rows, left_out = ranked(state, Opposition(settings.home), clients.companies if clients else None)
-    dates = manifest.source_dates if manifest.finished_at else source_dates(settings)
-    return CallList(rows, left_out, manifest, credits_for(dates))
+    return CallList(rows, left_out, manifest, credits_of(manifest, settings))
 
 
 def write_call_list(calls: CallList, path: Path) -> None:
@@ -100,9 +99,10 @@ def ranked(
     cells = state.select(
         "row", "company_id", *(name if name in state else pl.lit(None, pl.String).alias(name) for name in _READ)
     )
-    is_opposed = _are_opposed(opposition, state)
+    # Whoever asked not to be contacted is left out whole, even if the list itself gave the number or the address.
+    is_opposed = opposed_rows(opposition, state) | holding_opposed(opposition, state, _CONTACTS)
     is_client = are_clients(cells, clients) if clients is not None else False
-    cells = cells.with_columns(*map(_current, _CONTACTS), left_out=_why_left_out(is_opposed, is_client))
+    cells = cells.with_columns(*map(unless_outdated, _CONTACTS), left_out=_why_left_out(is_opposed, is_client))
     has_reason = pl.col("motif_rang").is_not_null()
     reason_count = pl.col("motifs").str.split(CODE_SEPARATOR).list.len().cast(pl.Int32)
     cells = cells.sort(~has_reason, pl.col("telephone").is_null(), "motif_rang", -reason_count, "row")
@@ -125,24 +125,7 @@ def ranked(
     return rows, dict(cells["left_out"].drop_nulls().value_counts(sort=True).iter_rows())
 
 
-def _current(column: str) -> pl.Expr:
-    """A given phone or mailbox that was found outdated, and not replaced, is no use to a caller."""
-    is_outdated = pl.col(check_column(column)).eq_missing(Check.OUTDATED.value)
-    return pl.when(~(is_outdated & pl.col(origin_column(column)).eq_missing(Origin.GIVEN.value))).then(column)
-
-
-def _are_opposed(opposition: Opposition, state: pl.DataFrame) -> pl.Series | bool:
-    """Whoever asked not to be contacted is left out whole, even if the list itself gave the number or the address."""
-    if not opposition:
-        return False
-    flags = opposed_rows(opposition, state)
-    for name in _CONTACTS:
-        barred = [value for value in state[name].drop_nulls().unique() if bars_cell(opposition, name, value)]
-        flags |= state[name].is_in(barred).fill_null(False)
-    return flags
-
-
-def _why_left_out(is_opposed: pl.Series | bool, is_client: pl.Series | bool) -> pl.Expr:
+def _why_left_out(is_opposed: pl.Series, is_client: pl.Series | bool) -> pl.Expr:
     register, presence = pl.col(match_column("sirene")), pl.col(match_column("presence"))
     found_no_site = pl.col("site_web").is_null() & pl.col(match_column("site_finder")).is_in(list(_SEARCHES))
     return (

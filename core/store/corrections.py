@@ -10,8 +10,7 @@ _FIELDS = ", ".join(Correction.__struct_fields__)
 
 def corrections_in(journal: Journal) -> list[Correction]:
     """Oldest first."""
-    with journal.transaction(write=False) as sql:
-        rows = sql.execute(f"SELECT {_FIELDS} FROM corrections ORDER BY id").fetchall()
+    rows = journal.read(f"SELECT {_FIELDS} FROM corrections ORDER BY id")
     return [Correction(id_, as_, name, field, value, bool(no), at) for id_, as_, name, field, value, no, at in rows]
 
 
@@ -23,8 +22,7 @@ def was_ever_corrected(journal: Journal) -> bool:
 
 def corrections_version(journal: Journal) -> str:
     """Changes whenever one is made, undone or passed on to another ID."""
-    with journal.transaction(write=False) as sql:
-        return str(sql.execute("SELECT count(*), max(id), sum(unicode(company_id)) FROM corrections").fetchone())
+    return str(journal.read("SELECT count(*), max(id), sum(unicode(company_id)) FROM corrections")[0])
 
 
 def add_correction(journal: Journal, correction: Correction) -> None:

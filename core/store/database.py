@@ -167,15 +167,13 @@ def _has_later_runs(journal: Journal) -> bool:
     """Then it is their only copy, and must not be rebuilt without them."""
     if not database_path(journal.home).exists():
         return False
-    with attached(journal.home) as database, journal.transaction(write=False) as sql:
-        (last,) = sql.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'runs'").fetchone()
-        later = f"FROM store.attempts WHERE run_number > {last} LIMIT 1"
+    with attached(journal.home) as database:
+        later = f"FROM store.attempts WHERE run_number > {journal.last_run_number()} LIMIT 1"
         return bool(layout.check_version(database) and database.execute(later).fetchall())
 
 
 def _is_behind(journal: Journal) -> bool:
-    path = database_path(journal.home)
-    if not path.exists():
+    if not database_path(journal.home).exists():
         return True
     with attached(journal.home) as database:
         return not layout.is_current(database) or bool(loading.pending(database, journal))
@@ -215,11 +213,10 @@ def _damaged(path: Path, error: duckdb.Error) -> SiteproofError:
 
 
 def _attached_in_place(database: DuckDBPyConnection, path: Path) -> bool:
-    try:
+    with suppress(DatabaseBusyError):
         _attach(database, path, _FOR_WRITING)
-    except DatabaseBusyError:
-        return False
-    return True
+        return True
+    return False
 
 
 def _scratch_path(home: Path) -> Path:

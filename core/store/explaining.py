@@ -15,7 +15,7 @@ from ...schemas.stages import STAGES
 from ..values.text import words
 from .identifiers import identifier_in
 from .layout import quoted
-from .layout.terms import GROUPS, NAME
+from .layout.fragments import GROUPS, NAME
 
 _NO_ANSWER = (reasons.NOT_PROCESSED, reasons.UNDONE)
 _SEARCHED = {

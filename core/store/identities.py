@@ -13,10 +13,10 @@ import msgspec
 import polars as pl
 
 from ..cells.batch import BARE_SITE, IS_COMPANY, description, ids_of, joined, keys_of, plain
+from ..disk.sqlite import AMONG, as_json
 from .journal import Journal
 
 _MOST_CANDIDATES = 20  # a name or a SIREN that so many share tells none of them apart
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Traits(NamedTuple):
@@ -54,8 +54,8 @@ def company_ids(journal: Journal, given: pl.DataFrame, registered: pl.DataFrame,
     with journal.transaction() as sql:
         (found,) = sql.execute(
             f"""SELECT group_concat('{{"key":' || key || ',"id":"' || coalesce(same_as, company_id) || '"}}', char(10))
-                FROM identities JOIN traits USING (company_id) WHERE key {_AMONG}""",
-            (_json(rows["key"].unique().to_list()),),
+                FROM identities JOIN traits USING (company_id) WHERE key {AMONG}""",
+            (as_json(rows["key"].unique().to_list()),),
         ).fetchone()
         schema = {"key": pl.Int64, "id": pl.String}
         known = pl.read_ndjson(found.encode(), schema=schema) if found else pl.DataFrame(schema=schema)
@@ -87,10 +87,6 @@ def _described(rows: pl.DataFrame) -> list[_Row]:
     ))  # fmt: skip
 
 
-def _json(data: object) -> str:
-    return msgspec.json.encode(data).decode()
-
-
 class _Matcher:
     def __init__(self, sql: sqlite3.Connection, rows: list[_Row]) -> None:
         self._sql, self._rows = sql, rows
@@ -98,14 +94,14 @@ class _Matcher:
         self._traits: dict[str, Traits] = {}
         self._same_as: dict[str, str] = {}
         keys = {key for row in rows for key in (row.by_siret, row.by_siren, row.by_name)}
-        for key, id_ in sql.execute(f"SELECT key, company_id FROM identities WHERE key {_AMONG}", (_json(keys),)):
+        for key, id_ in sql.execute(f"SELECT key, company_id FROM identities WHERE key {AMONG}", (as_json(keys),)):
             self._by_key[key].append(id_)
         self._load({id_ for ids in self._by_key.values() for id_ in ids} | {row.listed_id for row in rows})
         self._load(self._same_as.values())
 
     def _load(self, ids: Iterable[str]) -> None:
-        query = f"SELECT company_id, traits, same_as FROM traits WHERE company_id {_AMONG}"
-        for id_, traits, same_as in self._sql.execute(query, (_json(list(ids)),)).fetchall():
+        query = f"SELECT company_id, traits, same_as FROM traits WHERE company_id {AMONG}"
+        for id_, traits, same_as in self._sql.execute(query, (as_json(list(ids)),)).fetchall():
             self._traits[id_] = msgspec.json.decode(traits, type=Traits)
             if same_as:
                 self._same_as[id_] = same_as
@@ -126,9 +122,9 @@ class _Matcher:
                     links.append((key, id_))
         insert = """INSERT OR REPLACE INTO {}
                     SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"""
-        self._sql.execute(insert.format("identities"), (_json(sorted(ids + links)),))
+        self._sql.execute(insert.format("identities"), (as_json(sorted(ids + links)),))
         traits = sorted({id_: self._traits[id_] for _, id_ in ids}.items())
-        self._sql.execute(insert.format("traits (company_id, traits)"), (_json(traits),))
+        self._sql.execute(insert.format("traits (company_id, traits)"), (as_json(traits),))
         return ids
 
     def _id_of(self, row: _Row) -> str:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 
@@ -15,7 +15,7 @@ from ...schemas.errors import InputError, SiteproofError
 from ...schemas.manifest import Manifest
 from ...schemas.records import Evidence
 from ...schemas.stages import STAGES
-from ..disk.sqlite import connect, is_damage
+from ..disk.sqlite import AMONG, as_json, connect, is_damage
 from .run_files import RunFiles
 
 # Append only: step N brings a journal of version N - 1 to version N.
@@ -39,6 +39,9 @@ MIGRATIONS = (
         )""",
     ),
 )
+
+EvidenceByStage = dict[str, list[Evidence]]
+decode_evidence = msgspec.json.Decoder(EvidenceByStage).decode
 
 
 class Finding(msgspec.Struct, array_like=True, gc=False):
@@ -83,8 +86,7 @@ class Journal:
             return last_number(sql, "runs")
 
     def _migrate(self) -> None:
-        with self.transaction(write=False) as sql:
-            (version,) = sql.execute("PRAGMA user_version").fetchone()
+        [(version,)] = self.read("PRAGMA user_version")
         if version > len(MIGRATIONS):
             raise InputError(f"{self.home} was written by a later siteproof. Upgrade, or use another SITEPROOF_HOME.")
         if version < len(MIGRATIONS):
@@ -100,6 +102,10 @@ class Journal:
             self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield self._connection
 
+    def read(self, query: str, *values: object) -> list[Any]:
+        with self.transaction(write=False) as sql:
+            return sql.execute(query, values).fetchall()
+
     def add_findings(self, run: int, findings: Sequence[Finding]) -> None:
         # Rows go in and out as one JSON value: row by row, each step has to win back the interpreter lock.
         with self.transaction() as sql:
@@ -110,7 +116,7 @@ class Journal:
                           json_extract(value, '$[1]'), json_extract(value, '$[2]'), json_extract(value, '$[3]'),
                           json_extract(value, '$[4]')
                    FROM json_each(?)""",
-                (run, time.time(), msgspec.json.encode(findings).decode()),
+                (run, time.time(), as_json(findings)),
             )
 
     def known_cells(self, keys: Sequence[int], run: int, since: float) -> bytes:
@@ -118,21 +124,19 @@ class Journal:
 
         As JSON Lines: their cells, with `key`, `finding` (the ID) and `run`.
         """
-        with self.transaction(write=False) as sql:
-            (lines,) = sql.execute(
-                """SELECT CAST(group_concat('{"key":' || key || ',"finding":' || id || ',"run":' || run || ','
-                                            || substr(cells, 2), char(10)) AS BLOB)
-                   FROM findings  -- by ID, so that the table is read in its own order
-                   WHERE id IN (SELECT id FROM findings WHERE key IN (SELECT value FROM json_each(?)))
-                     AND (run = ? OR (conclusive AND decided_at >= ?))""",
-                (msgspec.json.encode(keys).decode(), run, since),
-            ).fetchone()
+        [(lines,)] = self.read(
+            f"""SELECT CAST(group_concat('{{"key":' || key || ',"finding":' || id || ',"run":' || run || ','
+                                         || substr(cells, 2), char(10)) AS BLOB)
+                FROM findings  -- by ID, so that the table is read in its own order
+                WHERE id IN (SELECT id FROM findings WHERE key {AMONG})
+                  AND (run = ? OR (conclusive AND decided_at >= ?))""",
+            as_json(keys), run, since,
+        )  # fmt: skip
         return bytes(lines or b"")
 
-    def evidence_of(self, finding: int) -> dict[str, list[Evidence]]:
-        with self.transaction(write=False) as sql:
-            row = sql.execute("SELECT evidence FROM findings WHERE id = ?", (finding,)).fetchone()
-        return msgspec.json.decode(row[0], type=dict[str, list[Evidence]]) if row else {}
+    def evidence_of(self, finding: int) -> EvidenceByStage:
+        found = self.read("SELECT evidence FROM findings WHERE id = ?", finding)
+        return decode_evidence(found[0][0]) if found else {}
 
     def next_run_number(self) -> int:
         with self.transaction() as sql:
@@ -140,7 +144,7 @@ class Journal:
 
     def save(self, manifest: Manifest) -> None:
         with self.transaction() as sql:
-            row = (manifest.run_id, msgspec.json.encode(manifest).decode(), manifest.number)
+            row = (manifest.run_id, as_json(manifest), manifest.number)
             sql.execute("UPDATE runs SET run_id = ?, manifest = ? WHERE number = ?", row)
 
     def manifests(self, limit: int = -1) -> list[Manifest]:
@@ -160,17 +164,14 @@ class Journal:
         return self._manifests("run_id = ? ORDER BY number DESC", run_id)
 
     def _manifests(self, condition: str, *values: object) -> list[Manifest]:
-        with self.transaction(write=False) as sql:
-            rows = sql.execute(f"SELECT manifest FROM runs WHERE manifest NOT NULL AND {condition}", values).fetchall()
-        manifests = [msgspec.json.decode(text, type=Manifest) for (text,) in rows]
-        return [self._checked_for_death(manifest) for manifest in manifests]
+        rows = self.read(f"SELECT manifest FROM runs WHERE manifest NOT NULL AND {condition}", *values)
+        return [self._with_true_status(msgspec.json.decode(text, type=Manifest)) for (text,) in rows]
 
-    def _checked_for_death(self, manifest: Manifest) -> Manifest:
+    def _with_true_status(self, manifest: Manifest) -> Manifest:
         if manifest.status != "running" or RunFiles(self.home, manifest.number).is_held():
             return manifest
         # Read again: the run may have ended well since it was read.
-        with self.transaction(write=False) as sql:
-            (text,) = sql.execute("SELECT manifest FROM runs WHERE number = ?", (manifest.number,)).fetchone()
+        [(text,)] = self.read("SELECT manifest FROM runs WHERE number = ?", manifest.number)
         manifest = msgspec.json.decode(text, type=Manifest)
         if manifest.status == "running":
             manifest.status = "interrupted"
@@ -202,8 +203,7 @@ def _completed(sql: sqlite3.Connection, finding: Finding) -> Finding:
         for flag in ("inconclusive", "retry", "withdrawn"):
             if words := [word for word in old_cells.get(flag, "").split() if word.partition(":")[0] == spec.name]:
                 cells[flag] = " ".join([*cells.get(flag, "").split(), *words])
-    texts = [msgspec.json.encode(part).decode() for part in (cells, evidence)]
-    return Finding(finding.key, finding.company_id, True, texts[0], texts[1], decided_at=row[2])
+    return Finding(finding.key, finding.company_id, True, as_json(cells), as_json(evidence), decided_at=row[2])
 
 
 def damaged_journal(home: Path) -> SiteproofError:

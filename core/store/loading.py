@@ -1,6 +1,5 @@
 """Copying what is new from the journal and the run folders into DuckDB. Each step commits with its own bookmark."""
 
-import glob
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,8 +18,8 @@ from ...schemas.records import Origin
 from ...schemas.stages import REGISTER
 from .corrections import corrections_in, corrections_version, was_ever_corrected
 from .journal import Journal
-from .layout import quoted
-from .layout.terms import ROW_COLUMNS
+from .layout import column_types
+from .layout.fragments import ROW_COLUMNS, file_name, json_lines, quoted
 from .loading_sites import has_new_sites, load_sites
 from .run_files import RunFiles
 
@@ -30,6 +29,10 @@ _FINDING_TYPES = """{
     evidence: 'MAP(VARCHAR, STRUCT(kind VARCHAR, value VARCHAR, url VARCHAR, status INTEGER, matched_text VARCHAR,
                                    accepted BOOLEAN, note VARCHAR, observed_at DOUBLE)[])'
 }"""
+_FINDINGS_AS_JSON = """
+    SELECT CAST(group_concat('{"id":' || id || ',"run":' || run || ',"decided_at":' || decided_at
+        || ',"cells":' || cells || ',"evidence":' || evidence || '}' || char(10), '') AS BLOB)
+    FROM findings WHERE id BETWEEN ? AND ?"""
 _CORRECTION_TYPES = """{
     company_id: 'VARCHAR', company: 'VARCHAR', field: 'VARCHAR', value: 'VARCHAR', rejects: 'BOOLEAN', made_at: 'DOUBLE'
 }"""
@@ -48,8 +51,7 @@ class Pending:
 
 def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
     known = database.execute("SELECT run_number, status FROM store.attempts").fetchall()
-    with journal.transaction(write=False) as sql:
-        numbers = {number for (number,) in sql.execute("SELECT number FROM runs WHERE run_id NOT NULL")}
+    numbers = {number for (number,) in journal.read("SELECT number FROM runs WHERE run_id NOT NULL")}
     if not numbers.issuperset(number for number, _ in known):
         raise SiteproofError(f"results.duckdb has runs that the journal in {journal.home} lacks. Move it aside.")
     unsettled = numbers - {number for number, status in known if status != "running"}
@@ -63,8 +65,7 @@ def pending(database: DuckDBPyConnection, journal: Journal) -> Pending:
 
 def _new_findings(database: DuckDBPyConnection, journal: Journal) -> range:
     [(loaded,)] = database.execute("SELECT last_finding FROM store.state").fetchall()
-    with journal.transaction(write=False) as sql:
-        (last,) = sql.execute("SELECT coalesce(max(id), 0) FROM findings").fetchone()
+    [(last,)] = journal.read("SELECT coalesce(max(id), 0) FROM findings")
     return range(loaded + 1, last + 1)
 
 
@@ -109,7 +110,7 @@ def _new_batches(database: DuckDBPyConnection, journal: Journal, manifest: Manif
 
 def _is_readable(database: DuckDBPyConnection, path: Path) -> bool:
     try:
-        database.execute(f"FROM parquet_file_metadata({_file(path)})").fetchall()
+        database.execute(f"FROM parquet_file_metadata({file_name(path)})").fetchall()
     except duckdb.Error:
         return False
     return True
@@ -133,7 +134,7 @@ def _load_corrections(database: DuckDBPyConnection, journal: Journal, scratch: P
         origins = ", ".join(map(origin_column, TRACKED_COLUMNS))
         database.execute(f"""
             INSERT INTO store.corrections SELECT company_id, company, field, value, rejects, {_moment("made_at")}
-            FROM {_json_lines(listed, _CORRECTION_TYPES)};
+            FROM {json_lines(listed, _CORRECTION_TYPES)};
             COPY (FROM store.list_rows WHERE company_id IN (
                 SELECT company_id FROM store.corrections UNION ALL SELECT company_id FROM store.list_rows
                 WHERE rejected IS NOT NULL OR {quoted(Origin.CORRECTED.value)} IN ({origins})))
@@ -143,7 +144,7 @@ def _load_corrections(database: DuckDBPyConnection, journal: Journal, scratch: P
         stays = pl.col(REGISTER.match).ne_missing(reasons.UNDONE)
         rows.with_columns(pl.when(stays).then(pl.col(list(ROW_COLUMNS))).name.keep()).write_parquet(path)
         database.execute(
-            f"INSERT INTO store.corrected_rows FROM read_parquet({_file(path)}, hive_partitioning = false)"
+            f"INSERT INTO store.corrected_rows FROM read_parquet({file_name(path)}, hive_partitioning = false)"
         )
 
 
@@ -151,16 +152,9 @@ def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, l
     path = scratch / "findings.jsonl"
     with path.open("wb") as file:
         for start in range(first, last + 1, 1000):
-            with journal.transaction(write=False) as sql:
-                (lines,) = sql.execute(
-                    """SELECT CAST(group_concat('{"id":' || id || ',"run":' || run || ',"decided_at":' || decided_at
-                           || ',"cells":' || cells || ',"evidence":' || evidence
-                           || '}' || char(10), '') AS BLOB)
-                       FROM findings WHERE id BETWEEN ? AND ?""",
-                    (start, min(start + 999, last)),
-                ).fetchone()
+            [(lines,)] = journal.read(_FINDINGS_AS_JSON, start, min(start + 999, last))
             file.write(lines or b"")
-    source = _json_lines(path, _FINDING_TYPES)
+    source = json_lines(path, _FINDING_TYPES)
     with _transaction(database):
         database.execute(f"""
             INSERT INTO store.findings
@@ -179,10 +173,9 @@ def _load_findings(database: DuckDBPyConnection, journal: Journal, first: int, l
 
 
 def _load_rows(database: DuckDBPyConnection, run: int, batches: dict[int, Path]) -> None:
-    source = (
-        f"read_parquet([{', '.join(map(_file, batches.values()))}], hive_partitioning = false, union_by_name = true)"
-    )
-    columns = [name for name, *_ in database.execute(f"DESCRIBE FROM {source}").fetchall() if name in ROW_COLUMNS]
+    files = ", ".join(map(file_name, batches.values()))
+    source = f"read_parquet([{files}], hive_partitioning = false, union_by_name = true)"
+    columns = [name for name in column_types(database, f"FROM {source}") if name in ROW_COLUMNS]
     if "finding_sites" in columns:  # in format 1, it is also the finding of site_finder
         own = "finding_site_finder" if "finding_site_finder" in columns else "NULL"
         columns = [*(name for name in columns if name != own), f"coalesce({own}, finding_sites) AS finding_site_finder"]
@@ -196,11 +189,10 @@ def _load_rows(database: DuckDBPyConnection, run: int, batches: dict[int, Path])
 def _load_manifests(database: DuckDBPyConnection, manifests: list[Manifest], scratch: Path) -> None:
     path = scratch / "runs.jsonl"
     path.write_bytes(msgspec.json.Encoder().encode_lines([_run_row(manifest) for manifest in manifests]))
-    types = {name: kind for name, kind, *_ in database.execute("DESCRIBE store.attempts").fetchall()}
     with _transaction(database):
         database.execute(f"""
             DELETE FROM store.attempts WHERE run_number IN {[manifest.number for manifest in manifests]};
-            INSERT INTO store.attempts BY NAME FROM {_json_lines(path, str(types))}""")
+            INSERT INTO store.attempts BY NAME FROM {json_lines(path, column_types(database, "store.attempts"))}""")
 
 
 def _run_row(manifest: Manifest) -> dict[str, object]:
@@ -213,14 +205,6 @@ def _run_row(manifest: Manifest) -> dict[str, object]:
         "finished_at": manifest.finished_at and datetime.fromtimestamp(manifest.finished_at, UTC),
         "reasons": [{"stage": stage, "reason": reason, "row_count": rows} for stage, reason, rows in counts],
     }
-
-
-def _file(path: Path) -> str:
-    return quoted(glob.escape(str(path)))
-
-
-def _json_lines(path: Path, types: str) -> str:
-    return f"read_json({_file(path)}, format = 'newline_delimited', columns = {types}, hive_partitioning = false)"
 
 
 def _moment(seconds: str) -> str:

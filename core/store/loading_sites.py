@@ -1,6 +1,5 @@
 """Copying what is new in the site index into DuckDB. The index's modules are slow to load, and most homes have none."""
 
-import glob
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import islice, takewhile
@@ -11,7 +10,8 @@ from duckdb import DuckDBPyConnection
 
 from ...schemas.settings import Settings
 from ..index import index_path
-from .layout import quoted
+from .layout import column_types
+from .layout.fragments import json_lines, quoted
 
 _ROWS_AT_ONCE = 100_000
 
@@ -41,9 +41,7 @@ def load_sites(database: DuckDBPyConnection, home: Path, scratch: Path) -> None:
     if bookmark is None:
         return
     (origin, last), path = bookmark, scratch / "sites.jsonl"
-    types = {name: kind for name, kind, *_ in database.execute("DESCRIBE store.sites").fetchall()}
-    source = f"""read_json({quoted(glob.escape(str(path)))}, format = 'newline_delimited', hive_partitioning = false,
-                           columns = {types | {"read_at": "BIGINT"}})"""
+    source = json_lines(path, column_types(database, "store.sites") | {"read_at": "BIGINT"})
     rows, count = _rows(home, after, last), _ROWS_AT_ONCE
     while count == _ROWS_AT_ONCE:
         count, reached = 0, last

@@ -17,7 +17,8 @@ from duckdb import DuckDBPyConnection
 from ...schemas.columns import INPUT_COLUMNS, output_columns, verification_columns
 from ...schemas.manifest import Manifest
 from ...schemas.stages import READERS, STAGES
-from ..disk.files import replacing
+from ..cells.frames import write_parquet
+from ..disk.sqlite import as_json
 from ..lists import CompanyList, save_list
 from . import database
 from .journal import Journal, last_number
@@ -63,7 +64,7 @@ def recover(journal: Journal) -> None:
             if manifest.status == "running":
                 manifest.status = "interrupted"
                 database.mark_for_rebuilding(home)
-            row = (manifest.number, manifest.run_id, msgspec.json.encode(manifest).decode())
+            row = (manifest.number, manifest.run_id, as_json(manifest))
             sql.execute("INSERT INTO runs VALUES (?, ?, ?)", row)
 
 
@@ -112,7 +113,7 @@ def _finding(row: tuple[Any, ...]) -> tuple[Any, ...]:
     """The database knows which cells a finding wrote. Their values are in the rows."""
     *head, names, inconclusive, evidence = row
     cells = dict.fromkeys(names.split()) | ({"inconclusive": inconclusive.strip()} if inconclusive else {})
-    return (*head, msgspec.json.encode(cells).decode(), evidence)
+    return (*head, as_json(cells), evidence)
 
 
 def _complete_folder(results: DuckDBPyConnection, manifest: Manifest, files: RunFiles) -> None:
@@ -123,10 +124,8 @@ def _complete_folder(results: DuckDBPyConnection, manifest: Manifest, files: Run
     if (files.input.exists() and not missing) or not results.execute(f"{of_run} LIMIT 1").fetchall():
         return
     files.folder.mkdir(parents=True, exist_ok=True)
-    copy, select = (
-        files.folder / "rows.draft",
-        "SELECT (list_row - 1)::UINTEGER AS row, * EXCLUDE (run_number, list_row)",
-    )
+    copy = files.folder / "rows.draft"
+    select = "SELECT (list_row - 1)::UINTEGER AS row, * EXCLUDE (run_number, list_row)"
     results.execute(f"COPY ({select} {of_run}) TO {quoted(copy)} (FORMAT parquet)")
     stored = pl.read_parquet(copy.read_bytes())
     copy.unlink()
@@ -134,11 +133,10 @@ def _complete_folder(results: DuckDBPyConnection, manifest: Manifest, files: Run
     rows = rows.join(stored, "row", "left", maintain_order="left")
     for number in missing:
         if (batch := rows.slice(number * size, size))["company_id"].count():
-            with replacing(files.batch(number)) as path:
-                batch.write_parquet(path)
+            write_parquet(batch, files.batch(number))
     if not files.input.exists():
-        save_list(_list_of(rows), draft := files.input.with_suffix(".draft"))
-        draft.rename(files.input)
+        save_list(_list_of(rows), files.input_draft)
+        files.input_draft.rename(files.input)
 
 
 def _list_of(rows: pl.DataFrame) -> CompanyList:

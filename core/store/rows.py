@@ -24,7 +24,7 @@ from ..values.opposition import Opposition
 from . import version_1
 from .corrections import corrections_in, was_ever_corrected
 from .journal import Journal
-from .redaction import redacted_rows
+from .opposed_rows import redacted_rows
 from .run_files import RunFiles
 
 Batches = dict[int, pl.LazyFrame]
@@ -47,7 +47,7 @@ class RunRows:
     @property
     def listing(self) -> CompanyList:
         if self._listing is None:
-            self._check_exist()
+            self.check_exist()
             with self._explaining_damage(self.files.input):
                 self._listing = load_list(self.files.input)
         return self._listing
@@ -168,7 +168,7 @@ class RunRows:
         if self._listing:
             companies = self._listing.companies.lazy()
         else:
-            self._check_exist()
+            self.check_exist()
             with self._explaining_damage(path := self.files.input / "companies.parquet"):
                 (companies := pl.scan_parquet(path, glob=False, hive_partitioning=False)).collect_schema()
         return companies.slice(number * self.manifest.batch_rows, self.manifest.batch_rows)
@@ -191,7 +191,7 @@ class RunRows:
     def _opposition(self) -> Opposition:
         return Opposition(self._journal.home)
 
-    def _check_exist(self) -> None:
+    def check_exist(self) -> None:
         if not self.exist():
             raise InputError(f"Run {self.manifest.run_id} ({self.manifest.kind}) has no rows on record.")
 

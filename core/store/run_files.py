@@ -13,6 +13,7 @@ class RunFiles:
     def __init__(self, home: Path, number: int) -> None:
         self.folder = home / "runs" / str(number)
         self.input = self.folder / "input"
+        self.input_draft = self.folder / "input.draft"  # a half-written or half-deleted input would not load
         self.worker_log = self.folder / "workers.log"
 
     def batch(self, number: int) -> Path:

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,17 +24,10 @@ from ..identifiers import Identifier, identifier_in, may_be_phone
 from ..journal import Journal
 from ..recovery import recover
 from ..run_files import RunFiles
-from . import findings, pages, runs, selection, sites
+from . import files, findings, pages, runs, selection, sites
 from .plan import Plan, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
-# A new store joins `forget` and `purge` here. It drops the sites in `plan.hosts`, what it got before `plan.before`,
-# and whatever `mentions(plan.opposition, text)`; then `findings.compact` rids a SQLite file of deleted text.
-OTHER_STORES: tuple[Callable[[Plan, Path], object], ...] = (
-    pages.erase_from_logs,
-    findings.erase_from_prefect,
-    sites.erase_from_index,
-)
 
 
 @dataclass(frozen=True)
@@ -72,13 +65,12 @@ def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
     with _only_reading(settings) if dry_run else _without_runs(settings) as (journal, manifests):
         old_runs = [manifest for manifest in manifests if manifest.started_at < plan.before]
         plan.companies = (decided := findings.companies_decided_before(journal, plan.before)).copy()
-        plan.hosts.update(run.name for run in old_runs if run.kind == "audit" and _has_folder(journal, run))
+        audits = (run for run in old_runs if run.kind == "audit")
+        plan.hosts.update(run.name for run in audits if RunFiles(settings.home, run.number).folder.exists())
         for batch in selection.all_batches(journal, old_runs):
             selection.note_companies(plan, batch.who)
-        outcome = selection.complete(plan, journal, manifests)
-        if dry_run:
-            return Erased(len(outcome.going or decided))
-        return _apply(plan, journal, manifests, {}, outcome)
+        selection.complete(plan, journal, manifests)
+        return Erased(len(plan.going or decided)) if dry_run else _apply(plan, journal, manifests, {})
 
 
 def delete_run(settings: Settings, run_id: str) -> None:
@@ -93,10 +85,6 @@ def delete_run(settings: Settings, run_id: str) -> None:
         with journal.transaction() as sql:
             sql.execute("DELETE FROM runs WHERE run_id = ?", (attempts[0].run_id,))
     database.publish(settings.home)
-
-
-def _has_folder(journal: Journal, run: Manifest) -> bool:
-    return RunFiles(journal.home, run.number).folder.exists()
 
 
 def _meanings(value: str, home: Path) -> list[Identifier]:
@@ -122,7 +110,7 @@ def _meanings(value: str, home: Path) -> list[Identifier]:
 def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
     pages.note_cached_sites(plan, journal.home)
     candidates = findings.opposed_findings(plan, journal)
-    named = findings.note_opposed_findings(plan, candidates)
+    findings.note_opposed_findings(plan, candidates)
     if plan.by_siren:
         sites.note_indexed_sites(plan, journal.home)
         findings.expire_unattributed_contacts(journal)
@@ -134,35 +122,28 @@ def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> E
             selection.note_opposed_rows(plan, batch, corrected)
     candidates |= findings.findings_at_opposed_sites(plan, journal)
     findings.note_barred_readings(plan, candidates)
-    outcome = selection.complete(plan, journal, manifests)
+    selection.complete(plan, journal, manifests)
     plan.opposition.add("row", *plan.companies)
-    return _apply(plan, journal, manifests, candidates, outcome, named)
+    return _apply(plan, journal, manifests, candidates)
 
 
-def _apply(
-    plan: Plan,
-    journal: Journal,
-    manifests: list[Manifest],
-    candidates: findings.Candidates,
-    outcome: selection.Outcome,
-    named: set[str] | frozenset[str] = frozenset(),
-) -> Erased:
-    """Old runs go last: they say what has expired, and are needed if this is cut short and run again."""
+def _apply(plan: Plan, journal: Journal, manifests: list[Manifest], candidates: findings.Candidates) -> Erased:
+    """Every store is listed here. Old runs go last: they say what has expired, if this is cut short and run again."""
     home = journal.home
-    page_count, audit_count = pages.erase_from_cache(plan, home), pages.erase_from_audits(plan, home)
-    for erase_from in OTHER_STORES:
-        erase_from(plan, home)
+    page_count, audit_count = pages.erase_from_cache(plan, home), files.erase_from_audits(plan, home)
+    files.erase_from_logs(plan, home)
+    files.erase_from_prefect(plan, home)
+    sites.erase_from_index(plan, home)
     if plan.takes_rows:
         database.mark_for_rebuilding(home)
-    plan.shared_ids = outcome.going & outcome.staying
     recent = [run for run in manifests if run.started_at >= plan.before]
     rows = runs.erase_from_jobs(plan, home) + sum(runs.erase_from_run(plan, journal, run) for run in recent)
-    companies = (plan.companies | outcome.going | named) - outcome.staying
+    companies = (plan.companies | plan.going | plan.named) - plan.staying
     finding_count = findings.erase_from_journal(plan, journal, candidates, companies) if plan.takes_rows else 0
     rows += sum(runs.erase_from_run(plan, journal, run) for run in manifests if run.started_at < plan.before)
     runs.remove_drafts(home)
     database.bring_up_to_date(journal)
-    return Erased(len(outcome.going or companies), rows, finding_count, page_count, audit_count)
+    return Erased(len(plan.going or companies), rows, finding_count, page_count, audit_count)
 
 
 @contextmanager

@@ -1,31 +1,22 @@
-"""Erasing from the journal, and from Prefect's history."""
+"""Erasing from the journal."""
 
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
-from pathlib import Path
 
 import msgspec
 
-from ....schemas.errors import InputError
 from ....schemas.records import Evidence
 from ....schemas.stages import READERS
-from ...disk import sqlite
+from ...disk.sqlite import AMONG, as_json, compact
 from ..identities import Traits
-from ..journal import Journal
+from ..journal import EvidenceByStage, Journal, decode_evidence
 from ..mentions import cut_mentions, mentions, scrubbed, scrubbed_json
 from ..redaction import bars_cell, redacted_cells, redacted_evidence
 from .plan import Plan, bare_host
 from .selection import SITE_STAGES
 
-_Evidence = dict[str, list[Evidence]]
-Candidates = dict[int, tuple[str, dict[str, str | None], _Evidence]]  # by ID: each one's company, cells and evidence
+Candidates = dict[int, tuple[str, dict[str, str | None], EvidenceByStage]]  # by ID: company, cells and evidence
 _CONTACT_READERS = [spec for spec in SITE_STAGES if spec.collects_contacts and spec.group == READERS]
-_AMONG = "IN (SELECT value FROM json_each(?))"
-
-
-def _json(data: object) -> str:
-    return msgspec.json.encode(data).decode()
 
 
 def opposed_findings(plan: Plan, journal: Journal) -> Candidates:
@@ -44,29 +35,27 @@ def findings_at_opposed_sites(plan: Plan, journal: Journal) -> Candidates:
 def _findings_where(journal: Journal, test: Callable[[str, str], bool]) -> Candidates:
     with journal.transaction(write=False) as sql:
         return {
-            id_: (company, msgspec.json.decode(cells), msgspec.json.decode(evidence, type=_Evidence))
+            id_: (company, msgspec.json.decode(cells), decode_evidence(evidence))
             for id_, company, cells, evidence in sql.execute("SELECT id, company_id, cells, evidence FROM findings")
             if test(cells, evidence)
         }
 
 
 def _quotes_a_piece(plan: Plan, evidence: str) -> bool:
-    quotes = (fact.matched_text for facts in msgspec.json.decode(evidence, type=_Evidence).values() for fact in facts)
+    quotes = (fact.matched_text for facts in decode_evidence(evidence).values() for fact in facts)
     return any(any(cut_mentions(plan.opposition, quote)) for quote in quotes if quote)
 
 
 def companies_decided_before(journal: Journal, moment: float) -> set[str]:
-    with journal.transaction(write=False) as sql:
-        return {id_ for (id_,) in sql.execute("SELECT company_id FROM findings WHERE decided_at < ?", (moment,))}
+    return {id_ for (id_,) in journal.read("SELECT DISTINCT company_id FROM findings WHERE decided_at < ?", moment)}
 
 
-def note_opposed_findings(plan: Plan, candidates: Candidates) -> set[str]:
-    """Adds those that name an opposed SIREN, and the sites that gave it as theirs. Returns their company IDs."""
-    companies = set()
+def note_opposed_findings(plan: Plan, candidates: Candidates) -> None:
+    """Adds those that name an opposed SIREN, and the sites that gave it as theirs."""
     for id_, (company, cells, evidence) in candidates.items():
         if any(bars_cell(plan.opposition, name, cells.get(name)) for name in ("siren", "siren_site")):
             plan.findings.add(id_)
-            companies.add(company)
+            plan.named.add(company)
         for fact in (fact for spec in SITE_STAGES for fact in evidence.get(spec.name, ())):
             # A proof quotes the publisher's own number, also where that made the site lose as a candidate.
             if (fact.accepted or fact.kind == "proof") and fact.value and plan.opposition.bars("siren", fact.value):
@@ -75,7 +64,6 @@ def note_opposed_findings(plan: Plan, candidates: Candidates) -> set[str]:
                     plan.findings.add(id_)
         if plan.opposition.bars_host(bare_host(cells.get("site_web")) or "") and "site_finder_match" in cells:
             plan.findings.add(id_)
-    return companies
 
 
 def note_barred_readings(plan: Plan, candidates: Candidates) -> None:
@@ -96,8 +84,8 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, com
     with journal.transaction() as sql:
         companies = companies | _erase_from_traits(plan, sql)
         changed = sql.execute(
-            f"DELETE FROM findings WHERE company_id {_AMONG} OR id {_AMONG} OR decided_at < ?",
-            (_json(companies), _json(plan.findings), plan.before),
+            f"DELETE FROM findings WHERE company_id {AMONG} OR id {AMONG} OR decided_at < ?",
+            (as_json(companies), as_json(plan.findings), plan.before),
         ).rowcount
         for id_, (_, cells, evidence) in candidates.items():
             kept_evidence = {
@@ -107,10 +95,10 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, com
             kept_cells = redacted_cells(plan.opposition, cells, kept_evidence.get("emails", ()))
             if (kept_cells, kept_evidence) != (cells, evidence):
                 left = {name: value for name, value in kept_cells.items() if value or not cells.get(name, True)}
-                row = (_json(left), _json(kept_evidence), id_)
+                row = (as_json(left), as_json(kept_evidence), id_)
                 changed += sql.execute("UPDATE findings SET cells = ?, evidence = ? WHERE id = ?", row).rowcount
         _erase_companies(plan, sql, companies)
-        _scrub_column(plan, sql, "runs", "manifest")
+        scrub_column(plan, sql, "runs", "manifest")
     compact(journal.home / "journal.sqlite")
     return changed
 
@@ -118,12 +106,12 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, com
 def expire_unattributed_contacts(journal: Journal) -> None:
     """Those of companies whose SIREN is not known may be a forgotten one's, so their sites are read again."""
     with journal.transaction() as sql:
-        sql.execute("""
+        sql.execute(f"""
             UPDATE findings SET conclusive = 0
             WHERE conclusive AND json_extract(cells, '$.siren_site') IS NULL
-              AND EXISTS (SELECT 1 FROM json_each(cells) WHERE key IN (SELECT value FROM json_each(?)))
+              AND EXISTS (SELECT 1 FROM json_each(cells) WHERE key {AMONG})
               AND company_id NOT IN (SELECT company_id FROM traits WHERE json_extract(traits, '$[0]') NOT NULL)""",
-            (_json([spec.match for spec in _CONTACT_READERS]),),
+            (as_json([spec.match for spec in _CONTACT_READERS]),),
         )  # fmt: skip
 
 
@@ -136,59 +124,29 @@ def _erase_from_traits(plan: Plan, sql: sqlite3.Connection) -> set[str]:
             companies.add(company)
         elif plan.matches(text):
             kept = [None if mentions(plan.opposition, trait) else trait for trait in traits]
-            sql.execute("UPDATE traits SET traits = ? WHERE company_id = ?", (_json(kept), company))
+            sql.execute("UPDATE traits SET traits = ? WHERE company_id = ?", (as_json(kept), company))
     return companies
 
 
 def _erase_companies(plan: Plan, sql: sqlite3.Connection, companies: set[str]) -> None:
     """Their identities and corrections, and any correction that holds an opposed value."""
-    aliases = sql.execute(f"SELECT company_id FROM traits WHERE same_as {_AMONG}", (_json(companies),))
-    ids = _json(companies.union(alias for (alias,) in aliases))
+    aliases = sql.execute(f"SELECT company_id FROM traits WHERE same_as {AMONG}", (as_json(companies),))
+    ids = as_json(companies.union(alias for (alias,) in aliases))
     for table in ("identities", "traits"):
-        sql.execute(f"DELETE FROM {table} WHERE company_id {_AMONG}", (ids,))
+        sql.execute(f"DELETE FROM {table} WHERE company_id {AMONG}", (ids,))
     corrections = sql.execute("SELECT id, value FROM corrections").fetchall()
-    opposed = _json([id_ for id_, value in corrections if mentions(plan.opposition, value)])
-    sql.execute(
-        f"DELETE FROM corrections WHERE coalesce(listed_as, company_id) {_AMONG} OR id {_AMONG}", (ids, opposed)
-    )
-    _scrub_column(plan, sql, "corrections", "company")
+    opposed = as_json([id_ for id_, value in corrections if mentions(plan.opposition, value)])
+    sql.execute(f"DELETE FROM corrections WHERE coalesce(listed_as, company_id) {AMONG} OR id {AMONG}", (ids, opposed))
+    scrub_column(plan, sql, "corrections", "company")
 
 
-def erase_from_prefect(plan: Plan, home: Path) -> None:
-    """Run names, parameters, logs and artifacts can quote a site or a brief."""
-    if plan.pattern and (path := home / "prefect" / "prefect.db").exists():
-        if sqlite.is_damaged(path):
-            sqlite.delete(path)
-            return
-        with closing(opened(path)) as sql:
-            columns = sql.execute("""
-                SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
-                WHERE t.type = 'table' AND (c.type IN ('JSON', 'TEXT') OR c.type LIKE 'VARCHAR%')""").fetchall()
-            for table, column in columns:
-                _scrub_column(plan, sql, table, column)
-        compact(path)
-
-
-def _scrub_column(plan: Plan, sql: sqlite3.Connection, table: str, column: str) -> None:
+def scrub_column(plan: Plan, sql: sqlite3.Connection, table: str, column: str) -> None:
     texts = sql.execute(f"""SELECT rowid, "{column}" FROM "{table}" WHERE typeof("{column}") = 'text'""")
     for rowid, text in [row for row in texts if plan.matches(row[1])]:
         if text.startswith(("{", "[", '"')) and sql.execute("SELECT json_valid(?)", (text,)).fetchone()[0]:
             data = msgspec.json.decode(text)
-            new = text if (kept := scrubbed_json(plan.opposition, data)) == data else _json(kept)
+            new = text if (kept := scrubbed_json(plan.opposition, data)) == data else as_json(kept)
         else:
             new = scrubbed(plan.opposition, text)
         if new != text:
             sql.execute(f'UPDATE OR REPLACE "{table}" SET "{column}" = ? WHERE rowid = ?', (new, rowid))
-
-
-def opened(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=30, isolation_level=None)
-
-
-def compact(path: Path) -> None:
-    """Deleted text stays in free pages and in the write-ahead log until both are rewritten."""
-    with closing(opened(path)) as sql:
-        sql.execute("VACUUM")
-        is_busy, *_ = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    if is_busy:
-        raise InputError(f"Another program is reading {path}. Close it and run this command again.")

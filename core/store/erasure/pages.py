@@ -1,8 +1,6 @@
-"""Erasing from the page cache, the audits and the logs. Nothing depends on them, so whole sites and files go."""
+"""Erasing from the page cache. Nothing depends on it, so whole sites go."""
 
 import re
-from collections import defaultdict
-from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -13,9 +11,7 @@ from ...extract.identifiers import sirens
 from ...extract.parties import Speaker
 from ...web.cache import cache_path
 from ...web.page import Page
-from ..mentions import mentions
 from ..screening import shows_opposed
-from .findings import compact, opened
 from .plan import Plan, bare_host
 
 _MOST_SEARCHED_BYTES = 200_000_000  # reading more would take many minutes, so such a cache is emptied
@@ -25,14 +21,14 @@ _NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
 
 def note_cached_sites(plan: Plan, home: Path) -> None:
     """Adds the sites that show an opposed value, and those that give an opposed SIREN as their own."""
-    if not (path := _sound_cache(home)):
+    if not sqlite.exists_unless_damaged(path := cache_path(home)):
         return
     # A large cache is emptied anyway, but it may be all that ties a site to a SIREN.
     is_large = path.stat().st_size > _MOST_SEARCHED_BYTES
     numbers = [value.encode() for kind, value in plan.opposition.recognised if kind == "siren"]
     if is_large and not numbers:
         return
-    with closing(opened(path)) as sql:
+    with sqlite.opened(path) as sql:
         for url, headers, body in sql.execute("SELECT url, headers, body FROM pages"):
             try:
                 source = zstandard.decompress(body)
@@ -57,9 +53,9 @@ def _has_digits_of(numbers: list[bytes], source: bytes) -> bool:
 
 def erase_from_cache(plan: Plan, home: Path) -> int:
     """Returns how many pages went."""
-    if not (path := _sound_cache(home)):
+    if not sqlite.exists_unless_damaged(path := cache_path(home)):
         return 0
-    with closing(opened(path)) as sql:
+    with sqlite.opened(path) as sql:
         is_too_big = plan.pattern is not None and path.stat().st_size > _MOST_SEARCHED_BYTES
         drops_searches = bool(plan.companies)  # a search is kept under its query, which is a company's name
         deleted = [
@@ -67,16 +63,10 @@ def erase_from_cache(plan: Plan, home: Path) -> int:
             for rowid, url, at in sql.execute("SELECT rowid, url, fetched_at FROM pages")
             if is_too_big or at < plan.before or _site_of(url) in plan.hosts or (drops_searches and _is_search(url))
         ]
-        sql.execute("DELETE FROM pages WHERE rowid IN (SELECT value FROM json_each(?))", (str(deleted),))
+        sql.execute(f"DELETE FROM pages WHERE rowid {sqlite.AMONG}", (sqlite.as_json(deleted),))
     if deleted or plan.pattern:  # a page that was evicted may still be in the file's free space
-        compact(path)
+        sqlite.compact(path)
     return len(deleted)
-
-
-def _sound_cache(home: Path) -> Path | None:
-    if (path := cache_path(home)).exists() and sqlite.is_damaged(path):
-        sqlite.delete(path)
-    return path if path.exists() else None
 
 
 def _is_search(key: str) -> bool:
@@ -85,35 +75,3 @@ def _is_search(key: str) -> bool:
 
 def _site_of(key: str) -> str | None:
     return key if _is_search(key) else bare_host(key)
-
-
-def erase_from_audits(plan: Plan, home: Path) -> int:
-    """Returns how many dumps and briefs went."""
-    by_site = defaultdict(list)
-    for path in filter(Path.is_file, (home / "audits").rglob("*")):
-        stem = path.name.removesuffix(".manifest.json").removesuffix(".md").removesuffix(".json")
-        by_site[stem.rpartition(".")[0]].append(path)  # without the revision or the language
-    deleted = [
-        path
-        for site, paths in by_site.items()
-        if site in plan.hosts or any(_is_due(plan, path) for path in paths)
-        for path in paths
-    ]
-    for path in deleted:
-        path.unlink()
-    return len(deleted)
-
-
-def erase_from_logs(plan: Plan, home: Path) -> None:
-    """Emptied rather than deleted, since `serve` may have them open."""
-    for pattern in ("runs/*/*.log", "logs/*.log", "prefect/*.log"):
-        for path in home.glob(pattern):
-            if _is_due(plan, path):
-                path.write_bytes(b"")
-
-
-def _is_due(plan: Plan, path: Path) -> bool:
-    if path.stat().st_mtime < plan.before or not plan.pattern:
-        return path.stat().st_mtime < plan.before
-    text = f"{path.name} {path.read_text(errors='replace')}"
-    return plan.matches(text) and mentions(plan.opposition, text.replace("\\n", " "))

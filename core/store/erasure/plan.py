@@ -26,7 +26,9 @@ class Plan:
     sirets: set[str] = field(default_factory=set)  # establishments whose rows go whole
     opposed_sites: set[str] = field(default_factory=set)  # those that give an opposed SIREN as their own
     company_sites: set[str] = field(default_factory=set)  # those of the companies that go
-    shared_ids: set[str] = field(default_factory=set)  # stored for a row that goes and for a namesake that stays
+    going: set[str] = field(default_factory=set)  # the IDs under which the rows that go whole are stored
+    staying: set[str] = field(default_factory=set)  # those of the other rows; a namesake may share one
+    named: set[str] = field(default_factory=set)  # those of the findings that name an opposed SIREN
     findings: set[int] = field(default_factory=set)
     barred_readings: set[int] = field(default_factory=set)  # findings with a contact from a site that is not to be read
     hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go

@@ -10,13 +10,13 @@ import polars as pl
 from ....schemas.columns import output_columns, verification_columns
 from ....schemas.manifest import Manifest
 from ....schemas.stages import STAGES
-from ...disk.files import replacing
+from ...cells.frames import with_rows, write_parquet
 from ...lists import CompanyList, load_list, save_list
 from ...lists.cells import as_text
 from .. import version_1
 from ..journal import Journal
 from ..mentions import ERASED, scrubbed, scrubbed_json
-from ..redaction import redacted_cells, with_rows
+from ..redaction import redacted_cells
 from ..rows import RunRows
 from ..run_files import RunFiles
 from .plan import Plan
@@ -43,8 +43,8 @@ def erase_from_run(plan: Plan, journal: Journal, manifest: Manifest) -> int:
         changed += (differing := int(erased.hash_rows().ne(batch.cells.hash_rows()).sum()))
         # A waiting batch may hold values that the stage it waited for went on to drop.
         if differing or files.waiting_batch(number).exists():
-            with replacing(files.batch(number)) as draft:  # in the format of the run's other batches
-                erased.drop(() if manifest.columns else version_1.STOOD_FOR, strict=False).write_parquet(draft)
+            lacking = () if manifest.columns else version_1.STOOD_FOR  # in the format of the run's other batches
+            write_parquet(erased.drop(lacking, strict=False), files.batch(number))
             files.waiting_batch(number).unlink(missing_ok=True)
     if rows.exist() and plan.takes_rows:
         changed = max(changed, erase_from_list(plan, files.input, blanked))
@@ -53,7 +53,7 @@ def erase_from_run(plan: Plan, journal: Journal, manifest: Manifest) -> int:
 
 def remove_run_folder(files: RunFiles) -> None:
     if files.input.exists():
-        files.input.rename(files.input.with_suffix(".draft"))  # a half-deleted input would not load
+        files.input.rename(files.input_draft)
     _remove(files.folder)
 
 
@@ -67,7 +67,7 @@ def _erased_batch(plan: Plan, batch: Batch) -> pl.DataFrame:
     about = [name for name in batch.cells.columns if name not in ("row", "company_id", "listed_id")]
     whole, id_ = goes_whole(plan, batch), pl.col("company_id")
     # Any other ID will do, so that the views do not say of the namesake that it was erased.
-    own_id = pl.when(pl.lit(whole) & id_.is_in(plan.shared_ids)).then(id_.str.reverse()).otherwise(id_)
+    own_id = pl.when(pl.lit(whole) & id_.is_in(plan.going & plan.staying)).then(id_.str.reverse()).otherwise(id_)
     rows = _blanked(plan, batch.cells.with_columns(own_id), whole, about)
     rows = _blanked(plan, rows, loses_site(plan, batch), [name for name in about if name in _SITE_COLUMNS])
     cells = rows.select(name for name in about if rows[name].dtype == pl.String)

@@ -1,14 +1,15 @@
 """Which rows an erasure takes: whole companies, and what others read from a site that is not to be read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import polars as pl
 
 from ....schemas.manifest import Manifest
 from ....schemas.stages import READERS, STAGES
 from ...cells.batch import IS_COMPANY, first_frame
+from ...cells.frames import passing
 from ...lists.cells import as_text
 from ...values.opposition import Kind
 from ..journal import Journal
@@ -66,32 +67,18 @@ def matching_rows(plan: Plan, frame: pl.DataFrame) -> pl.Series:
     return flags
 
 
-def _where(batch: Batch, column: str, test: Callable[[Any], bool]) -> pl.Expr:
-    return pl.col(column).is_in(list(filter(test, batch.who[column].drop_nulls().unique()))).fill_null(False)
-
-
-def _has_opposed(plan: Plan, batch: Batch, column: str) -> pl.Expr:
-    if not plan.by_siren:
-        return pl.lit(False)
-    return _where(batch, column, lambda siren: plan.opposition.bars("siren", siren))
-
-
-def _at_opposed_site(plan: Plan, batch: Batch) -> pl.Expr:
-    if not plan.opposed_sites:
-        return pl.lit(False)
-    return _where(batch, "site_web", lambda url: key_of_site(url) in plan.opposed_sites)
+def _has_opposed(plan: Plan, sirens: pl.Series) -> pl.Series:
+    return passing(sirens, lambda siren: plan.by_siren and plan.opposition.bars("siren", siren))
 
 
 def note_opposed_rows(plan: Plan, batch: Batch, corrected: set[str]) -> None:
     """Those that show an opposed SIREN, were `corrected` to one, or that an erasure cut short had picked out."""
-    is_its_own = _has_opposed(plan, batch, "siren_site")
-    was_picked = _where(batch, "listed_id", lambda id_: plan.opposition.bars("row", id_))
-    was_picked |= _where(batch, "company_id", corrected.__contains__)
-    opposed = batch.who.filter(
-        _has_opposed(plan, batch, "siren") | (pl.col("siren").is_null() & (is_its_own | was_picked))
-    )
+    who = batch.who
+    is_its_own = _has_opposed(plan, who["siren_site"])
+    was_picked = passing(who["listed_id"], partial(plan.opposition.bars, "row")) | who["company_id"].is_in(corrected)
+    opposed = who.filter(_has_opposed(plan, who["siren"]) | (who["siren"].is_null() & (is_its_own | was_picked)))
     note_companies(plan, opposed)
-    for url in batch.who.filter(is_its_own)["site_web"]:
+    for url in who.filter(is_its_own)["site_web"]:
         plan.add_opposed_site(url)
     plan.company_sites.update(filter(None, map(key_of_site, opposed["site_web"].unique())))
 
@@ -102,44 +89,35 @@ def note_companies(plan: Plan, who: pl.DataFrame) -> None:
 
 
 def goes_whole(plan: Plan, batch: Batch) -> pl.Series:
-    is_named = pl.any_horizontal(_where(batch, column, plan.companies.__contains__) for column in _IDS)
+    who, is_going = batch.who, plan.companies.__contains__
+    is_named = passing(who["listed_id"], is_going) | passing(who["resolved_id"], is_going)
+    if plan.opposed_sites:  # a row that gives only its site
+        is_named |= who["has_no_name"] & passing(who["site_web"], lambda url: key_of_site(url) in plan.opposed_sites)
     if plan.pattern:  # a row with another SIREN is another company, however alike
-        is_only_its_site = pl.col("has_no_name") & _at_opposed_site(plan, batch)
-        is_named = _has_opposed(plan, batch, "siren") | (pl.col("siren").is_null() & (is_named | is_only_its_site))
-    return _flags(batch, is_named | _where(batch, "siret", plan.sirets.__contains__))
+        is_named = _has_opposed(plan, who["siren"]) | (who["siren"].is_null() & is_named)
+    return is_named | passing(who["siret"], plan.sirets.__contains__)
 
 
 def loses_site(plan: Plan, batch: Batch) -> pl.Series:
     """The site of an erased company is taken from a row that has no SIREN to say that it is another's."""
+    who = batch.who
     if not plan.pattern:
-        return _flags(batch, pl.lit(False))
-    is_shared = pl.col("siren").is_null() & _where(
-        batch, "site_web", lambda url: key_of_site(url) in plan.company_sites
-    )
+        return pl.repeat(False, who.height, eager=True)
+    is_shared = who["siren"].is_null() & passing(who["site_web"], lambda url: key_of_site(url) in plan.company_sites)
     # Its own address may only redirect to the site.
-    was_read_there = _READING in batch.who and _where(batch, _READING, plan.barred_readings.__contains__)
-    return _flags(batch, _where(batch, "site_web", plan.bars_site) | is_shared | was_read_there)
+    was_read_there = _READING in who and passing(who[_READING], plan.barred_readings.__contains__)
+    return passing(who["site_web"], plan.bars_site) | is_shared | was_read_there
 
 
-def _flags(batch: Batch, condition: pl.Expr) -> pl.Series:
-    return batch.who.with_columns(flag=condition)["flag"]
-
-
-@dataclass
-class Outcome:
-    going: set[str]  # stored company IDs
-    staying: set[str]
-
-
-def complete(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Outcome:
+def complete(plan: Plan, journal: Journal, manifests: list[Manifest]) -> None:
     """Adds the other IDs, the findings and the sites of the rows picked, until those lead to no further row."""
     while True:
-        outcome, known = Outcome(set(), set()), len(plan.companies) + len(plan.sirets)
+        plan.going, plan.staying, known = set(), set(), len(plan.companies) + len(plan.sirets)
         for batch in all_batches(journal, manifests if plan.takes_rows else []):
             whole = goes_whole(plan, batch)
             gone, stripped = batch.who.filter(whole), batch.who.filter(loses_site(plan, batch))
-            outcome.going.update(gone["company_id"])
-            outcome.staying.update(batch.who.filter(~whole & pl.col("listed_id").is_not_null())["company_id"])
+            plan.going.update(gone["company_id"])
+            plan.staying.update(batch.who.filter(~whole & pl.col("listed_id").is_not_null())["company_id"])
             note_companies(plan, gone)
             for url in gone["site_web"].unique():
                 plan.add_site(url)
@@ -147,7 +125,7 @@ def complete(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Outcome
                 plan.findings.update(gone[spec.finding].drop_nulls())
                 plan.findings.update(stripped[spec.finding].drop_nulls() if spec in SITE_STAGES else ())
         if known == len(plan.companies) + len(plan.sirets):
-            return outcome
+            return
 
 
 def held_as(nine_digits: str, journal: Journal, manifests: list[Manifest]) -> set[Kind]:

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from ...disk.sqlite import compact
 from ...index.entries import Entry
 from ...index.storage import FOR_GOOD, SiteIndex, open_index
 from .. import database
 from ..indexed_sites import entries_giving, text_of, without_opposed
-from .findings import compact
 from .plan import Plan
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from ....schemas.errors import InputError
-from .terms import ROW_COLUMNS
-from .terms import quoted as quoted
+from .fragments import ROW_COLUMNS
+from .fragments import quoted as quoted
 from .views import VIEWS
 
 _HERE = Path(__file__).parent
@@ -42,7 +42,7 @@ def migrate(database: DuckDBPyConnection) -> None:
     database.begin()
     for step in MIGRATIONS[version:]:
         database.execute((_HERE / step).read_text(encoding="utf-8"))
-    present = _columns_of(database, "store.list_rows")
+    present = column_types(database, "store.list_rows")
     for name in (name for name in ROW_COLUMNS if name not in present):
         database.execute(f"ALTER TABLE store.list_rows ADD COLUMN {name} {ROW_COLUMNS[name]}")
     database.execute("CREATE OR REPLACE TABLE store.corrected_rows AS FROM store.list_rows LIMIT 0")
@@ -73,7 +73,7 @@ def _comment(database: DuckDBPyConnection) -> None:
     for table, about in comments["tables"].items():
         statements.append(f"COMMENT ON {'VIEW' if table in VIEWS else 'TABLE'} {table} IS {quoted(about)}")
         known = comments["columns"] | comments.get(table.removeprefix("store."), {})
-        for name in _columns_of(database, table):
+        for name in column_types(database, table):
             if comment := known.get(name) or _generic_comment(name):
                 statements.append(f'COMMENT ON COLUMN {table}."{name}" IS {quoted(comment)}')
     database.execute(";".join(statements))
@@ -91,8 +91,8 @@ def _generic_comment(column: str) -> str | None:
     return None
 
 
-def _columns_of(database: DuckDBPyConnection, table: str) -> list[str]:
-    return [name for name, *_ in database.execute(f"DESCRIBE {table}").fetchall()]
+def column_types(database: DuckDBPyConnection, table: str) -> dict[str, str]:
+    return {name: kind for name, kind, *_ in database.execute(f"DESCRIBE {table}").fetchall()}
 
 
 @cache

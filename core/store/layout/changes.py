@@ -2,7 +2,19 @@
 
 from ....schemas.columns import match_column
 from ....schemas.stages import READERS, STAGES
-from .terms import GROUPS, NAME, WITH_FINDINGS, could_not_look, decided, known_value, path_to, producers, stacked, wrote
+from .fragments import (
+    GROUPS,
+    NAME,
+    WITH_FINDINGS,
+    could_not_look,
+    decided,
+    known_value,
+    looked_all_the_way,
+    path_to,
+    producers,
+    stacked,
+    wrote,
+)
 
 # A field, and what to call its appearing, going and changing.
 _WATCHED = {
@@ -31,7 +43,7 @@ def _observations_of(field: str) -> str:
     was_found = " OR ".join(wrote(stage, "site_web") for stage in producers("site_web"))
     given_site = f"CASE WHEN NOT ({was_found}) THEN {site} END"
     ran = ", ".join(f"r.{match_column(stage)} IS NULL" for stage in path)
-    all_looked = " AND ".join(f"NOT {could_not_look(stage)}" for stage in path)
+    all_looked = looked_all_the_way(stages[-1])
     may_be_absent = "false" if _WATCHED[field][0] is None else decided(path[-1])
     return f"""
         SELECT run_number, company_id, company, siren, '{field}' AS field, value,

@@ -4,7 +4,7 @@ from ....schemas import reasons
 from ....schemas.columns import STAGE_COLUMNS, TRACKED_COLUMNS, match_column, origin_column
 from ....schemas.stages import STAGES, StageSpec
 from .changes import CHANGES
-from .terms import (
+from .fragments import (
     GROUPS,
     NAME,
     WITH_FINDINGS,
@@ -67,10 +67,9 @@ _EVIDENCE = f"""
 
 def _settles(stage: str) -> str:
     """Whether this row's empty cells are news, rather than the lack of it."""
-    path = path_to(stage)
-    all_ran = " AND ".join(f"r.{match_column(step)} IS NOT NULL" for step in path)
+    all_ran = " AND ".join(f"r.{match_column(step)} IS NOT NULL" for step in path_to(stage))
     withheld = among((*reasons.NO_CONTACT, reasons.REJECTED, reasons.WITHDRAWN))
-    return f"({all_ran} AND {looked_all_the_way(stage)}) OR r.{match_column(stage)} {withheld}"
+    return f"({all_ran} AND {decided(stage)} AND {looked_all_the_way(stage)}) OR r.{match_column(stage)} {withheld}"
 
 
 def _latest(column: str, known: str) -> str:

@@ -12,7 +12,8 @@ from siteproof.core.engine.jobs import jobs_of
 from siteproof.core.engine.record import recorded_run
 from siteproof.core.lists import read_list, save_list
 from siteproof.core.store.database import reading
-from siteproof.core.store.redaction import opposed_rows, redacted_verdict
+from siteproof.core.store.opposed_rows import opposed_rows
+from siteproof.core.store.redaction import redacted_verdict
 from siteproof.core.store.rows import RunRows
 from siteproof.core.values.opposition import Opposition
 from siteproof.schemas.manifest import Manifest

@@ -15,7 +15,7 @@ from siteproof.core.store.database import database_path, publish
 from siteproof.core.store.erasure import EXPIRED, delete_run, forget, purge
 from siteproof.core.store.indexed_sites import IndexWriter
 from siteproof.core.store.journal import Journal
-from siteproof.core.store.redaction import redacted_rows
+from siteproof.core.store.opposed_rows import redacted_rows
 from siteproof.core.store.rows import RunRows
 from siteproof.core.values.opposition import Opposition
 from siteproof.core.web.cache import PageCache

@@ -1,7 +1,9 @@
-"""Pieces of SQL that the views share. `r` is a row of a run, and each group's name is its finding."""
+"""Pieces of SQL that the views and the loaders share. `r` is a row of a run, and each group's name is its finding."""
 
+import glob
 from collections.abc import Iterable
 from itertools import takewhile
+from pathlib import Path
 
 from ....schemas import reasons
 from ....schemas.columns import TRACKED_COLUMNS, check_column, origin_column, output_columns
@@ -25,6 +27,14 @@ def among(texts: Iterable[str]) -> str:
 def quoted(text: object) -> str:
     """As an SQL literal, for the statements that take no parameter."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def file_name(path: Path) -> str:
+    return quoted(glob.escape(str(path)))
+
+
+def json_lines(path: Path, types: object) -> str:
+    return f"read_json({file_name(path)}, format = 'newline_delimited', columns = {types}, hive_partitioning = false)"
 
 
 def has(words: str, word: str) -> str:
@@ -58,8 +68,7 @@ def path_to(last: str) -> list[str]:
 
 
 def looked_all_the_way(last: str) -> str:
-    path = path_to(last)
-    return " AND ".join([decided(path[-1]), *(f"NOT {could_not_look(stage)}" for stage in path)])
+    return " AND ".join(f"NOT {could_not_look(stage)}" for stage in path_to(last))
 
 
 def stacked(queries: Iterable[str]) -> str:
