@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from .cells import as_text
 from .header_words import Certainty, named_columns
 from .headers import is_pattern, unique_headers
 from .mapping import OUR_COLUMNS, header_named
@@ -14,6 +15,7 @@ from .notices import about_lines
 IDENTIFYING_COLUMNS = ("nom", "enseigne", "siren", "siret", "site_web")
 HEAD_ROWS = 100  # how far down the header may be
 _TITLE_ROWS = 3
+_NO_FIELDS = str(pl.Struct({}))
 _BARE_COLUMNS = {
     "siret": re.compile(r"[\d\s.]{8,24}|[\d.,]{1,20}E\+\d\d"),
     "site_web": re.compile(r"(?i)https?://\S+|www\.\S+|[\w.-]{1,250}\.(?:fr|com|net|org|eu|uk)/?"),
@@ -36,7 +38,9 @@ class Sheet:
     def of_frame(cls, table: pl.DataFrame) -> "Sheet":
         if any(map(is_pattern, table.columns)):
             table = pl.DataFrame(dict(zip(unique_headers(table.columns), table, strict=True)))
-        return cls(table, pl.int_range(1, table.height + 1, eager=True))
+        # A run keeps its list as Parquet, which holds neither Python objects nor a column of `{}`.
+        unstorable = (cells for cells in table if cells.dtype == pl.Object or _NO_FIELDS in str(cells.dtype))
+        return cls(table.with_columns(list(map(as_text, unstorable))), pl.int_range(1, table.height + 1, eager=True))
 
 
 @dataclass(frozen=True)

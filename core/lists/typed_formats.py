@@ -4,6 +4,7 @@ import codecs
 import io
 import tempfile
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -29,10 +30,16 @@ def read_frame(frame: pl.DataFrame | PandasFrame) -> Sheet:
     # Polars' own conversion needs PyArrow, which pandas does not, and refuses a column that mixes types.
     columns = list(frame.items())
     names = unique_headers([str(name) for name, _ in columns])
-    cells = (
-        pl.Series(column.astype(object).where(column.notna(), None).tolist(), strict=False) for _, column in columns
-    )
+    cells = (_series_of(column.astype(object).where(column.notna(), None).tolist()) for _, column in columns)
     return Sheet.of_frame(pl.DataFrame(dict(zip(names, cells, strict=True))))
+
+
+def _series_of(values: list[object]) -> pl.Series:
+    """Text if they are of several kinds: beside a number, Polars would turn a date into a count of days."""
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) > 1 and (bool in kinds or not all(issubclass(kind, Real) for kind in kinds)):
+        values = [None if value is None else str(value) for value in values]
+    return pl.Series(values, strict=False)
 
 
 def read_parquet(path: Path) -> Sheet:

@@ -79,7 +79,7 @@ def _as_shown(columns: list[pl.Series], sheet: Sheet, display: Display, first_co
         if (on_sheet := first_column + place) in display.texts:
             shown = by_row(display.texts[on_sheet]).alias(text.name)
             if (shown.is_not_null() & shown.ne_missing(text)).any():
-                columns[place] = shown.fill_null(_without_midnight(text))
+                columns[place] = shown.fill_null(_as_date_or_time(text))
         if on_sheet in display.links:
             targets = by_row(display.links[on_sheet])
             if (targets.is_not_null() & _bare_address(targets).ne_missing(_bare_address(text))).any():
@@ -92,7 +92,9 @@ def _bare_address(texts: pl.Series) -> pl.Series:
     return texts.str.to_lowercase().str.replace_all(r"^\s*(?:https?://|mailto:|tel:)?(?:www\.)?|[/\s]+$", "")
 
 
-def _without_midnight(text: pl.Series) -> pl.Series:
+def _as_date_or_time(text: pl.Series) -> pl.Series:
+    """As text, the library gives a time to every date, and a date to every time."""
+    text = text.str.replace(rf"^{_YEAR_OF_A_TIME}-12-31 ([0-9:.]+)$", "$1")
     return text.str.replace(r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$", "$1")
 
 
@@ -100,14 +102,14 @@ def _typed_if_lossless(text: pl.Series, typed: pl.Series) -> pl.Series:
     """The column with its own type, unless that would change a cell."""
     typed = typed.alias(text.name)
     if typed.dtype in (pl.String, pl.Null) or typed.count() != text.count():
-        return _without_midnight(text)
+        return _as_date_or_time(text)
     if typed.dtype.is_float():
         if text.is_in(["true", "false"]).any():
             return text
         is_whole = ((typed == typed.round()) & (typed.abs() < 2**53)).all()
         return typed.cast(pl.Int64) if is_whole else typed
-    if typed.dtype == pl.Datetime and (typed.dt.year() == _YEAR_OF_A_TIME).all():
-        return typed.dt.time()
+    if typed.dtype == pl.Datetime and (is_time := typed.dt.year() == _YEAR_OF_A_TIME).any():
+        return typed.dt.time() if is_time.all() else _as_date_or_time(text)
     if typed.dtype == pl.Datetime and (typed == typed.dt.truncate("1d")).all():
         return typed.dt.date()
     return typed

@@ -1,7 +1,11 @@
+from datetime import date
+from uuid import UUID
+
+import pandas as pd
 import polars as pl
 import pytest
 
-from siteproof.core.lists import read_list
+from siteproof.core.lists import load_list, read_list, save_list
 from siteproof.schemas.columns import INPUT_COLUMNS
 from siteproof.schemas.errors import InputError
 
@@ -184,3 +188,23 @@ def test_a_mapped_header_is_found_under_a_title(tmp_path):
     (path := tmp_path / "list.csv").write_text("Mes clients\nBoîte;Lieu\nLe Zinc;Dijon\n")
     listing = read_list(path, {"nom": "Boîte", "ville": "Lieu"})
     assert listing.companies.select("nom", "ville").rows() == [("Le Zinc", "Dijon")]
+
+
+def test_columns_that_parquet_cannot_hold_are_kept_as_text(read, tmp_path):
+    save_list(read('[{"nom": "A", "extra": {}, "deep": [{"a": {}}]}]', "list.json"), tmp_path / "json")
+    assert load_list(tmp_path / "json").table.rows() == [("A", "{}", '[{"a": {}}]')]
+    save_list(read_list(pd.DataFrame({"nom": ["A"], "id": [UUID(int=1)]})), tmp_path / "frame")
+    assert load_list(tmp_path / "frame").table.rows() == [("A", str(UUID(int=1)))]
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ([date(2020, 1, 2), 15, None], ["2020-01-02", "15", None]),
+        ([True, 15, None], ["True", "15", None]),
+        ([1.5, 15, None], [1.5, 15, None]),
+    ],
+)
+def test_a_pandas_column_of_several_kinds_keeps_each_value(given, kept):
+    frame = pd.DataFrame({"nom": "A", "note": pd.Series(given, dtype=object)})
+    assert read_list(frame).table["note"].to_list() == kept

@@ -1,4 +1,5 @@
 import zipfile
+from datetime import date, time
 
 import pytest
 import xlsxwriter
@@ -67,3 +68,12 @@ def test_a_damaged_file_is_refused_in_our_own_words(tmp_path, name):
     (path := tmp_path / name).write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(InputError, match=r"(save it as XLSX or CSV|objects in UTF-8)\.$"):
         read_list(path)
+
+
+def test_a_time_among_words_or_dates_gains_no_date(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "in.xlsx", {"default_date_format": "dd/mm/yyyy"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["nom", "Ouverture", "Rappel"])
+        sheet.write_row(1, 0, ["A", "fermé", date(2020, 3, 14)])
+        sheet.write_row(2, 0, ["B", time(9, 30), time(14)], book.add_format({"num_format": "hh:mm"}))
+    assert read_list(path).table.rows() == [("A", "fermé", "2020-03-14"), ("B", "09:30:00", "14:00:00")]
