@@ -34,14 +34,8 @@ def create_app(jobs: Jobs, prefect_ui: str, token: str) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="siteproof", version=VERSION, docs_url=None, redoc_url=None)
     app.state.jobs, app.state.prefect_ui = jobs, prefect_ui
-    for routes in (
-        prospects,
-        api,
-        downloads,
-        corrections,
-        reviews,
-        pages,
-    ):  # /api/jobs/prospects before /api/jobs/{kind}
+    # /api/jobs/prospects comes before /api/jobs/{kind}.
+    for routes in (prospects, api, downloads, corrections, reviews, pages):
         app.include_router(routes.router)
     complete_description(app)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))

@@ -80,7 +80,7 @@ class Jobs:
     def latest(self, name: str = "") -> list[Job]:
         """Newest first, whether the API, a schedule or the command line started them."""
         runs = {str(run.id): run for run in self._unsettled_runs()}
-        attempts: dict[str, list[Manifest]] = {id_: [] for id_, run in runs.items() if not _is_completed(run)}
+        attempts = {id_: list[Manifest]() for id_, run in runs.items() if run.state_type is not StateType.COMPLETED}
         for manifest in self.journal.manifests():
             if manifest.kind == "enrich":
                 attempts.setdefault(manifest.run_id, []).append(manifest)
@@ -193,10 +193,6 @@ class Jobs:
         job = job_from(attempts, run, run.created if run else self._created.get(attempts[0].run_id))
         job.cancelling |= any(one.status == "running" and one.number in self._cancelled for one in attempts)
         return job
-
-
-def _is_completed(run: FlowRun) -> bool:
-    return run.state_type is StateType.COMPLETED
 
 
 @contextmanager

@@ -15,12 +15,12 @@ def doctor(*, accuracy: bool = False, sample: int = 200, seed: int = 0) -> int:
         seed: Another number draws another sample.
     """
     if accuracy:
-        from ..accuracy_display import print_accuracy
+        from .accuracy import print_accuracy
 
         return print_accuracy(load_settings(), sample, seed)
-    from .checkup import Health, check_everything
+    from .running import Health, check_everything
 
-    findings = asyncio.run(check_everything(load_settings()))
-    width = max(len(finding.subject) for finding in findings)
-    print_lines(f"{health:<4}  {subject:<{width}}  {detail}" for subject, health, detail in findings)
-    return int(any(finding.health is Health.FAILED for finding in findings))
+    results = asyncio.run(check_everything(load_settings()))
+    width = max(len(result.subject) for result in results)
+    print_lines(f"{health:<4}  {subject:<{width}}  {detail}" for subject, health, detail in results)
+    return int(any(result.health is Health.FAILED for result in results))

@@ -9,6 +9,7 @@ import polars as pl
 from ..matching.names import keys
 from ..matching.places import city_of
 from ..sources.progress import report
+from ..sources.source import Built
 from ..values.text import fold
 from .local import ALL_FRANCE, ESTABLISHMENTS, NAMES, PROSPECTS, WORDS
 from .namesakes import FORGOTTEN_BEFORE
@@ -121,8 +122,7 @@ def _write_words(path: Path, counts: pl.DataFrame) -> None:
         write_sorted_index(path, _text(counts.select(key=key, uses="len").sort("key")))
 
 
-def build_copy(files: Sequence[Path], folder: Path, scratch: Path) -> int:
-    """Returns the number of establishments."""
+def build_copy(files: Sequence[Path], folder: Path, scratch: Path) -> Built:
     buckets, counts, total = scratch / "buckets", scratch / "counts", 0
     for path in (buckets, counts, folder / PROSPECTS):
         path.mkdir()
@@ -146,4 +146,4 @@ def build_copy(files: Sequence[Path], folder: Path, scratch: Path) -> int:
     report("sirene: vocabulary")
     words = pl.scan_parquet(sorted(counts.iterdir()), glob=False).group_by("word").sum()
     _write_words(folder / WORDS, words.collect(engine="streaming"))
-    return total
+    return Built(total)

@@ -1,11 +1,10 @@
 """INSEE's register of companies and establishments, from its two monthly stock files."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from ...schemas.settings import Settings
 from ..sources.download import Downloader
-from ..sources.source import Built, Source
+from ..sources.source import Source
 from .build import build_copy
 
 # Stable links, which redirect to this month's files.
@@ -25,8 +24,4 @@ async def _fetch(download: Downloader) -> list[Path]:
     return [await download.file(url, filename) for filename, url in stock_urls(download.settings).items()]
 
 
-def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:
-    return Built(build_copy(files, folder, scratch))
-
-
-SOURCE = Source(fetch=_fetch, build=_build)
+SOURCE = Source(fetch=_fetch, build=build_copy)

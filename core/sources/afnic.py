@@ -1,5 +1,6 @@
 """The registered .fr names: which guesses exist, and which names hold a word. It cannot tell whose they are."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,17 +15,15 @@ from ...schemas.settings import Settings
 from ..values.text import words
 from ..values.urls import host_of, web_url
 from .copies import Copy, current_copy
-from .source import Built, MissingFileError, Source, recent_months
+from .source import Built, MissingFileError, Source, month_of, recent_months
 
 if TYPE_CHECKING:
     from .download import Downloader
 
 _INDEX = "names.sqlite"
 _NAME, _WITHDRAWN = "Nom de domaine", "Date de retrait du WHOIS"
-_MONTH_IN_FILENAME = re.compile(r"(20\d\d)(0[1-9]|1[0-2])_")
 _DATA_PAGE = "/en/products-and-services/fr-and-associated-services/shared-data-reuse-fr-data/"
 _LINK_TO_LIST = re.compile(r"""href=["']([^"']{0,300}NomsDeDomaineEnPointFr\.zip)""")
-_BATCH = 500  # under SQLite's oldest limit on parameters
 
 # Rows are numbered shortest first, so a search walks the trigram lists in order and stops at its limit.
 # `letters` is set only where it cannot be had from the name, that is for accented names.
@@ -57,12 +56,8 @@ class AfnicIndex:
 
     def exists(self, names: Iterable[str]) -> set[str]:
         """Those of `names` that were registered on the list's date. A missing one may be newer than the list."""
-        asked, found = list(names), set[str]()
-        for start in range(0, len(asked), _BATCH):
-            batch = asked[start : start + _BATCH]
-            query = f"SELECT name FROM names WHERE name IN ({','.join('?' * len(batch))})"
-            found.update(name for (name,) in self._database.execute(query, batch))
-        return found
+        query = "SELECT name FROM json_each(?) AS asked CROSS JOIN names ON name = asked.value"
+        return {name for (name,) in self._database.execute(query, [json.dumps(list(names))])}
 
     def containing(self, word: str | Sequence[str], limit: int = 20) -> list[str]:
         """The names that hold the word, or all the words in any order, shortest first.
@@ -134,8 +129,7 @@ def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:
         database.executescript(_SCHEMA)
         database.executemany("INSERT INTO names VALUES (?, ?)", names.iter_rows())
         database.executescript(f"BEGIN; {_INDEXING} COMMIT;")
-    month = _MONTH_IN_FILENAME.match(files[0].name)
-    return Built(names.height, f"{month[1]}-{month[2]}-01" if month else None)
+    return Built(names.height, month_of(files[0]))
 
 
 def _spellings(name: str) -> tuple[str, str] | None:

@@ -12,7 +12,7 @@ from .download import Downloader
 from .entries import Record
 from .formats import is_json, unpacked
 from .progress import report
-from .source import BadDataError, Built, Source
+from .source import BadDataError, Built, Source, check_complete
 
 _PAGE_ROWS = 1000
 _MOST_PAGES = 1000  # the list takes about 140
@@ -82,8 +82,7 @@ def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:
         page = _decode(path.read_bytes())
         operators.update((operator.id, operator) for operator in page.items)
         total = max(total, page.nb_total)
-    if len(operators) < 0.99 * total:  # the list may change a little while it is paged through
-        raise BadDataError(f"the data is truncated: {len(operators):,} of the {total:,} operators announced")
+    check_complete(len(operators), total, "operators")
     current = list(filter(_is_certified, operators.values()))
     return Built(write_contacts(map(_record, current), folder, len(current)))
 

@@ -1,6 +1,5 @@
 """The Chrome UX Report's origins visited from France, under any suffix. It cannot tell whose they are."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,14 +7,13 @@ from typing import TYPE_CHECKING
 
 from ...schemas.settings import Settings
 from .copies import Copy
-from .source import Built, MissingFileError, Source, recent_months
+from .source import Built, MissingFileError, Source, month_of, recent_months
 
 if TYPE_CHECKING:
     from .download import Downloader
 
 _FILE = "origins.tsv"
 _OVERSEAS = ("re", "gp", "mq", "gf", "yt")  # each has a list of its own
-_MONTH_IN_FILENAME = re.compile(r"(20\d\d)(0[1-9]|1[0-2])\.csv")
 
 
 def ranked_origins(copy: Copy) -> Iterator[tuple[str, int]]:
@@ -56,8 +54,7 @@ def _build(files: Sequence[Path], folder: Path, scratch: Path) -> Built:
     origins.sort("rank", "origin").select("origin", "rank").write_csv(
         folder / _FILE, separator="\t", include_header=False
     )
-    month = _MONTH_IN_FILENAME.search(files[0].name)
-    return Built(origins.height, f"{month[1]}-{month[2]}-01" if month else None)
+    return Built(origins.height, month_of(files[0]))
 
 
 SOURCE = Source(fetch=_fetch, build=_build)

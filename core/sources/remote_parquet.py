@@ -68,7 +68,7 @@ async def fetch_rows(
 ) -> list[Path]:
     """One local file for each row group, with what `keep` leaves of it. Those already there are not fetched again.
 
-    Each remote file is stood in for by a sparse one of the same size, which holds only the ranges fetched.
+    Each remote file has a sparse local copy of the same size, which holds only the ranges fetched.
     """
     groups = []
     for done, file in enumerate(files, 1):
@@ -79,7 +79,7 @@ async def fetch_rows(
         parts.append(download.folder / f"{prefix}-{group.file.version}-{group.first_row}.parquet")
         if not parts[-1].exists():
             await _fill(download, group.file, group.start, group.end)
-            rows = pl.scan_parquet(_stand_in(download, group.file), glob=False, hive_partitioning=False)
+            rows = pl.scan_parquet(_sparse_copy(download, group.file), glob=False, hive_partitioning=False)
             with replacing(parts[-1]) as draft:
                 keep(rows.slice(group.first_row, group.rows)).collect().write_parquet(draft)
         report(f"{download.name}: row groups", len(parts), len(groups))
@@ -88,19 +88,19 @@ async def fetch_rows(
     return parts
 
 
-def _stand_in(download: Downloader, file: RemoteFile) -> Path:
+def _sparse_copy(download: Downloader, file: RemoteFile) -> Path:
     return download.folder / f"{file.version}.sparse"
 
 
 async def _row_groups(download: Downloader, file: RemoteFile, area: Sequence[Box]) -> list[_RowGroup]:
-    _stand_in(download, file).write_bytes(_MAGIC)
+    _sparse_copy(download, file).write_bytes(_MAGIC)
     trailer = await _fill(download, file, max(file.size - 8, 0), file.size)
     footer_start = file.size - 8 - int.from_bytes(trailer[:4], "little")
     if not trailer.endswith(_MAGIC) or footer_start < len(_MAGIC):
         raise BadDataError("a file of the release is truncated, or is not Parquet")
     await _fill(download, file, footer_start, file.size)
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-        found = database.execute(_ROW_GROUPS, [str(_stand_in(download, file))]).fetchall()
+        found = database.execute(_ROW_GROUPS, [str(_sparse_copy(download, file))]).fetchall()
     groups, first_row = [], 0
     for rows, start, end, *bounds in found:
         if any(map(Box(*bounds).touches, area)):
@@ -111,7 +111,7 @@ async def _row_groups(download: Downloader, file: RemoteFile, area: Sequence[Box
 
 async def _fill(download: Downloader, file: RemoteFile, start: int, end: int) -> bytes:
     content = await download.span(file.url, start, end, file.etag)
-    with _stand_in(download, file).open("r+b") as stand_in:
-        stand_in.seek(start)
-        stand_in.write(content)
+    with _sparse_copy(download, file).open("r+b") as sparse:
+        sparse.seek(start)
+        sparse.write(content)
     return content

@@ -12,7 +12,7 @@ from .download import Downloader
 from .entries import Record
 from .formats import is_json, require_columns, unpacked
 from .progress import report
-from .source import BadDataError, Built, Source
+from .source import BadDataError, Built, Source, check_complete
 from .tables import read_table
 
 _PAGE_ROWS = 10_000  # the most that the service allows
@@ -66,9 +66,7 @@ def _lines(files: Sequence[Path], scratch: Path) -> Iterator[pl.DataFrame]:
         else:
             yield read_table(path, scratch, _COLUMNS)
     rows = [msgspec.structs.astuple(line) for page in pages for line in page.results]
-    total = max((page.total or 0 for page in pages), default=0)
-    if len(rows) < 0.99 * total:  # the list may change a little while it is paged through
-        raise BadDataError(f"the data is truncated: {len(rows):,} of the {total:,} rows announced")
+    check_complete(len(rows), max((page.total or 0 for page in pages), default=0), "rows")
     lines = pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row")
     if rows:
         # A key that is missing from every row has been renamed. A handful of rows may simply lack it.

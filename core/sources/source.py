@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -27,6 +28,17 @@ def recent_months() -> list[str]:
     today = datetime.now(UTC)
     months = (divmod(today.year * 12 + today.month - 1 - back, 12) for back in range(13))
     return [f"{year}{month + 1:02}" for year, month in months]
+
+
+def month_of(path: Path) -> str | None:
+    """The first day of the YYYYMM in a monthly list's name."""
+    month = re.search(r"(?<!\d)(20\d\d)(0[1-9]|1[0-2])[_.]", path.name)
+    return f"{month[1]}-{month[2]}-01" if month else None
+
+
+def check_complete(count: int, announced: int, what: str) -> None:
+    if count < 0.99 * announced:  # a list may change a little while it is paged through
+        raise BadDataError(f"the data is truncated: {count:,} of the {announced:,} {what} announced")
 
 
 class Built(NamedTuple):

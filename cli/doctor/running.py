@@ -21,33 +21,36 @@ class Health(StrEnum):
     FAILED = "FAIL"
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     subject: str
     health: Health
     detail: str
 
 
-async def check_everything(settings: Settings) -> list[Finding]:
+async def check_everything(settings: Settings) -> list[CheckResult]:
     try:
         settings.home.mkdir(parents=True, exist_ok=True)
         check_writable(settings.home / "results.duckdb")
     except (OSError, InputError) as error:
-        return [Finding("home", Health.FAILED, f"{error} Set SITEPROOF_HOME to a folder that you can write to.")]
-    findings = [await _run(check) for check in store_checks(settings)]
+        return [CheckResult("home", Health.FAILED, f"{error} Set SITEPROOF_HOME to a folder that you can write to.")]
+    results = [await _run(check) for check in store_checks(settings)]
     if settings.offline:
-        return [*findings, Finding("network", Health.DOUBTFUL, "nothing was tried, because SITEPROOF_OFFLINE is set")]
+        return [
+            *results,
+            CheckResult("network", Health.DOUBTFUL, "nothing was tried, because SITEPROOF_OFFLINE is set"),
+        ]
     async with Web(settings.model_copy(update={"outage_wait_s": 0})) as web:  # no check waits for the network
         # The exits first: a dead one is then resting, and no service is blamed for it.
-        findings += await asyncio.gather(*map(_run, network_checks(web)))
-        findings += await asyncio.gather(*map(_run, [*service_checks(web), *data_set_checks(web)]))
-    return findings
+        results += await asyncio.gather(*map(_run, network_checks(web)))
+        results += await asyncio.gather(*map(_run, [*service_checks(web), *data_set_checks(web)]))
+    return results
 
 
-async def _run(check: Check) -> Finding:
+async def _run(check: Check) -> CheckResult:
     try:
-        return Finding(check.subject, Health.FINE, await check.run())
+        return CheckResult(check.subject, Health.FINE, await check.run())
     except DoubtError as doubt:
-        return Finding(check.subject, Health.DOUBTFUL, str(doubt))
+        return CheckResult(check.subject, Health.DOUBTFUL, str(doubt))
     except SiteproofError as error:
         health = Health.DOUBTFUL if check.optional else Health.FAILED
-        return Finding(check.subject, health, f"{str(error).rstrip('.')}. {check.advice}")
+        return CheckResult(check.subject, health, f"{str(error).rstrip('.')}. {check.advice}")

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ..core.evaluation.accuracy import Accuracy, Outcome, Trial, measure_accuracy
-from ..schemas.records import Verdict
-from ..schemas.settings import Settings
-from .progress import run_progress
-from .terminal import print_lines, table_lines, verdict_lines
+from ...core.evaluation.accuracy import Accuracy, Outcome, Trial, measure_accuracy
+from ...schemas.records import Verdict
+from ...schemas.settings import Settings
+from ..progress import run_progress
+from ..terminal import print_lines, table_lines, verdict_lines
 
 _FACTS_SHOWN = 8
 _CAVEAT = (
