@@ -6,7 +6,7 @@ from ...core.matching.trade_names.matching import bears_name
 from ...core.proof.readable import readable_site
 from ...core.proof.standing import State, domain_standing
 from ...core.values.emails import mail_domain, normal_email
-from ...core.values.hosts import is_webmail, site_key
+from ...core.values.hosts import is_webmail, site_key, site_label
 from ...core.values.text import words
 from ...core.values.urls import domain_of, site_url
 from ...core.web.visit import Visit
@@ -36,6 +36,9 @@ async def check_email(visit: Visit) -> Verdict:
     # Only what is against a joined address matters, so the site is not searched for it.
     check, verdict = (Check.UNVERIFIED, Verdict(JOINED)) if is_joined else await _look_on_site(visit, address)
     verdict.conclusive &= accepts is not None
+    if is_joined:
+        brand = site_label(company.site_web or domain).replace("-", "")
+        verdict.values["email_type"] = mailbox_type(address, brand).value
     if check is Check.CONFIRMED or is_webmail(domain) or await _is_readable_sites(visit, domain):
         return _checked(check, verdict)
     standing = await domain_standing(visit, domain_of(domain))
@@ -89,4 +92,4 @@ def _outdated(address: str, reason: str, evidence: list[Evidence] | None = None)
 
 
 def _checked(check: Check, verdict: Verdict) -> Verdict:
-    return Verdict(verdict.reason, {"email_check": check.value}, verdict.evidence, verdict.conclusive)
+    return Verdict(verdict.reason, verdict.values | {"email_check": check.value}, verdict.evidence, verdict.conclusive)

@@ -1,9 +1,11 @@
 import pytest
 
+from siteproof.core.engine.checking import checked
 from siteproof.core.engine.stage import load_stage
 from siteproof.core.web.visit import Visit
 from siteproof.demo.web import Host
-from siteproof.schemas.records import Company
+from siteproof.schemas.records import Action, Company
+from siteproof.schemas.stages import STAGES
 from tests.core.extract.pages import paths_asked, site
 
 ROW = {"nom": "Menuiserie Martin", "ville": "Tarnos", "code_postal": "40220", "site_web": "martin.fr"}
@@ -30,8 +32,7 @@ def check(made_up_web, on_web):
 
     def run(stage, **cells):
         verdict = on_web(lambda web: load_stage(stage).check(Visit(Company(**ROW | cells), web)))
-        (outcome,) = verdict.values.values()
-        return outcome
+        return verdict.values[f"{STAGES[stage].checks}_check"]
 
     return run
 
@@ -64,6 +65,17 @@ def test_a_joined_address_costs_no_search_of_the_site(check, made_up_web):
     assert check("emails", email="martin40@orange.fr", joined="email") == "unverified"
     assert paths_asked(made_up_web) == []
     assert check("emails", email="paul@ancien.fr", joined="email") == "outdated"
+
+
+@pytest.mark.parametrize(
+    ("address", "kind"),
+    [("martin@martin.fr", "generic"), ("martin40@orange.fr", "webmail"), ("paul@martin.fr", "nominative")],
+)
+@pytest.mark.usefixtures("check")
+def test_a_joined_address_gets_its_type(on_web, address, kind):
+    company = Company(**ROW, email=address, joined="email")
+    verdict = on_web(lambda web: checked(load_stage("emails"), Action.VET, Visit(company, web)))
+    assert verdict.values == {"email_type": kind}
 
 
 @pytest.mark.parametrize(
