@@ -16,6 +16,8 @@ from .deciding import Job, decide_site, decide_table
 
 MAX_IN_FLIGHT = 500
 _ALWAYS_IN_FLIGHT = 32
+# A busy loop that finds many replies at each turn runs the same code on them in a row, which is faster.
+_IN_FLIGHT_WHEN_BUSY = 128
 _TABLE_ROWS_AT_ONCE = 200
 _TICK_S = 0.05
 _GROWTH, _DECAY = 4, 0.98  # of the rows allowed in flight, at each tick
@@ -76,7 +78,8 @@ class WorkerLoop:
         finished, self._finished = self._finished, []
         findings = [finding for task in finished for finding in task.result()]
         self._report(Report(findings, self._web.take_traffic(), self._web.paused, os.getpid()))
-        if has_time and self._web.bytes_in_use() < _MOST_PAGE_BYTES and not self._web.congestion.is_felt():
+        may_grow = has_time or self._allowed < _IN_FLIGHT_WHEN_BUSY
+        if may_grow and self._web.bytes_in_use() < _MOST_PAGE_BYTES and not self._web.congestion.is_felt():
             wanted: float = len(self._in_flight) + _GROWTH
         else:
             wanted = self._allowed * _DECAY

@@ -31,20 +31,20 @@ _AT_SIGNS = {
 }
 # A page with none of these holds no address, and its text is not even extracted.
 _SIGNS_IN_MARKUP = [
-    (key, re.compile(pattern))
+    (key, re.compile(pattern.encode()))
     for key, pattern in (
         ("@", r'@(?!(?:media|font-face|keyframes|import|supports|charset)\s|(?:context|type|id|graph)"|\dx\.)'),
         ("#", r"#(?:0*64|[xX]0*40)"),
         ("%", "%40"),
         ("\\", r"\\u0040"),
         ("&", "&commat;"),
-        *((opening, rf"\{opening} ?(?i:{_SPELLED_AT}|à) ?[\])}}]") for opening in "[({"),
+        *((opening, rf"\{opening} ?(?i:{_SPELLED_AT}|à|À) ?[\])}}]") for opening in "[({"),
         ("mail", r"mail(?:(?<=-cfemail)|(?<=-hidden-mail)|-protection#)"),
         ("robas", "robas"),
         (" dot ", " at "),
     )
 ]
-_MOST_SIGNS, _MARGIN = 2000, 2000  # the margin, in characters, takes in the rest of an address and of its line
+_MOST_SIGNS, _MARGIN = 2000, 2000  # the margin, in bytes, takes in the rest of an address and of its line
 _DOT = re.compile(_SPELLED_DOT)
 _DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}[a-z]{2,24}+")
 _SPELLED_DOMAIN = re.compile(rf" ?(?:[a-z0-9][a-z0-9-]{{0,62}}+(?:\.|{_SPELLED_DOT})){{1,6}}[a-z]{{2,24}}+")
@@ -87,13 +87,13 @@ def addresses_for_choice(page: Page) -> list[Mention]:
     """
     if not (signs := _signs(page)) or page.knows(page_text) or not page.is_html:
         return email_addresses(page)
-    source, footer, footer_at = page.source, None, page.source.rfind("<footer")
+    source, footer, footer_at = page.utf8, None, page.utf8.rfind(b"<footer")
     if signs[-1] > footer_at > 0 and count(source, "<footer") == len(footers := page.tree.tags("footer")):
         source, footer, signs = source[:footer_at], footers[-1], [at for at in signs if at < footer_at]
     if signs and signs[-1] + _MARGIN > len(source) // 2:
         return email_addresses(page)
     # Unlike any other part, the start of a page parses alone as it does in the whole.
-    start = Page(page.url, source[: signs[-1] + _MARGIN].encode(), headers=AS_HTML) if signs else None
+    start = Page(page.url, source[: signs[-1] + _MARGIN], headers=AS_HTML) if signs else None
     text = PageText(
         (visible_text(start.tree) if start else "") + (visible_text(page.tree, footer) if footer else ""), page.url
     )
@@ -106,7 +106,7 @@ def addresses_for_choice(page: Page) -> list[Mention]:
 
 @once_per_page
 def _signs(page: Page) -> list[int]:
-    source = page.source
+    source = page.utf8
     found = (islice(sign.finditer(source), _MOST_SIGNS) for key, sign in _SIGNS_IN_MARKUP if page.holds(key))
     signs = sorted(sign.start() for signs in found for sign in signs)
     return signs if len(signs) < _MOST_SIGNS else [0, len(source) // 2]  # too many to tell where they are
@@ -180,7 +180,7 @@ def _form(text: PageText, page: Page, start: int, end: int) -> str:
 
 @once_per_page
 def _has_encoded_sign(page: Page) -> bool:
-    return "&" in page.source and bool(_ENCODED_SIGN.search(page.source))
+    return page.holds("&") and bool(_ENCODED_SIGN.search(page.source))
 
 
 def _around(text: PageText, at: int, after: int) -> Hit | None:

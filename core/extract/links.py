@@ -23,7 +23,6 @@ _LONGEST_REDIRECT = 600
 class Link(NamedTuple):
     url: str  # http(s), in normal form, without its fragment
     text: str  # what it shows; for an icon, its label, title or image's `alt`
-    in_footer: bool
 
 
 @once_per_page
@@ -37,7 +36,7 @@ def base_url(page: Page) -> str:
 def links(page: Page) -> list[Link]:
     """In page order, with repeats and `onclick` targets. Leaves out `mailto:`, `tel:` and jumps within the page."""
     anchors = both_ends(page.tree.css("a[href], area[href], [onclick]"), MAX_LINKS)
-    base, in_footer, found = base_url(page), _footer_anchors(page), []
+    base, found = base_url(page), []
     for anchor in {anchor.mem_id: anchor for anchor in anchors}.values():
         attributes = anchor.attrs
         href = (attributes.get("href") or "").strip()
@@ -51,7 +50,7 @@ def links(page: Page) -> list[Link]:
         text = text or attributes.get("value")
         if not text and (image := anchor.css_first("img[alt]")):
             text = image.attrs.get("alt")
-        found.append(Link(url, " ".join((text or "")[:400].split()), anchor.mem_id in in_footer))
+        found.append(Link(url, " ".join((text or "")[:400].split())))
     return found
 
 
@@ -75,11 +74,13 @@ def entry_links(page: Page) -> list[str]:
     return urls + (linked if len(linked) <= _MOST_ENTRY_LINKS else [])
 
 
-def _footer_anchors(page: Page) -> set[int]:
-    inside = set[int]()
+@once_per_page
+def footer_urls(page: Page) -> set[str | None]:
+    """Where the links of its footers lead."""
+    targets = set[str]()
     footers = [node for node in page.tree.css(_FOOTERS) if node.tag not in ("html", "body")]
     for footer in both_ends(footers, _MAX_FOOTERS):
         # Themes put classes such as `has-sticky-footer` on what wraps the whole page.
         if footer.tag == "footer" or not footer.css_first("main, h1, footer"):
-            inside.update(anchor.mem_id for anchor in footer.css("a[href]"))
-    return inside
+            targets.update(anchor.attrs.get("href") or "" for anchor in both_ends(footer.css("a[href]"), MAX_LINKS))
+    return {web_url(href.strip(), base_url(page)) for href in targets}

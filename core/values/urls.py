@@ -9,6 +9,7 @@ MAX_URL_LENGTH = 2048
 _split_host = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
+@lru_cache(maxsize=4096)  # a page's address is checked by each layer, and its menu repeats on every page
 def web_url(text: str, base: str | None = None) -> str | None:
     """The normal form of an http(s) URL, without credentials or fragment. None for anything else."""
     try:

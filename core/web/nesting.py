@@ -13,10 +13,10 @@ _HARMLESS_LENGTH = 100_000  # cannot hold enough tags or attributes to take much
 _HARMLESS_TAG_COUNT = 8_000
 _MAX_DEPTH, _MAX_ATTRIBUTES, _MAX_COPIES = 2_000, 2_000, 500_000
 _FORMATTING = ("b", "i", "u", "s", "em", "tt", "big", "code", "font", "nobr", "small", "strike", "strong")
-_FORMATTING_TAG = re.compile(rf"<(?=[bBiIuUsSeEtTcCfFnN])(?i:{'|'.join(_FORMATTING)})[\s/>]")
+_FORMATTING_TAG = re.compile(rf"<(?=[bBiIuUsSeEtTcCfFnN])(?i:{'|'.join(_FORMATTING)})[\s/>]".encode())
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]{0,30})[^<>]{0,200}")
-_LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * _MAX_ATTRIBUTES},}}+")
-_ATTRIBUTE = re.compile(r"""[^\s="'/]++(?:=(?:"[^"]*+"?|'[^']*+'?|\S*+))?""")
+_LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * _MAX_ATTRIBUTES},}}+".encode())
+_ATTRIBUTE = re.compile(rb"""[^\s="'/]++(?:=(?:"[^"]*+"?|'[^']*+'?|\S*+))?""")
 _CLOSE_THEMSELVES = frozenset({
     "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr",
     "p", "li", "td", "th", "tr", "option", "dd", "dt",
@@ -24,7 +24,7 @@ _CLOSE_THEMSELVES = frozenset({
 })  # fmt: skip
 
 
-def parses_in_time(html: str) -> bool:
+def parses_in_time(html: bytes) -> bool:
     tag_count = count(html, "<")
     if len(html) > _HARMLESS_LENGTH and any(map(_has_too_many_attributes, _LONG_TAG.finditer(html))):
         return False
@@ -32,14 +32,14 @@ def parses_in_time(html: str) -> bool:
         return True
     if tag_count <= _HARMLESS_TAG_COUNT and len(_FORMATTING_TAG.findall(html)) * tag_count <= _MAX_COPIES:
         return True
-    return _nests_sanely(html, tag_count)
+    return _nests_sanely(html.decode("latin-1"), tag_count)
 
 
-def _has_too_many_attributes(tag: re.Match[str]) -> bool:
+def _has_too_many_attributes(tag: re.Match[bytes]) -> bool:
     if len(_ATTRIBUTE.findall(tag[0])) <= _MAX_ATTRIBUTES:
         return False
     html, at = tag.string, tag.start()
-    return html.rfind("<script", 0, at) <= html.rfind("</script", 0, at)  # `a<b` in a script opens no tag
+    return html.rfind(b"<script", 0, at) <= html.rfind(b"</script", 0, at)  # `a<b` in a script opens no tag
 
 
 def _nests_sanely(html: str, tag_count: int) -> bool:

@@ -1,6 +1,7 @@
 """A reply from a site, parsed once and shared by every reader."""
 
 import time
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -41,23 +42,32 @@ class Page:
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     @cached_property
+    def _decoded(self) -> tuple[str, str]:
+        return html_to_unicode(self.headers.get("content-type"), self.body)
+
+    @property
     def source(self) -> str:
-        return html_to_unicode(self.headers.get("content-type"), self.body)[1]
+        return self._decoded[1]
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """`source` for native code, which would otherwise encode it again at each call."""
+        return self.body.removeprefix(BOM_UTF8) if self._decoded[0] == "utf-8" else self.source.encode()
 
     def holds(self, text: str) -> bool:
         """As `text in source`, and eight times as fast on a whole page."""
-        return bool(contains(self.source, text))
+        return bool(contains(self.utf8, text))
 
     @cached_property
     def is_html(self) -> bool:
         """False for other types, for binary served as HTML, and for markup built to stall a parser."""
         declared = self.content_type in ("text/html", "application/xhtml+xml", "")
-        return declared and "\0" not in self.source[:1024] and parses_in_time(self.source)
+        return declared and b"\0" not in self.utf8[:1024] and parses_in_time(self.utf8)
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
         """Empty unless `is_html`. Shared, so never modified."""
-        return LexborHTMLParser(self.source if self.is_html else "", options=LexborDocumentOptions.WO_EVENTS)
+        return LexborHTMLParser(self.utf8 if self.is_html else b"", options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def title(self) -> str:

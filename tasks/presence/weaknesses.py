@@ -145,7 +145,7 @@ async def _of_legal_notice(site: Site, company: Company) -> list[Evidence]:
     pages = Pages(site, company, Topic.LEGAL)
     async for page in pages:
         text = page_text(page)
-        if text.has_legal_text or _LEGAL_WORDS.search(text.folded_bytes) or _LEGAL_WORDS.search(page.source.encode()):
+        if text.has_legal_text or _LEGAL_WORDS.search(text.folded_bytes) or _LEGAL_WORDS.search(page.utf8):
             return []
     if not _is_wholly_read(pages):
         return []

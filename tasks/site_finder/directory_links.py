@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from ...core.extract.links import Link, links
+from ...core.extract.links import Link, footer_urls, links
 from ...core.extract.page_kind import PageKind, page_kind
 from ...core.extract.scope import inner_path
 from ...core.matching.trade_names import names_of
@@ -44,7 +44,7 @@ def _sites_on(page: Page, company: Company) -> list[str]:
     is_about_it = any(match_in_text(page.title, name, company) for name in names)
 
     def is_its_link(link: Link, target: str) -> bool:
-        if link.in_footer or listing_kind(host_of(target)) or site_key(target) == site_key(page.url):
+        if link.url in footer_urls(page) or listing_kind(host_of(target)) or site_key(target) == site_key(page.url):
             return False
         is_named = bears_name(target, company) or any(match_in_text(link.text, name, company) for name in names)
         return is_named or (is_about_it and bool(_SAYS_WEBSITE.search(fold(link.text))))

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 
 from ...core.extract.attribution import Speaker, speaker_at
 from ...core.extract.json_ld import organisations, texts_of, types_of
-from ...core.extract.links import Link, links
+from ...core.extract.links import Link, footer_urls, links
 from ...core.extract.page_text import page_text
 from ...core.extract.stack.credits import credits_on
 from ...core.extract.stack.not_builders import is_never_builders_name
@@ -115,13 +115,13 @@ def _addresses(page: Page) -> Iterator[tuple[str, Link | None]]:
     for link in links(page):
         mistyped = _WITHOUT_SCHEME.search(link.url) if host_of(link.url) == page.host else None
         yield (mistyped and web_url(f"https://{mistyped[1]}")) or link.url, link
-    yield from ((url, Link(url, _EMBEDDED, in_footer=False)) for url in _embedded_pages(page))
+    yield from ((url, Link(url, _EMBEDDED)) for url in _embedded_pages(page))
     for thing in organisations(page):
         if "Person" not in types_of(thing):
             yield from ((url, None) for text in texts_of(thing, "sameAs") if (url := web_url(text)))
     if page_text(page).from_scripts:
         in_data = filter(None, map(web_url, _DATA_URL.findall(page.source)[:_MOST_CANDIDATES]))
-        yield from ((url, Link(url, "", in_footer=False)) for url in in_data)
+        yield from ((url, Link(url, "")) for url in in_data)
 
 
 def _embedded_pages(page: Page) -> Iterator[str]:
@@ -200,6 +200,6 @@ def _is_offered_as_own(link: Link, key: str) -> bool:
 
 
 def _rank(candidate: Candidate, likeness: int) -> tuple[int, ...]:
-    in_footer = any(link.in_footer for _, link in candidate.links)
+    in_footer = any(link.url in footer_urls(page) for page, link in candidate.links)
     pages = len({page.url for page, _ in candidate.links})
     return not candidate.profile.is_person, likeness, in_footer, pages, candidate.declared

@@ -10,7 +10,7 @@ from ...values.hosts import site_key
 from ...values.text import fold
 from ...values.urls import host_of, web_url
 from ...web.page import Page, once_per_page
-from ..links import links
+from ..links import footer_urls
 from ..markup import BLOCK_TAGS
 from ..page_text import PageText, Zone, page_text
 from .not_builders import is_never_builders_host
@@ -74,7 +74,7 @@ def _outside_link(anchor: LexborNode, page: Page) -> OutsideLink | None:
     text = " ".join(anchor.text(separator=" ")[:400].split())
     before, after = _beside(anchor, backwards=True), _beside(anchor, backwards=False)
     is_last = len(after) < _CONTEXT // 2 or bool(SMALL_PRINT.search(before) or COPYRIGHT.search(after))
-    at_foot = is_last or any(link.in_footer and link.url == url for link in links(page))
+    at_foot = is_last or url in footer_urls(page)
     if not (at_foot or page_text(page).has_legal_text):
         return None
     return OutsideLink(
