@@ -56,6 +56,7 @@ class PageCache:
         self._barred: set[str] = set()
         self._to_drop: list[str] = []
         self._flushing: asyncio.Task[None] | None = None
+        self._closing = asyncio.Event()
         self._is_damaged = False
         self._open()
 
@@ -119,7 +120,8 @@ class PageCache:
     async def _flush(self) -> None:
         try:
             while self._unwritten or self._to_drop or self._is_damaged:
-                await asyncio.sleep(_FLUSH_S)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._closing.wait(), _FLUSH_S)
                 rows, origins, self._to_drop = list(self._unwritten.values()), self._to_drop, []
                 try:
                     if self._is_damaged:
@@ -161,6 +163,7 @@ class PageCache:
         return bool(must)
 
     async def close(self) -> None:
+        self._closing.set()
         try:
             if self._flushing:
                 await self._flushing

@@ -83,7 +83,7 @@ def _served(home: Path) -> Server | None:
 
 
 def _temporary(home: Path) -> Server:
-    """One for the life of this process. It watches its standard input, so it also ends if we are killed."""
+    """It watches its standard input, so it also ends if we are killed."""
     (home / "prefect").mkdir(parents=True, exist_ok=True)
     auth = f"siteproof:{secrets.token_urlsafe()}"
     environment = os.environ | prefect_environment(home) | {"PREFECT_SERVER_API_AUTH_STRING": auth}
@@ -102,8 +102,10 @@ def _temporary_log(home: Path) -> Path:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
+    assert process.stdin
+    process.stdin.close()
     try:
-        process.communicate(timeout=20)
+        process.wait(20)
     except subprocess.TimeoutExpired:
         process.kill()
 
@@ -145,6 +147,9 @@ def prefect_runtime(settings: Settings) -> Iterator[None]:
                 yield
             finally:
                 _flush()
+                if server.process and server.process.stdin:  # it stops while the command loads its results
+                    _servers.pop(settings.home, None)
+                    server.process.stdin.close()
 
 
 def _wait_until_healthy(server: Server, home: Path) -> None:
