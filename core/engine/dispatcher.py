@@ -56,9 +56,9 @@ class Dispatcher:
         """Returns once each has a finding. `first` puts them ahead of those waiting."""
         keys, stage = {job.key for job in jobs}, jobs[0].table_stage
         with self.changed:
-            self.check()
             jobs = [job for job in jobs if job.key not in self._open]
             self._open |= keys
+            self.check()  # only now, or the rows of a run that has just stopped would count as done
         if stage is None:
             self.site_pool.submit(jobs, first=first)
         elif len(jobs) >= _ROWS_WORTH_THE_POOL and stage.is_processor_bound(self._settings):
