@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,12 +58,21 @@ def launch(
                 name=name,
             ) as run,
             display(run),
-            prefect_runtime(settings),
+            prefect_runtime(settings, while_starting=partial(_get_ready, run)),
         ):
             _run_flow(run, fresh)
     except NothingReachedError as error:
         return run, error
     return run, None
+
+
+def _get_ready(run: "Enrichment") -> None:
+    """What would otherwise be done on one core, once the last row is in."""
+    from ...core.store.database import database_path
+
+    import_module("..enrich", __package__)
+    if not database_path(run.settings.home).exists():
+        run.record.publish()
 
 
 def _run_flow(run: "Enrichment", fresh: bool) -> None:

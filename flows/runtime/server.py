@@ -8,7 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -125,8 +125,11 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def prefect_runtime(settings: Settings) -> Iterator[None]:
-    """Import and call flows inside this block. They report to PREFECT_API_URL, `serve`, or a temporary server."""
+def prefect_runtime(settings: Settings, while_starting: Callable[[], object] = bool) -> Iterator[None]:
+    """Import and call flows inside this block. They report to PREFECT_API_URL, `serve`, or a temporary server.
+
+    `while_starting` is called only if there is a server to wait for.
+    """
     if is_inside_flow():
         yield
         return
@@ -142,6 +145,8 @@ def prefect_runtime(settings: Settings) -> Iterator[None]:
         signal.siginterrupt(signal.SIGINT, True)
         auth = server.auth or PREFECT_API_AUTH_STRING.value()
         with temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: auth}):
+            if server.process:
+                while_starting()
             _wait_until_healthy(server, settings.home)
             try:
                 yield
