@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from stringzilla import count
+from stringzilla import count, find, rfind
 
 from ..values.emails import mail_domain, normal_email
 from ..values.hosts import is_webmail, site_key
@@ -45,6 +45,7 @@ _SIGNS_IN_MARKUP = [
     )
 ]
 _MOST_SIGNS, _MARGIN = 2000, 2000  # the margin, in bytes, takes in the rest of an address and of its line
+_LONGEST_SIGN = 80  # with the name of a domain, between " at " and " dot "
 _DOT = re.compile(_SPELLED_DOT)
 _DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}[a-z]{2,24}+")
 _SPELLED_DOMAIN = re.compile(rf" ?(?:[a-z0-9][a-z0-9-]{{0,62}}+(?:\.|{_SPELLED_DOT})){{1,6}}[a-z]{{2,24}}+")
@@ -106,9 +107,12 @@ def addresses_for_choice(page: Page) -> list[Mention]:
 
 @once_per_page
 def _signs(page: Page) -> list[int]:
-    source = page.utf8
-    found = (islice(sign.finditer(source), _MOST_SIGNS) for key, sign in _SIGNS_IN_MARKUP if page.holds(key))
-    signs = sorted(sign.start() for signs in found for sign in signs)
+    source, signs = page.utf8, list[int]()
+    for key, sign in _SIGNS_IN_MARKUP:
+        if (first := find(source, key)) >= 0:
+            between_keys = sign.finditer(source, max(0, first - _LONGEST_SIGN), rfind(source, key) + _LONGEST_SIGN)
+            signs += (found.start() for found in islice(between_keys, _MOST_SIGNS))
+    signs.sort()
     return signs if len(signs) < _MOST_SIGNS else [0, len(source) // 2]  # too many to tell where they are
 
 

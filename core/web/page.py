@@ -1,7 +1,6 @@
 """A reply from a site, parsed once and shared by every reader."""
 
 import time
-from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -42,17 +41,14 @@ class Page:
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     @cached_property
-    def _decoded(self) -> tuple[str, str]:
-        return html_to_unicode(self.headers.get("content-type"), self.body)
-
-    @property
     def source(self) -> str:
-        return self._decoded[1]
+        return html_to_unicode(self.headers.get("content-type"), self.body)[1]
 
     @cached_property
     def utf8(self) -> bytes:
-        """`source` for native code, which would otherwise encode it again at each call."""
-        return self.body.removeprefix(BOM_UTF8) if self._decoded[0] == "utf-8" else self.source.encode()
+        """`source` for native code. Most pages say that they are in UTF-8 already, and are never decoded."""
+        is_ready = self.headers.get("content-type", "").lower().endswith("charset=utf-8") and self.body[:1].isascii()
+        return self.body if is_ready else self.source.encode()
 
     def holds(self, text: str) -> bool:
         """As `text in source`, and eight times as fast on a whole page."""
