@@ -1,6 +1,8 @@
 """The corrections that people have made, kept in the journal."""
 
-from msgspec.structs import astuple
+from collections import defaultdict
+
+from msgspec.structs import astuple, replace
 
 from ...schemas.records import Correction
 from .journal import Journal, last_number
@@ -12,6 +14,15 @@ def corrections_in(journal: Journal) -> list[Correction]:
     """Oldest first."""
     rows = journal.read(f"SELECT {_FIELDS} FROM corrections ORDER BY id")
     return [Correction(id_, as_, name, field, value, bool(no), at) for id_, as_, name, field, value, no, at in rows]
+
+
+def corrections_for_stored_rows(journal: Journal) -> list[Correction]:
+    """Also under each ID that has since been joined to the company's, which earlier runs still bear."""
+    corrections, former_ids = corrections_in(journal), defaultdict(list)
+    query = "SELECT same_as, company_id FROM traits WHERE same_as IN (SELECT company_id FROM corrections)"
+    for current, former in journal.read(query):
+        former_ids[current].append(former)
+    return corrections + [replace(one, company_id=id_) for one in corrections for id_ in former_ids[one.company_id]]
 
 
 def was_ever_corrected(journal: Journal) -> bool:

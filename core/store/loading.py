@@ -16,7 +16,7 @@ from ...schemas.errors import SiteproofError
 from ...schemas.manifest import Manifest
 from ...schemas.records import Origin
 from ...schemas.stages import REGISTER
-from .corrections import corrections_in, corrections_version, was_ever_corrected
+from .corrections import corrections_for_stored_rows, corrections_in, corrections_version, was_ever_corrected
 from .journal import Journal
 from .layout import column_types
 from .layout.fragments import ROW_COLUMNS, file_name, json_lines, quoted
@@ -130,16 +130,17 @@ def _load_corrections(database: DuckDBPyConnection, journal: Journal, scratch: P
         from ..cells.corrections import in_stored_rows
 
         (listed := scratch / "corrections.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(corrections))
-        path = scratch / "corrected.parquet"
+        path, to_apply = scratch / "corrected.parquet", corrections_for_stored_rows(journal)
+        ids = ", ".join(quoted(one.company_id) for one in to_apply)
         origins = ", ".join(map(origin_column, TRACKED_COLUMNS))
         database.execute(f"""
             INSERT INTO store.corrections SELECT company_id, company, field, value, rejects, {_moment("made_at")}
             FROM {json_lines(listed, _CORRECTION_TYPES)};
             COPY (FROM store.list_rows WHERE company_id IN (
-                SELECT company_id FROM store.corrections UNION ALL SELECT company_id FROM store.list_rows
+                SELECT unnest([{ids}]::VARCHAR[]) UNION ALL SELECT company_id FROM store.list_rows
                 WHERE rejected IS NOT NULL OR {quoted(Origin.CORRECTED.value)} IN ({origins})))
             TO {quoted(path)}""")
-        rows = in_stored_rows(pl.read_parquet(path.read_bytes()), corrections)
+        rows = in_stored_rows(pl.read_parquet(path.read_bytes()), to_apply)
         # A row whose SIREN was taken back is still filed under that company, of which it says nothing.
         stays = pl.col(REGISTER.match).ne_missing(reasons.UNDONE)
         rows.with_columns(pl.when(stays).then(pl.col(list(ROW_COLUMNS))).name.keep()).write_parquet(path)

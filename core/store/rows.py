@@ -22,7 +22,7 @@ from ..cells.plan import open_keys
 from ..lists import CompanyList, load_list
 from ..values.opposition import Opposition
 from . import version_1
-from .corrections import corrections_in, was_ever_corrected
+from .corrections import corrections_for_stored_rows, was_ever_corrected
 from .journal import Journal
 from .opposed_rows import redacted_rows
 from .run_files import RunFiles
@@ -185,7 +185,7 @@ class RunRows:
 
     @cached_property
     def _corrections(self) -> list[Correction] | None:
-        return corrections_in(self._journal) if was_ever_corrected(self._journal) else None
+        return corrections_for_stored_rows(self._journal) if was_ever_corrected(self._journal) else None
 
     @cached_property
     def _opposition(self) -> Opposition:

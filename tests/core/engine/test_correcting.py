@@ -2,7 +2,11 @@ import polars as pl
 import pytest
 
 from siteproof.cli import main
+from siteproof.core.cells.batch import first_frame
 from siteproof.core.engine.correcting import correct
+from siteproof.core.lists import read_list
+from siteproof.core.store.database import publish
+from siteproof.core.store.identities import company_ids
 from siteproof.core.store.journal import Journal
 from siteproof.core.store.rows import RunRows
 from siteproof.demo.web import Host
@@ -63,6 +67,18 @@ def test_a_rejected_site_takes_its_contacts_with_it_until_that_is_undone(setting
 
     assert main(["correct", "Zéphyrin", "--undo"]) == 0
     assert run_list(settings, pl.DataFrame(LISTED), STAGES).output.equals(first.output)
+
+
+def test_a_correction_holds_in_an_old_run_once_its_company_is_known_by_a_siret(settings):
+    first, siret = run_list(settings, pl.DataFrame(LISTED), STAGES), "44306184100047"
+    correct(settings, "Zéphyrin", reject="bonjour@boulangerie-zephyrin.fr")
+    run_list(settings, pl.DataFrame({"siret": [siret]}), "emails")
+    with Journal(settings.home) as journal:  # as when the register ties the name to that SIRET
+        given = first_frame(read_list(pl.DataFrame(LISTED)).companies)
+        company_ids(journal, given, given.with_columns(siret=pl.lit(siret), siren=pl.lit(siret[:9])))
+    publish(settings.home)
+    assert exported(settings, first.manifest)["email"][0] is None
+    assert ask(settings.home, "SELECT email FROM companies WHERE email IS NOT NULL") == []
 
 
 def test_a_given_cell_keeps_its_text_and_the_correction_goes_beside_it(settings):
