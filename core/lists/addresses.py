@@ -16,6 +16,7 @@ _COUNTRY_CODES = {"".join(words(name)): code for code, names in _COUNTRY_NAMES.i
 _UK_POSTCODE = r"[A-Za-z]{1,2}[0-9][A-Za-z0-9]? ?[0-9][A-Za-z]{2}"
 _FRENCH_POSTCODE = r"(?:0[1-9]|[1-9][0-9]) ?[0-9]{3}"
 _POST_BOX = r"(?i)\b(?:B\.? ?P|C\.? ?S|TSA|CIDEX|bo[iî]te postale)\.? ?(?:n° ?)?[0-9]+\b|\bCP ?[0-9]+$"
+_PLOT = r"(?i)(?:^|, ?|[0-9] )(?:lot|parcelle|local|porte|box|app(?:artemen)?t)\.? ?(?:n° ?)?[0-9]+$"
 _COUNTRY_AT_END = r"(?i)(?:, ?| - )(?:france|fr|uk|united kingdom|england|scotland|wales)\.?$"
 _STREET = r"(?i)^(?:rue|route|rte|avenue|av|chemin|boulevard|bd|all[ée]e|impasse|place|voie)\b."
 _TOWN = r"\p{L}[^,;()]*"
@@ -62,7 +63,9 @@ def place_in(addresses: pl.Series, country: pl.Series) -> pl.DataFrame:
     text, postcode, town = pl.col("text"), pl.col("code_postal"), pl.col("ville")
     frame = pl.DataFrame({"text": addresses, "pays": country})
     frame = frame.with_columns(
-        text.str.replace_all(r" ?[#|] ?| / ", ", ").str.replace_all(_POST_BOX, ",").str.replace(_COUNTRY_AT_END, "")
+        text.str.replace_all(r" ?[#|] ?| / ", ", ")
+        .str.replace_all(f"{_POST_BOX}|{_PLOT}", ",")
+        .str.replace(_COUNTRY_AT_END, "")
     )
     french, british = (frame.select(pl.when(pays=known.code).then(text)) for known in (FRANCE, BRITAIN))
     # The last postcode, since a rural house number also has five digits.

@@ -108,6 +108,8 @@ def test_the_place_in_an_address():
         "ZA Nord CS 70001 Brest": (None, None),
         "12500 route de Lyon": (None, None),
         "3 place Eiffel CP 90207": (None, None),
+        "Lot 12345": (None, None),
+        "ZA des Pins, parcelle n° 21000": (None, None),
         "Route du 8 mai 1945": (None, None),
     }
     assert_cleaned("adresse", ["code_postal", "ville"], cases)
