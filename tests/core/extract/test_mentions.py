@@ -10,7 +10,7 @@ from siteproof.core.extract.attribution import Speaker
 from siteproof.core.extract.email_addresses import addresses_for_choice, email_addresses
 from siteproof.core.extract.identifiers import UNLABELLED, sirens
 from siteproof.core.extract.json_ld import json_ld
-from siteproof.core.extract.links import Link, links
+from siteproof.core.extract.links import Link, footer_urls, links
 from siteproof.core.extract.page_text import page_text
 from siteproof.core.extract.phone_numbers import FAX, phone_numbers
 from tests.core.extract.pages import OWN, page_of
@@ -279,10 +279,9 @@ def test_links_are_resolved_as_a_browser_would():
         '<a href="javascript:go()">Go</a><a href="#top">Haut</a>'
         '<div id="footer"><a href="//pixel.fr"><img alt="Pixel"></a></div>'
     )
-    assert links(page_of(html, "/a/b/c")) == [
-        Link("https://martin.fr/%C3%A0%20propos", "À propos", False),
-        Link("https://pixel.fr/", "Pixel", True),
-    ]
+    page = page_of(html, "/a/b/c")
+    assert links(page) == [Link("https://martin.fr/%C3%A0%20propos", "À propos"), Link("https://pixel.fr/", "Pixel")]
+    assert footer_urls(page) == {"https://pixel.fr/"}
 
 
 def test_broken_linked_data_is_repaired():
