@@ -15,6 +15,7 @@ from ....schemas import reasons
 from ....schemas.errors import InputError, SiteproofError
 from ....schemas.manifest import Manifest
 from ....schemas.settings import Settings
+from ...disk.files import replacing
 from ...values.hosts import is_webmail, listing_kind, site_key
 from ...values.opposition import NATIONAL_DIGITS, Kind, Opposition
 from ...values.urls import has_known_suffix, site_url
@@ -108,6 +109,10 @@ def _meanings(value: str, home: Path) -> list[Identifier]:
 
 
 def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
+    # What ties a site to a SIREN may be erased before the rows are, so an erasure that is cut short leaves a note.
+    note = journal.home / "erasing.txt"
+    for site in note.read_text().split() if note.exists() else ():
+        plan.add_opposed_site(site)
     pages.note_cached_sites(plan, journal.home)
     candidates = findings.opposed_findings(plan, journal)
     findings.note_opposed_findings(plan, candidates)
@@ -124,7 +129,11 @@ def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> E
     findings.note_barred_readings(plan, candidates)
     selection.complete(plan, journal, manifests)
     plan.opposition.add("row", *plan.companies)
-    return _apply(plan, journal, manifests, candidates)
+    with replacing(note) as draft:
+        draft.write_text("\n".join(plan.opposed_sites))
+    erased = _apply(plan, journal, manifests, candidates)
+    note.unlink()
+    return erased
 
 
 def _apply(plan: Plan, journal: Journal, manifests: list[Manifest], candidates: findings.Candidates) -> Erased:

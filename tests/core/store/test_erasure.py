@@ -3,6 +3,7 @@ import json
 import os
 import sqlite3
 from contextlib import closing
+from unittest.mock import Mock
 
 import duckdb
 import polars as pl
@@ -271,6 +272,17 @@ def test_a_siren_takes_its_sites_contacts_wherever_the_two_were_tied(home, monke
     forget(Settings(home=home), f"siren {SIREN}")
     assert [row["email"] for row in exported(home, run)] == [None, "atelier@okapi-auto.fr"]
     assert [trace for trace in ("bonjour@", "rue du Four") if trace in everything_in(home)] == []
+
+
+def test_an_erasure_cut_short_still_knows_the_site_that_only_the_index_tied(home, monkeypatch):
+    run = record_run(home, UNIDENTIFIED)
+    tie_in_the_index(home, None)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("siteproof.core.store.erasure.runs.erase_from_jobs", Mock(side_effect=KeyboardInterrupt))
+        forget(Settings(home=home), f"siren {SIREN}")
+    forget(Settings(home=home), f"siren {SIREN}")
+    assert exported(home, run)[0]["email"] is None and "bonjour@" not in everything_in(home)
+    assert not (home / "erasing.txt").exists()
 
 
 @pytest.mark.parametrize("value", ["zephyrin.fr", f"siren {SIREN}"])
