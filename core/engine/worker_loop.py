@@ -22,7 +22,7 @@ _TABLE_ROWS_AT_ONCE = 200
 _TICK_S = 0.05
 _GROWTH, _DECAY = 4, 0.98  # of the rows allowed in flight, at each tick
 _BUSY_CPU_SHARE = 0.85
-_MOST_PAGE_BYTES = 10_000_000
+_MOST_PAGE_BYTES, _MOST_PAGE_BYTES_WHEN_BUSY = 10_000_000, 6_000_000
 
 
 class Report(Struct, array_like=True):
@@ -78,8 +78,8 @@ class WorkerLoop:
         finished, self._finished = self._finished, []
         findings = [finding for task in finished for finding in task.result()]
         self._report(Report(findings, self._web.take_traffic(), self._web.paused, os.getpid()))
-        may_grow = has_time or self._allowed < _IN_FLIGHT_WHEN_BUSY
-        if may_grow and self._web.bytes_in_use() < _MOST_PAGE_BYTES and not self._web.congestion.is_felt():
+        room = _MOST_PAGE_BYTES if has_time else _MOST_PAGE_BYTES_WHEN_BUSY * (self._allowed < _IN_FLIGHT_WHEN_BUSY)
+        if self._web.bytes_in_use() < room and not self._web.congestion.is_felt():
             wanted: float = len(self._in_flight) + _GROWTH
         else:
             wanted = self._allowed * _DECAY
