@@ -35,6 +35,7 @@ _PHONE_AFTER = re.compile(r" ?[(\[](?:tel|telephone|fixe|portable|mobile|standar
 _SERIAL_NUMBER = re.compile(r"(?:n ?[°º]|\bno\b|\bnum(?:ero)?\b|#)[^\n]{0,30}$")
 _LIST_OF = re.compile(r"\b(?:departements?|dept|secteurs?|zones?|interv\w+|tailles?|lignes?|semaines?|les|dans le)\b")
 _SPENT = re.compile(r".*\d\d(?: ?\([a-z.]{3,10}\))?")  # up to an earlier number, and its label
+_ALL_HOURS = re.compile(r"/ ?(?:7|24) (?:[-·] )?$")  # "7j/7", "24/24"
 _DATE_OR_HOURS = re.compile(r"\d\d[./-]\d\d[./-](?:19|20)\d\d\b|\d\d\.\d\d ?- ?\d\d\.\d\d|.*/.* ")
 
 
@@ -64,6 +65,7 @@ def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[in
         plus = "+" if folded[max(0, left - 2) : left].rstrip(" (").endswith("+") else ""
         follows = folded[groups[first - 1][0] : left] if first else ""
         is_set_apart = len(follows) > 4 or (follows.endswith(" · ") and not folded.startswith(" · ", groups[first][1]))
+        is_set_apart = is_set_apart or bool(_ALL_HOURS.search(folded, max(0, left - 8), left))
         may_start = not first or groups[first - 1][1] == taken_to or is_set_apart
         if left < taken_to or not may_start or (folded[left - 1].isalpha() and folded[left - 3 : left] != "tel"):
             continue

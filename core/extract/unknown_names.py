@@ -6,9 +6,7 @@ from itertools import islice
 
 from ...schemas.records import Company
 from ..matching.place_agreement import same_street
-from ..matching.places import postcodes_of
 from ..matching.trade_names import names_of
-from ..matching.trade_names.rarity import is_a_word
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
 from ..values.text import fold, words
@@ -18,26 +16,32 @@ from .addresses import addresses
 from .attribution import Mention, Speaker, Zone
 from .attribution_keywords import cues_in
 from .page_text import PageText, page_text
+from .proper_names import CAPITALISED_WORDS, brand_in, person_in
 from .topics import Topic, scores
 
 # In characters.
 _REACH, _SECTION, _OPENING_OF_A_NOTICE = 220, 600, 300
-_MOST_LOOKED_AT, _SHORTEST_BRAND = 60, 4
-_CAPITALISED = r"[A-ZÀ-Ý][^\W\d]{0,20}(?:['’-][^\W\d]{1,20}){0,2}"
-# The name, then at most a few words about it, a postal address, labels and other contacts.
-_NAME_BEFORE = re.compile(
-    rf"(?<![\w'’.@-])(?P<name>(?:(?:M|Mr|Dr|Me)\. )?{_CAPITALISED}(?: (?:(?:de|du|et|&) )?{_CAPITALISED}){{0,3}}+)"
-    r"(?:(?:,| \(| -| –|\n) ?[^\n\d:.!?\x10]{3,40}?)??(?:[,\n][^\n]{0,50}?\n?\b\d{5} [^\n\d]{2,30}?)??"
-    r"(?i:\x10[^\x11]*(?:\x11|\Z)|[\w.+-]+@[\w.-]+|[^\w\1-\6]|\d|\b(?:t[ée]l(?:[ée]phone)?|e?-?mail|portable|mobile|au|à|par)\b){1,60}+\Z"
+_MOST_LOOKED_AT, _SHORTEST_IN_A_DOMAIN = 60, 4
+# What follows the name on a card: at most a few words about it, a postal address, labels and other contacts.
+_REST_OF_A_CARD = re.compile(
+    r"(?:(?:,| \(| -| –|\n) ?[^\n\d:.!?\x10\1-\6]{3,40}?)??(?:[,\n][^\n]{0,50}?\n?\b\d{5} [^\n\d]{2,30}?)??"
+    r"(?i:\x10[^\x11]*(?:\x11|\Z)|[\w.+-]+@[\w.-]+|[^\w\1-\6]|\d"
+    r"|\b(?:t[ée]l(?:[ée]phone)?|e?-?mail|portable|mobile|au|à|par)\b){1,60}+"
 )
-_CIVILITIES = frozenset({"m", "mr", "mme", "mlle", "monsieur", "madame", "dr", "docteur", "maitre"})
-_CHANNELS = frozenset({"whatsapp", "viber", "instagram", "infos", "resa"})
-_INSIDER = re.compile(
-    r"\b(?:(?:co-?)?gerante?|dirigeante?|direct(?:eur|rice|ion)|president|(?:co-?)?fondat|proprietaire|responsable"
-    r"|secretaire?|secretariat|tresorier|commercial|conseill|associee?|chargee? d|chef d|assistante?|vos hotes"
-    r"|(?:votre|vos|notre|nos) (?!clients?|ami)\w+ ?[:,\n]|je suis|je m'appelle|siret|siren"
-    r"|owner|founder|manager|director)"
+_BEFORE_A_BUSINESS = re.compile(r"(?:^|[:(,.-]|\b(?:chez|par|avec|aupres de|voir|contacte[rz]|appele[rz]))\W*$")
+_PLACES = frozenset({"za", "zi", "zac", "zone", "parc", "residence", "espace", "centre", "salle", "ecole", "lycee"})
+_WE = re.compile(r"\b(?:nous|notre|nos|moi)\b")
+_OUR = re.compile(r"\n\W?(?:votre|vos|notre|nos) (?!clients?|ami)\w+\W*$")  # "Vos hôtes"
+_ROLE = re.compile(
+    r"\b(?:(?:(?:co-?)?(?:gerant|fondat)|dirigeant|direct(?:eur|rice|ion)|president|proprietaire|secretai?r|tresorier)\w*"
+    r"(?P<of> (?:de|du|des|d')\b[^\n,:(]{1,40})?|responsable|commercial|conseiller|associee?\b|chargee? d|chef d"
+    r"|assistante?|je suis|je m'appelle|sire[nt]|owner|founder|manager|director)"
 )
+# What someone is the head of, when it is this company.
+_ITSELF = frozenset({
+    "publication", "redaction", "site", "notre", "entreprise", "societe", "atelier", "agence", "cabinet", "maison",
+    "etablissement", "lieux",
+})  # fmt: skip
 _SECTION_TITLE = re.compile(r"\n[\1-\6]([^\n]{1,80})")
 _WAY_TO_REACH = re.compile(r"\b(?:reserv|rendez-vous|renseignement|equipe|bureau|praticien|booking|team)")
 
@@ -57,37 +61,29 @@ def _unknown_name_at(mention: Mention, page: Page, company: Company) -> int | No
     if mention.position is None or mention.zone not in (Zone.BODY, Zone.LEGAL):
         return None
     text, end = page_text(page), mention.position
-    start = max(0, end - _REACH)
-    while found := _NAME_BEFORE.search(text.text, start, end):
-        if (name := _proper_words(found["name"])) and _stands_for_the_contact(text, found):
+    for found in reversed(list(CAPITALISED_WORDS.finditer(text.text, max(0, end - _REACH), end))):
+        person = person_in(found[0])
+        is_its = _stands_for_the_contact(text, found, end, is_person=bool(person))
+        if is_its and (name := person or brand_in(found[0])):
             return None if _is_tied(name, found.start(), end, page, company) else found.start()
-        start = found.end("name")
     return None
 
 
-def _stands_for_the_contact(text: PageText, found: re.Match[str]) -> bool:
-    """On another line, a name must be a card's first line, and not a street or the end of a sentence."""
-    line_start = text.text.rfind("\n", 0, found.start()) + 1
-    before = words(text.folded[line_start : found.start()])
-    if not vocabulary().ways.isdisjoint([*before[-3:], *words(found["name"])[:1]]):
-        return False
-    return "\n" not in found[0] or not before
+def _stands_for_the_contact(text: PageText, name: re.Match[str], end: int, *, is_person: bool) -> bool:
+    """It opens the contact's card, or is the last person named on its line. A street may have the same name."""
+    before, between = text.before(name.start(), _REACH).rpartition("\n")[2], text.folded[name.end() : end]
 
+    def is_a_card() -> bool:
+        return bool(_REST_OF_A_CARD.fullmatch(text.text, name.end(), end))
 
-def _proper_words(written: str) -> list[str]:
-    """Those of a full name or a brand. A label has none, nor a first name alone, by which only insiders go."""
-    known, spelt = vocabulary(), words(written)
-    if titled := [at for at, word in enumerate(spelt[:-1]) if word in _CIVILITIES]:
-        return [word for word in spelt[titled[0] + 1 :] if word not in known.small | _CIVILITIES]
-    spelt = [word for word in spelt if word not in known.small | known.boundaries | _CHANNELS]
-    if postcodes_of(written):
-        return []
-    for at, word in enumerate(spelt):
-        if word in known.first_names:
-            follows_surname = at and (spelt[at - 1] in known.people or not is_a_word(spelt[at - 1]))
-            return spelt[at - 1 :] if follows_surname else spelt[at:] if spelt[at + 1 :] else []
-    is_coined = any(len(word) >= _SHORTEST_BRAND and not is_a_word(word) for word in spelt)
-    return spelt if is_coined and not any(map(postcodes_of, written.split())) else []
+    if "\n" in between:
+        is_its = not words(before) and is_a_card()
+    elif is_person:
+        is_its = not _WE.search(between)
+    else:
+        is_its = bool(_BEFORE_A_BUSINESS.search(before)) and is_a_card()
+    lead_in = words(re.split("[:,(]", before)[-1])[-3:]
+    return is_its and (vocabulary().ways | _PLACES).isdisjoint([*lead_in, *words(name[0])[:1]])
 
 
 def _is_tied(name: list[str], start: int, end: int, page: Page, company: Company) -> bool:
@@ -97,7 +93,8 @@ def _is_tied(name: list[str], start: int, end: int, page: Page, company: Company
     signature = text.folded.rpartition("©")[2][:80] if "©" in text.folded else ""
     own = {*words(f"{page.title} {signature}"), *(word for known in names_of(company) for word in known.words)}
     label = site_label(page.url)
-    if any(word in own or (len(word) >= _SHORTEST_BRAND and word in label) for word in name):
+    is_its_name = any(word in own or (len(word) >= _SHORTEST_IN_A_DOMAIN and word in label) for word in name)
+    if is_its_name or _OUR.search(text.before(start)):
         return True
     if company.code_postal and any(
         found.postcode == company.code_postal and start < (found.position or 0) < end
@@ -106,15 +103,17 @@ def _is_tied(name: list[str], start: int, end: int, page: Page, company: Company
     ):
         return True
     spelling = re.compile(rf"\b{max(name[-2:], key=len)}\b")
-    return any(_has_a_role(text, said.start()) for said in islice(spelling.finditer(text.folded), 8))
+    return any(_has_a_role(text, said.start(), own) for said in islice(spelling.finditer(text.folded), 8))
 
 
-def _has_a_role(text: PageText, at: int) -> bool:
+def _has_a_role(text: PageText, at: int, own_words: set[str]) -> bool:
     """The name is a main title, or the lines around it or its section's title give it a place in the company."""
     above, _, line = text.before(at, 120).rpartition("\n")
     below = text.folded[at : at + 80].split("\n")[:2]
     around = [above.rpartition("\n")[2], line + below[0], *below[1:]]
-    if line.startswith("\1") or _INSIDER.search("\n".join(around) + "\n"):
+    itself = (own_words | _ITSELF) - vocabulary().small
+    roles = _ROLE.finditer("\n".join(around))
+    if line.startswith("\1") or any(not role["of"] or itself.intersection(words(role["of"])) for role in roles):
         return True
     zone = text.zone_at(at)
     introducing = [line, *([around[0], _section_title(text, at)] if zone is Zone.LEGAL else [])]
