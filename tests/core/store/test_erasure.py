@@ -238,17 +238,17 @@ UNIDENTIFIED = {
 }
 
 
-def tie_in_the_index(home, _):
+def tie_in_the_index(home):
     with IndexWriter(Settings(home=home)) as writer:
         writer.add([pack(entry_of("zephyrin.fr", "Zéphyrin", siren=SIREN))])
 
 
-def tie_in_a_large_cache(home, monkeypatch):
-    monkeypatch.setattr("siteproof.core.store.erasure.pages._MOST_SEARCHED_BYTES", 0)
+def tie_in_a_large_cache(home):
     cache_pages(home, {"https://zephyrin.fr/mentions-legales": NOTICE})
+    os.truncate(home / "pages.sqlite", 300_000_000)
 
 
-def tie_in_a_namesakes_search(home, _):
+def tie_in_a_namesakes_search(home):
     lost = Evidence("proof", SIREN, "https://zephyrin.fr/mentions", 200, f"SIREN {SIREN}", accepted=False)
     address = Evidence("proof", None, "https://zephyrin.fr/", 200, "3 rue du Four", accepted=False)
     table = {"nom": ["Boulangerie Zéphyrin"], "ville": ["Lille"]}
@@ -257,7 +257,7 @@ def tie_in_a_namesakes_search(home, _):
     )
 
 
-def tie_in_a_correction(home, _):
+def tie_in_a_correction(home):
     [(company_id,)] = ask(home, "SELECT company_id FROM companies WHERE ville = 'Dax'")
     with Journal(home) as journal:
         add_correction(journal, Correction(company_id, "0123", "Boulangerie Zéphyrin", "siren", SIREN, False, 0.0))
@@ -266,9 +266,9 @@ def tie_in_a_correction(home, _):
 @pytest.mark.parametrize(
     "tie", [tie_in_the_index, tie_in_a_large_cache, tie_in_a_namesakes_search, tie_in_a_correction]
 )
-def test_a_siren_takes_its_sites_contacts_wherever_the_two_were_tied(home, monkeypatch, tie):
+def test_a_siren_takes_its_sites_contacts_wherever_the_two_were_tied(home, tie):
     run = record_run(home, UNIDENTIFIED)
-    tie(home, monkeypatch)
+    tie(home)
     forget(Settings(home=home), f"siren {SIREN}")
     assert [row["email"] for row in exported(home, run)] == [None, "atelier@okapi-auto.fr"]
     assert [trace for trace in ("bonjour@", "rue du Four") if trace in everything_in(home)] == []
@@ -276,7 +276,7 @@ def test_a_siren_takes_its_sites_contacts_wherever_the_two_were_tied(home, monke
 
 def test_an_erasure_cut_short_still_knows_the_site_that_only_the_index_tied(home, monkeypatch):
     run = record_run(home, UNIDENTIFIED)
-    tie_in_the_index(home, None)
+    tie_in_the_index(home)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("siteproof.core.store.erasure.runs.erase_from_jobs", Mock(side_effect=KeyboardInterrupt))
         forget(Settings(home=home), f"siren {SIREN}")
@@ -289,7 +289,7 @@ def test_an_erasure_cut_short_still_knows_the_site_that_only_the_index_tied(home
 def test_what_was_read_after_a_redirect_goes_with_the_site_that_it_led_to(home, value):
     old_address = Verdict("nom vérifié sur le site", {"site_web": "https://ancien-fournil.fr/"})
     run = record_run(home, {"site_finder": old_address})
-    tie_in_the_index(home, None)
+    tie_in_the_index(home)
     forget(Settings(home=home), value)
     assert [row["telephone"] for row in exported(home, run)] == [None, "+33559274185"]
     assert "558741963" not in everything_in(home)
