@@ -21,6 +21,7 @@ from .sheet import HEAD_ROWS, Sheet, find_header, sheet_from_grid
 
 # In order of preference. Given another 8-bit encoding, even Mac Roman, the library mistakes some Windows-1252 lists.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_MISREAD_ACCENT = re.compile("[a-z](?:\u017d|\u201a[a-z])")  # the "é" of Mac Roman and of MS-DOS, read as Windows-1252
 _LEGACY_ENCODING = "The file was read as Windows-1252. If its accents look wrong, save it as CSV UTF-8."
 _SEPARATORS = (",", ";", "\t", "|")
 _ONE_COLUMN = "\0"  # a separator that no text holds
@@ -50,7 +51,7 @@ def read_delimited(path: Path, mapped: Collection[str]) -> Sheet:
 def _decoded(path: Path) -> tuple[str, list[str]]:
     matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
+    if match is None or "\0" in (text := str(match)) or (match.encoding == "cp1252" and _MISREAD_ACCENT.search(text)):
         raise InputError(
             f"Cannot read {path}: it is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "
             "Save it as CSV UTF-8, or as XLSX with a name that ends in .xlsx."

@@ -153,6 +153,12 @@ def test_json_lines_with_a_mark_and_values_of_no_common_type(read):
     assert listing.table.columns == ["nom", "cp", "x"]
 
 
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+def test_another_8_bit_encoding_is_refused_rather_than_garbled(read, encoding):
+    with pytest.raises(InputError, match="Save it as CSV UTF-8"):
+        read("nom;ville\nSociété Générale;Orléans\n".encode(encoding))
+
+
 def test_utf_8_is_never_taken_for_windows_1252(read):
     assert read("nom,note\nA,\x80\n").table["note"][0] == "\x80"
 
