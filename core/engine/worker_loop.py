@@ -16,7 +16,8 @@ from .deciding import Job, decide_site, decide_table
 
 MAX_IN_FLIGHT = 500
 _ALWAYS_IN_FLIGHT = 32
-# A busy loop that finds many replies at each turn runs the same code on them in a row, which is faster.
+# A busy loop that finds many replies at each turn runs the same code on them in a row, which is faster. Only light
+# rows gain by it: one reader, on a known site. Others would just hold more pages.
 _IN_FLIGHT_WHEN_BUSY = 128
 _TABLE_ROWS_AT_ONCE = 200
 _TICK_S = 0.05
@@ -49,6 +50,7 @@ class WorkerLoop:
         self._in_flight: set[asyncio.Task[list[Finding]]] = set()
         self._finished: list[asyncio.Task[list[Finding]]] = []
         self._allowed: float = _ALWAYS_IN_FLIGHT
+        self._allowed_if_light: float = _ALWAYS_IN_FLIGHT
         self._stopped = False
         self._table_lock = asyncio.Lock()
 
@@ -78,16 +80,22 @@ class WorkerLoop:
         finished, self._finished = self._finished, []
         findings = [finding for task in finished for finding in task.result()]
         self._report(Report(findings, self._web.take_traffic(), self._web.paused, os.getpid()))
-        room = _MOST_PAGE_BYTES if has_time else _MOST_PAGE_BYTES_WHEN_BUSY * (self._allowed < _IN_FLIGHT_WHEN_BUSY)
-        if self._web.bytes_in_use() < room and not self._web.congestion.is_felt():
-            wanted: float = len(self._in_flight) + _GROWTH
-        else:
-            wanted = self._allowed * _DECAY
-        self._allowed = min(max(wanted, _ALWAYS_IN_FLIGHT), MAX_IN_FLIGHT)
+        held, is_calm = self._web.bytes_in_use(), not self._web.congestion.is_felt()
+        self._allowed = self._adjusted(self._allowed, is_calm and has_time and held < _MOST_PAGE_BYTES, MAX_IN_FLIGHT)
+        self._allowed_if_light = self._adjusted(
+            self._allowed_if_light, is_calm and held < _MOST_PAGE_BYTES_WHEN_BUSY, _IN_FLIGHT_WHEN_BUSY
+        )
         self._start()
 
+    def _adjusted(self, allowed: float, may_grow: bool, most: int) -> float:
+        return min(max(len(self._in_flight) + _GROWTH if may_grow else allowed * _DECAY, _ALWAYS_IN_FLIGHT), most)
+
+    def _has_room_for(self, job: Job) -> bool:
+        is_light = len(job.actions) == 1 and job.company.site_web is not None
+        return len(self._in_flight) < int(max(self._allowed, self._allowed_if_light * is_light))
+
     def _start(self) -> None:
-        while self._waiting and len(self._in_flight) < int(self._allowed):
+        while self._waiting and self._has_room_for(self._waiting[0]):
             task = asyncio.create_task(self._decide(self._next_jobs()))
             task.add_done_callback(self._done)
             self._in_flight.add(task)
