@@ -14,7 +14,7 @@ from ..extract.scanning import scanner
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.text import fold, words
 from ..web.page import Page, once_per_page
-from .location import own_addresses, towns_mentioned
+from .location import own_addresses, sign_of_abroad, towns_mentioned
 from .quoting import quote, source_of
 from .records import SMALL_PRINT, AddressFact, Fact, PhoneFact, SirenFact, SiteFacts
 from .self_naming import headlines, publisher, small_print
@@ -58,6 +58,7 @@ def facts(pages: Sequence[Page], country: str = "FR") -> SiteFacts:
         phones,
         tuple(sorted(towns, key=lambda fact: not fact.has_postcode)[:_MOST_TOWNS]),
         *_subject(front),
+        None if is_placed else sign_of_abroad(pages, country),
     )
 
 

@@ -134,6 +134,8 @@ def _abroad(company: Company, site: SiteFacts) -> Fact | None:
     country = country_of(company.pays)
     if site.phones:
         return None if any(phone.value.startswith(country.calling_codes) for phone in site.phones) else site.phones[0]
+    if site.abroad:
+        return site.abroad
     host = host_of(site.home.url)
     # English is written everywhere.
     is_national = host.endswith(country.domain_suffix) or site.language == country.language != "en"

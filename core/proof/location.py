@@ -1,7 +1,7 @@
 """Where a site says that its owner is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ..extract.addresses import Address, addresses, uk_addresses
@@ -14,7 +14,7 @@ from ..values.country import country_of
 from ..values.text import fold
 from ..web.page import Page, once_per_page
 from .quoting import quote, source_of
-from .records import AddressFact, TownFact
+from .records import AddressFact, Fact, TownFact
 
 _MOST_BARE_POSTCODES = 2  # more, with no street, is a list of the towns served
 _MOST_ADDRESSES_IN_BODY = 12  # more is a list of stockists or members
@@ -26,6 +26,7 @@ _STREET_THEN_TOWN = scanner(
     r"\d,? (?:bis |ter )?(?:rue|avenue|av\.?|boulevard|bd|chemin|route|place|allee|impasse|quai|cours) "
     r"[^\n\d,]{2,50}?(?: ?[,\n] ?| - | a )([a-z][a-z' -]{1,50})"
 )
+_QUEBEC_POSTCODE = scanner(r"[ \n][ghj]\d[a-z] \d[a-z]\d\b")
 _CAPITALISED = r"[A-ZÉÈÎ][^\W\d_]{2,30}+(?:-[^\W\d_]{1,30}+){0,5}+"
 _PLACE_NAMED = re.compile(rf"(?:\b(?:à|sur|de|RCS) |\d |[,(|–-] ?|\n)({_CAPITALISED})")
 
@@ -82,3 +83,17 @@ def towns_mentioned(page: Page) -> list[TownFact]:
         if is_town and speaker_at(text, at) is Speaker.OWNER:
             found.append(TownFact(source_of(page), quote(hit[0]), hit[1], has_postcode))
     return found
+
+
+def sign_of_abroad(pages: Sequence[Page], country: str) -> Fact | None:
+    """Quebec goes by its postcodes, since its numbers look like those that themes leave behind."""
+    home, others = pages[0], country_of(country).same_language
+    language = (home.tree.root and home.tree.root.attrs.get("lang")) or ""
+    for written, code in ((home.host, home.host.rpartition(".")[2]), (language, language[3:])):
+        if code.upper() in others:
+            return Fact(source_of(home), quote(written))
+    for page in pages:
+        text = page_text(page)
+        if (hit := _QUEBEC_POSTCODE.search(text.folded_bytes)) and speaker_at(text, hit.end()) is Speaker.OWNER:
+            return Fact(source_of(page), quote(text.excerpt(hit.start() + 1, hit.end())))
+    return None

@@ -5,7 +5,7 @@ from ..extract.identifiers import UNLABELLED
 from ..matching.names import legal_forms
 from ..matching.places import department_of, postcodes_of, town_key
 from ..matching.trade_names import names_of
-from ..matching.trade_names.matching import match_in_text
+from ..matching.trade_names.matching import match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive, is_rare
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.country import country_of
@@ -14,10 +14,12 @@ from ..values.text import fold, words
 from . import reasons
 from .agreement import Location, locations, namings, siren_of
 from .judge import Decision, lost
+from .phone_zones import phone_elsewhere
 from .quoting import without_domain
 from .records import AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
+_OF_A_THEME = "+1"  # themes come with an American number
 NO_OBJECTION = Decision("", is_final=True)
 
 
@@ -41,14 +43,16 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
             return NO_OBJECTION
         if not far:
-            return NO_OBJECTION if located else None
+            return NO_OBJECTION if located else _if_elsewhere(company, site, located, is_named=True)
         # A firm of a rare name may have moved, or have branches; with another SIREN, it is its group or its franchisor.
         if any(map(is_distinctive, names_of(company))):
             return _against(reasons.SAME_NAME_ELSEWHERE, site, other) if other else None
         return _against(reasons.OTHER_COMPANY if other else reasons.SAME_NAME_ELSEWHERE, site, other or far)
     if telling := other or far or (None if is_near else _other_publisher(company, site) or _foreign(company, site)):
         return _against(reasons.OTHER_COMPANY, site, telling)
-    return None
+    if title := _other_business(company, site):
+        return _against(reasons.SEEMS_ANOTHERS, site, title)
+    return _if_elsewhere(company, site, located, is_named=False)
 
 
 def far_address(company: Company, located: list[Location]) -> Fact | None:
@@ -61,6 +65,21 @@ def far_address(company: Company, located: list[Location]) -> Fact | None:
         return addresses[0] if is_apart else None
     ours = set(map(department_of, [company.code_postal] if company.code_postal else postcodes_of(company.ville or "")))
     return addresses[0] if ours and ours.isdisjoint(department_of(address.postcode) for address in addresses) else None
+
+
+def _if_elsewhere(company: Company, site: SiteFacts, located: list[Location], *, is_named: bool) -> Decision | None:
+    """A site with no address, which never names the row's town, is placed by its phones and its country."""
+    own = town_key(company.ville or "")
+    if located or not (own or company.code_postal) or any(town_key(fact.town) == own for fact in site.towns):
+        return None
+    if site.sirens or any(phone.value.startswith(country_of(company.pays).calling_codes) for phone in site.phones):
+        may_have_moved = is_named and any(map(is_distinctive, names_of(company)))
+        # A landline can be kept through a move, so it takes another town too.
+        sign: Fact | None = phone_elsewhere(company, site.phones) if site.towns and not may_have_moved else None
+    else:
+        sign = next((phone for phone in site.phones if not phone.value.startswith(_OF_A_THEME)), site.abroad)
+    reason = reasons.SAME_NAME_ELSEWHERE if is_named else reasons.SEEMS_ANOTHERS
+    return _against(reason, site, sign) if sign else None
 
 
 def _against(reason: str, site: SiteFacts, telling: Fact) -> Decision:
@@ -102,6 +121,16 @@ def _other_publisher(company: Company, site: SiteFacts) -> Fact | None:
     is_elsewhere = bool(company.code_postal or company.ville) and any(address.postcode for address in site.addresses)
     is_other = company.nom_legal or legal_forms(company.nom or "") or (is_elsewhere and names_of(company))
     return site.publisher if is_other else None
+
+
+def _other_business(company: Company, site: SiteFacts) -> Fact | None:
+    """A title of another trade or of a directory, as on a neighbour's or a town hall's site that lists the company."""
+    title = next((fact for fact in site.names if fact.spot is Spot.HEADLINE), None)
+    if not title or not names_of(company) or _own_words(company, site):
+        return None
+    return site.disclaimer or (
+        title if "annuaire" in words(title.quote) or names_another_trade(title.quote, company) else None
+    )
 
 
 def _foreign(company: Company, site: SiteFacts) -> Fact | None:

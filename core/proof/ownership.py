@@ -8,6 +8,7 @@ from ..extract.attribution import Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
 from ..extract.page_text import page_text
+from ..matching.places import town_key
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import bears_name, match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive
@@ -76,7 +77,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     if located := locate(company, own_addresses(home, company.pays)):
         return not far_address(company, located)
     # Its other pages may place it elsewhere, which counts against a rare name only beside another SIREN.
-    return not siren_of(company) and any(map(is_distinctive, names))
+    is_rare = not siren_of(company) and any(map(is_distinctive, names))
+    return is_rare and objection(company, facts([home], company.pays)) in (None, NO_OBJECTION)
 
 
 def _headlines(home: Page, title: str) -> Iterator[str]:
@@ -118,16 +120,27 @@ def _is_only_in_domain(company: Company, home: Page, title: str) -> bool:
 
 
 def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
-    """The domain is the company's name, and pages full of other matter have no word of it, no address and no phone."""
-    home = pages[0]
-    if not bears_name(home.url, company) or len(page_text(home).text) < _FULL_PAGE:
+    """The domain is the company's name, and its pages have no word of it."""
+    home, codes = pages[0], country_of(company.pays).calling_codes
+    if not bears_name(home.url, company):
         return False
-    codes = country_of(company.pays).calling_codes
-    if site.addresses or any(phone.value.startswith(codes) for phone in site.phones):
+    is_reachable = site.addresses or any(phone.value.startswith(codes) for phone in site.phones)
+    if not is_reachable and len(page_text(home).text) >= _FULL_PAGE:
+        shown = [f"{fold(page.title)} {page_text(page).folded}" for page in pages]
+    elif site.publisher or site.sirens or (site.phones and not site.addresses and not _shows_town(home, company)):
+        # Someone's business. The name may be only in its logo's file or its social links.
+        shown = [page.source for page in pages]
+    else:
         return False
-    shown = [without_domain(f"{fold(page.title)} {page_text(page).folded}", home.url) for page in pages]
     own = {word for name in names_of(company) for word in name.core or name.words}
-    return not any(word in text for word in own for text in shown)
+    run_together = ("".join(words(without_domain(text, home.url))) for text in shown)
+    return not any(word in text for text in run_together for word in own)
+
+
+def _shows_town(home: Page, company: Company) -> bool:
+    """True too of a row with none, where it cannot be missed."""
+    longest = max(town_key(company.ville or "").split(), key=len, default="")
+    return longest in fold(home.title) or longest in page_text(home).folded
 
 
 def _owner(home: Page, reason: str) -> Evidence:

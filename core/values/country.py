@@ -12,10 +12,14 @@ class Country(NamedTuple):
     phone_regions: tuple[str, ...]  # in which a national number is tried, in order
     domain_suffix: str
     search_region: str
+    same_language: tuple[str, ...]  # the countries whose businesses bear the same names
 
 
-FRANCE = Country("FR", "fr", True, ("+33", "+262", "+59"), ("RE", "GP", "MQ", "GF", "YT", "FR", "GB"), ".fr", "fr-fr")
-BRITAIN = Country("GB", "en", False, ("+44",), ("GB",), ".uk", "uk-en")
+FRANCE = Country(
+    "FR", "fr", True, ("+33", "+262", "+59"), ("RE", "GP", "MQ", "GF", "YT", "FR", "GB"), ".fr", "fr-fr",
+    ("BE", "CH", "LU", "CA", "MA", "TN", "DZ"),
+)  # fmt: skip
+BRITAIN = Country("GB", "en", False, ("+44",), ("GB",), ".uk", "uk-en", ("IE", "CA", "AU", "NZ", "ZA"))
 COUNTRIES: Mapping[str, Country] = {country.code: country for country in (FRANCE, BRITAIN)}
 
 

@@ -35,7 +35,7 @@ def answering(status, **headers):
 @pytest.fixture
 def read(made_up_web, verdict_of):
     def run(host, stage="emails", **cells):
-        made_up_web.hosts |= {"boulangerie-martin.fr": host, "pain.fr": host, "orange.fr": Host()}
+        made_up_web.hosts |= {"boulangerie-martin.fr": host, "pain.fr": host, "martin.ch": host, "orange.fr": Host()}
         return verdict_of(stage, **ROW | cells)
 
     return run
@@ -66,6 +66,15 @@ def read(made_up_web, verdict_of):
         (CASINO, {"nom": "Hôtel de Paris"}, reasons.TAKEN_OVER),
         (CASINO, {"ville": None, "code_postal": None, "site_web": "pain.fr"}, reasons.TAKEN_OVER),
         (site("Déco et jardin", "Dix idées pour votre terrasse. " * 50), {}, reasons.NO_LONGER_NAMED),
+        (site("Une belle adresse", "Vos offres au 06 71 45 12 90"), {}, reasons.NO_LONGER_NAMED),
+        (site("Chez Roux", HERE, f"SARL Roux, SIREN {OTHER_SIREN}"), {}, reasons.NO_LONGER_NAMED),
+        (site("Boulangerie Martin", "Fournil à Lille, 03 20 11 22 45"), {}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Le Bon Pain", "Fournil à Lille, 03 20 11 22 45"), {"site_web": "pain.fr"}, reasons.SEEMS_ANOTHERS),
+        (site("Mairie de Tarnos", HERE), {"site_web": "pain.fr"}, reasons.SEEMS_ANOTHERS),
+        (site("L'annuaire des Landes", HERE), {"site_web": "pain.fr"}, reasons.SEEMS_ANOTHERS),
+        (site("Naldeo", "5030 Gembloux, +32 81 61 22 45"), {"nom": "Naldeo"}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Boulangerie Martin", "455, rue Racine, Chicoutimi G7H 1T5"), {}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Boulangerie Martin"), {"site_web": "martin.ch"}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie Martin", HERE), {"rejected": "boulangerie-martin.fr"}, reasons.REJECTED),
     ],
 )
@@ -90,10 +99,19 @@ def test_evidence_says_whose_it_is(read):
         (site("Hôtel du Lac", FAR, f"SARL 2MJ, {HERE}"), {"nom": "SARL 2MJ"}),
         (site("Le Bon Pain", FAR, f"SIREN {SIREN}"), {"siren": SIREN}),
         (site("Le Bon Pain", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN, "adresse": "3 rue Haute"}),
-        (site("Le Bon Pain", FAR, "SARL Les Épis"), {"ville": None, "code_postal": None}),
+        (site("Le Bon Pain", FAR, "SARL Les Épis"), {"ville": None, "code_postal": None, "site_web": "pain.fr"}),
         (site("Naldeo", FAR), {"nom": "Naldeo"}),
         (site("Boulangerie Martin", legal=HERE), {}),
         (site("Boulangerie Martin"), {}),
+        (site("Pains bio à Tarnos", "06 71 45 12 90"), {}),
+        (site("Pains bio", '<img src="logo-martin.png"> 06 71 45 12 90'), {}),
+        (site("Boulangerie Martin", "Livraison à Bayonne, 05 59 64 12 90"), {}),
+        (site("Boulangerie Martin", "Tél. 03 20 11 22 45"), {}),
+        (site("Boulangerie Martin", "Tél. +1 212 736 5000"), {}),
+        (site("Boulangerie Martin", "Tél. +32 81 61 22 45", HERE), {"site_web": "martin.ch"}),
+        (site("Boulangerie Martin", "Notre fournil à Tarnos, 03 20 11 22 45"), {}),
+        (site("Naldeo", "Fournil à Lille, 03 20 11 22 45"), {"nom": "Naldeo"}),
+        (site("Accueil", HERE, f"SARL Boulangerie Mar Tin, SIREN {OTHER_SIREN}"), {}),
         (CASINO, {"nom": "Casino de Tarnos"}),
     ],
 )
