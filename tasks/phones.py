@@ -7,11 +7,11 @@ from functools import partial
 
 from ..core.engine.stage import SiteStage
 from ..core.extract.attribution import Mention, Speaker, Zone
-from ..core.extract.contacts import REJECTED, ContactPages
+from ..core.extract.contacts import NOT_OFFERED, REJECTED, ContactPages, offers
+from ..core.extract.introductions import Offer
 from ..core.extract.page_discovery import Pages, Topic
 from ..core.extract.phone_numbers import BARE, BY_FAX_ICON, FAX, LABELLED, LINK, phone_numbers
-from ..core.extract.strangers import NAMED_STRANGER, is_strangers
-from ..core.extract.unknown_names import under_unknown_names
+from ..core.extract.withdrawals import WITHDRAWN
 from ..core.proof.readable import readable_site
 from ..core.values.country import COUNTRIES
 from ..core.values.phones import e164
@@ -44,12 +44,21 @@ class _Numbers:
         self.walk = ContactPages(self.pages, company, partial(phone_numbers, country=company.pays))
         self.own: dict[str, Evidence] = {}
         self.others: dict[str, Evidence] = {}
+        self._offers: dict[str, Offer] = {}
+        self._withdrawn: set[str] = set()
+
+    @property
+    def is_settled(self) -> bool:
+        """The contact page may improve on a number that is only likely."""
+        if not self.own or self.walk.branches.may_be_listed:
+            return False
+        return self._offers[next(iter(self.own))] is Offer.PLAIN or len(self.pages.read) > 1
 
     async def __aiter__(self) -> AsyncIterator[Page]:
         async for page in self.walk:
             self._add(page)
             for number in list(self.own):
-                if doubt := self.walk.doubt_on(number):
+                if doubt := WITHDRAWN if number in self._withdrawn else self.walk.doubt_on(number):
                     self.others[number] = evidence = self.own.pop(number)
                     evidence.accepted, evidence.note = False, doubt
             yield page
@@ -58,19 +67,22 @@ class _Numbers:
         by_number, ranked = defaultdict[str, list[Mention]](list), []
         for mention in (shown := phone_numbers(page, self._company.pays)):
             by_number[mention.value].append(mention)
-        unknown = under_unknown_names([m for m in shown if _is_owners(m)], page, self._company)
+        self._withdrawn.update(mention.value for mention in shown if mention.is_withdrawn)
+        offered = offers([m for m in shown if _is_owners(m)], page, self._company) if shown else {}
         for number, mentions in by_number.items():
-            owners = [mention for mention in mentions if _is_owners(mention)][:8]
-            said = [m for m in owners if m not in unknown and not is_strangers(m, page, self._company)]
+            offer = max(offered.get(mention, Offer.ANOTHERS) for mention in mentions)
             is_listed = len(by_number) > _MOST_NUMBERS and not self.walk.branches.is_own_shops(number)
-            if (doubt := _doubt(mentions, self._company.pays, is_listed=is_listed)) or not said:
-                self.others.setdefault(number, mentions[0].evidence("telephone", page, doubt or NAMED_STRANGER))
+            if doubt := _doubt(mentions, self._company.pays, is_listed=is_listed) or NOT_OFFERED.get(offer):
+                self.others.setdefault(number, mentions[0].evidence("telephone", page, doubt))
                 continue
+            self._offers[number] = max(offer, self._offers.get(number, offer))
+            said = [mention for mention in mentions if offered.get(mention, Offer.NONE) > Offer.NONE]
             weight = sum(_WEIGHTS.get(form, _USUAL_WEIGHT) for form in {mention.form for mention in said})
             weight += 2 * any(mention.zone is Zone.FOOTER for mention in said)
             ranked.append(((number.startswith(_SPECIAL_RATE), -weight), number, said[0].evidence("telephone", page)))
         for _, number, evidence in sorted(ranked, key=lambda rated: rated[0]):
             self.own.setdefault(number, evidence)
+        self.own = dict(sorted(self.own.items(), key=lambda pair: -self._offers[pair[0]]))
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -83,7 +95,7 @@ async def read_phones(visit: Visit) -> Verdict:
         return site
     numbers = _Numbers(site, visit.company)
     async for _ in numbers:
-        if numbers.own and not numbers.walk.branches.may_be_listed:
+        if numbers.is_settled:
             break
     if not numbers.own:
         return numbers.pages.not_found(NONE_OWN, numbers.evidence)

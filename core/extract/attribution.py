@@ -40,6 +40,7 @@ class Mention(NamedTuple):
     matched_text: str
     form: str  # how it was written: "mailto", "JSON-LD", "TVA"...
     position: int | None = None  # in `page_text(page).text`
+    is_withdrawn: bool = False  # the page says not to use it
 
     def evidence(self, kind: str, page: Page, rejected_as: str | None = None) -> Evidence:
         if self.speaker is not Speaker.OWNER:

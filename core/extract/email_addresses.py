@@ -17,6 +17,7 @@ from .limits import both_ends
 from .markup import TARGET_START, visible_text
 from .page_text import MAX_HITS, SHELL_TEXT_LENGTH, PageText, Zone, page_text
 from .parties import Speaker, known_speaker
+from .withdrawals import is_withdrawn
 
 _SPELLED_AT = r"(?:at|ar?robase?|a|chez|@)"
 _SPELLED_DOT = r" ?[\[({] ?(?:dot|point|\.) ?[\])}] ?| (?:dot|point) "
@@ -121,7 +122,8 @@ def _in_text(text: PageText, page: Page) -> list[Mention]:
     for start, end, address, spelled in _without_fragments(sorted(_hits(text))):
         form = "écriture déguisée" if spelled else _form(text, page, start, end)
         speaker = _speaker_by_domain(address, page) or speaker_at(text, start)
-        found.append(Mention(address, speaker, text.zone_at(start), text.excerpt(start, end), form, start))
+        zone, shown = text.zone_at(start), text.excerpt(start, end)
+        found.append(Mention(address, speaker, zone, shown, form, start, is_withdrawn(text, start, end)))
     return found
 
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ..values.emails import normal_email
+from ..values.text import fold
 from .limits import both_ends
 from .obfuscation import from_cloudflare, from_joomla, from_script
 from .split_addresses import INLINE_EDGE, rejoined
@@ -26,7 +27,7 @@ _INLINE: Marks = (INLINE_EDGE, INLINE_EDGE)
 _UNSEEN: Marks = ("", None)
 _FOOTER: Marks = (_BREAK + FOOTER_START + _BREAK, _BREAK + FOOTER_END + _BREAK)
 FAX_ICON = f"{TARGET_START}fax{TARGET_END}"
-_MOST_MARKED, _MOST_SCRIPTS, _MOST_NODES_IN_DECOY, _LONGEST_DECOY = 2000, 200, 8, 60
+_MOST_MARKED, _MOST_SCRIPTS, _MOST_HEADERS, _MOST_NODES_IN_DECOY, _LONGEST_DECOY = 2000, 200, 20, 8, 60
 
 _FOOTER_NAME = re.compile(
     r"(?:^| )(?:(?:site|main|page|elementor-location)[-_])?footer"
@@ -115,6 +116,8 @@ def _marked(tree: LexborHTMLParser) -> dict[int, Marks]:
         elif _FAX_NAME.search(names) and "tel" not in names and "phone" not in names:
             edge = _BREAK if _BY_TAG.get(node.tag_id) is _BLOCK else " "
             marked[node.mem_id] = (f"{edge}{FAX_ICON} ", edge)
+    for cell in _under_a_fax_header(tree):
+        marked[cell.mem_id] = (f"{_BREAK}{FAX_ICON} ", _BREAK)
     for node in both_ends(tree.tags("script"), _MOST_SCRIPTS):
         if address := from_script(node.text()):
             marked[node.mem_id] = (_target("script", decode_entities(address).rpartition("mailto:")[2]), None)
@@ -125,6 +128,17 @@ def _marked(tree: LexborHTMLParser) -> dict[int, Marks]:
                 marked[node.mem_id] = _FOOTER
                 break
     return marked
+
+
+def _under_a_fax_header(tree: LexborHTMLParser) -> list[LexborNode]:
+    """The text runs row by row, which parts a cell from its column's title."""
+    header = next(
+        (th for th in tree.tags("th")[:_MOST_HEADERS] if _FAX_NAME.fullmatch(fold(th.text()).strip(" :"))), None
+    )
+    if not (header and (row := header.parent) and (group := row.parent) and group.parent) or row.css_first("td"):
+        return []
+    column = [cell.mem_id for cell in row.iter()].index(header.mem_id) + 1
+    return group.parent.css(f"td:nth-child({column})")[:_MOST_MARKED]
 
 
 def _hidden_by_class(tree: LexborHTMLParser) -> dict[int, Marks]:
@@ -197,7 +211,7 @@ BLOCK_TAGS = (
 _MARKS: dict[str, Marks | Callable[[LexborNode], Marks]] = {
     BLOCK_TAGS: _BLOCK,
     "span b strong em u font small html body head": _INLINE,
-    "script style title textarea select iframe template meta link wbr": _UNSEEN,
+    "script style title textarea select iframe template meta link wbr del strike": _UNSEEN,
     **{f"h{level}": (_BREAK + mark, _BREAK) for level, mark in enumerate(HEADINGS, 1)},
     "footer": _FOOTER,
     "dialog": (_BREAK, _FOOTER[1]),  # what it began, such as a host's section, ends with it

@@ -12,6 +12,7 @@ from .limits import both_ends
 from .markup import FAX_ICON, TARGET_END, TARGET_START
 from .page_text import MAX_HITS, PageText, Zone, page_text, printable
 from .parties import known_speaker
+from .withdrawals import is_withdrawn
 
 FAX, LINK, LABELLED, BARE = "fax", "lien tel:", "texte avec libellé", "texte"
 BY_FAX_ICON = "lien tel: après une icône de fax"  # which looks like a desk telephone, and is used as one
@@ -53,9 +54,8 @@ def _in_text(text: PageText, country: str) -> Iterator[Mention]:
     for run in both_ends(runs, MAX_HITS):
         for start, end, number in _split(text.folded, *run, country):
             if form := _form(text, start, end):
-                yield Mention(
-                    number, speaker_at(text, start), text.zone_at(start), text.excerpt(start, end), form, start
-                )
+                speaker, zone, shown = speaker_at(text, start), text.zone_at(start), text.excerpt(start, end)
+                yield Mention(number, speaker, zone, shown, form, start, is_withdrawn(text, start, end))
 
 
 def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[int, int, str]]:

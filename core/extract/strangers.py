@@ -15,8 +15,6 @@ from .attribution_keywords import cues_in
 from .links import links
 from .page_text import PageText, page_text
 
-NAMED_STRANGER = "donné sous le nom d'un tiers"
-
 _REACH, _MOST_LINES, _SHORTEST_NAME = 260, 4, 4
 _BLOCK_START = re.compile(r"\n(?=[\1-\6\x0e\x0f])")
 # Those whose number a business gives for its customers' sake.

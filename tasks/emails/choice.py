@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from rapidfuzz.fuzz import partial_ratio
 
 from ...core.extract.attribution import Mention, Speaker, Zone
+from ...core.extract.contacts import NOT_OFFERED, offers
 from ...core.extract.email_addresses import addresses_for_choice, is_on_site_domain
-from ...core.extract.strangers import NAMED_STRANGER, is_strangers
-from ...core.extract.unknown_names import under_unknown_names
+from ...core.extract.introductions import Offer
+from ...core.extract.withdrawals import WITHDRAWN
 from ...core.matching.trade_names import names_of
 from ...core.values.emails import mail_domain
 from ...core.values.hosts import is_webmail, site_label
@@ -31,6 +32,7 @@ class Candidate:
     evidence: Evidence
     likeness: float  # to the site's or the company's name, out of 100
     is_shown: bool = False  # as text, and not only as a link's target, which templates leave behind
+    is_plain: bool = False  # related, or plainly offered as the company's
 
     @property
     def may_be_mistyped(self) -> bool:
@@ -38,9 +40,10 @@ class Candidate:
         return not self.is_related and (self.likeness >= _NEAR or not self.is_shown)
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, int]:
+    def rank(self) -> tuple[bool, bool, bool, bool, int]:
         is_stranger = not self.is_related and self.kind is not MailboxType.WEBMAIL
-        return is_special(self.address), is_stranger, self.kind is not MailboxType.GENERIC, _PREFERENCE[self.kind]
+        is_generic = self.kind is MailboxType.GENERIC
+        return is_special(self.address), not self.is_plain, is_stranger, not is_generic, _PREFERENCE[self.kind]
 
 
 @dataclass
@@ -48,6 +51,7 @@ class Choice:
     company: Company
     candidates: dict[str, Candidate] = field(default_factory=dict)
     rejected: dict[str, Evidence] = field(default_factory=dict)
+    withdrawn: set[str] = field(default_factory=set)
 
     def add(self, page: Page, is_own_shops: Callable[[str], bool] = lambda _: False) -> None:
         if not (shown := addresses_for_choice(page)):
@@ -60,13 +64,14 @@ class Choice:
         strangers = {
             m.value if is_webmail(mail_domain(m.value)) else mail_domain(m.value) for m in own if not related[m.value]
         }
-        unknown = under_unknown_names(own, page, self.company) if strangers else set()
+        offered = offers(own, page, self.company) if strangers else {}
         in_legal_text = [m.value for m in mentions if m.zone is Zone.LEGAL]
         for mention in mentions:
             address = mention.value
             doubt = flaw(address, on_site_domain=is_on_site_domain(address, page))
+            offer = Offer.PLAIN if related[address] else offered.get(mention, Offer.ANOTHERS)
             if not (doubt or related[address]):
-                doubt = NAMED_STRANGER if mention in unknown or is_strangers(mention, page, self.company) else None
+                doubt = NOT_OFFERED.get(offer)
                 if not (doubt or is_own_shops(address)):
                     doubt = _doubt_on_stranger(mention, len(strangers), in_legal_text)
             evidence = mention.evidence("email", page, doubt)
@@ -76,7 +81,12 @@ class Choice:
                 continue
             likeness = 100 if related[address] else self._likeness(address, brand)
             candidate = Candidate(address, mailbox_type(address, brand), related[address], evidence, likeness)
-            self.candidates.setdefault(address, candidate).is_shown |= mention.form != "mailto"
+            candidate = self.candidates.setdefault(address, candidate)
+            candidate.is_shown |= mention.form != "mailto"
+            candidate.is_plain |= offer is Offer.PLAIN
+        self.withdrawn.update(mention.value for mention in mentions if mention.is_withdrawn)
+        for address in self.withdrawn & self.candidates.keys():
+            self.reject(self.candidates[address], WITHDRAWN)
 
     def reject(self, candidate: Candidate, why: str) -> None:
         candidate.evidence.accepted, candidate.evidence.note = False, why

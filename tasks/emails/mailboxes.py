@@ -5,6 +5,7 @@ import tomllib
 from enum import StrEnum
 from pathlib import Path
 
+from ...core.extract.stack.not_builders import is_theme_shop
 from ...core.values.hosts import is_webmail
 
 _WORDS = {
@@ -52,6 +53,7 @@ def flaw(address: str, *, on_site_domain: bool) -> str | None:
     is_placeholder = (
         letters in _WORDS["placeholder_names"]
         or (not on_site_domain and domain.partition(".")[0].replace("-", "") in _WORDS["placeholder_domains"])
+        or (not on_site_domain and is_theme_shop(domain))
         or (re.sub(r"[._-]", "", name) in _WORDS["placeholder_people"] and is_webmail(domain))
     )
     return "adresse d'exemple" if is_placeholder else None

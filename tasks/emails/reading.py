@@ -81,7 +81,9 @@ async def _deliverable(choice: Choice, unchecked: set[str], web: Web) -> list[Ca
 
 def _is_enough(best: Candidate, pages_read: int) -> bool:
     """The contact page may improve on a person's address or an unfamiliar domain; later pages seldom do."""
-    is_good = best.kind is MailboxType.WEBMAIL or (best.kind is MailboxType.GENERIC and best.is_related)
+    is_good = (
+        best.is_plain if best.kind is MailboxType.WEBMAIL else best.kind is MailboxType.GENERIC and best.is_related
+    )
     if best.may_be_mistyped:
         return not is_special(best.address) and pages_read > 2
     return not is_special(best.address) and (is_good or pages_read > 1)

@@ -22,7 +22,16 @@ def test_the_first_number_is_not_the_answer(made_up_web, verdict_of, home):
     verdict = verdict_of("phones", site_web="martin.fr")
     assert verdict.values == {"telephone": "+33478451290"}
     assert RIGHT in verdict.evidence[0].matched_text
-    assert paths_asked(made_up_web) == ["/"]
+
+
+@pytest.mark.parametrize(
+    ("home", "paths"),
+    [(f"<p>Appelez-nous au {RIGHT}", ["/"]), (f"<footer>{RIGHT}", ["/"]), (f"<p>Bienvenue.</p>{RIGHT}", ["/", "/p2"])],
+)
+def test_the_contact_page_is_read_unless_the_number_is_plainly_offered(made_up_web, verdict_of, home, paths):
+    made_up_web.hosts["martin.fr"] = site(home)
+    assert verdict_of("phones", site_web="martin.fr").values == {"telephone": "+33478451290"}
+    assert paths_asked(made_up_web) == paths
 
 
 def test_the_hosts_number_leaves_the_cell_empty(made_up_web, verdict_of):

@@ -127,7 +127,7 @@ def test_a_contact_under_a_name_that_nothing_ties_to_the_company_is_left(contact
         {"home": "<p>3 rue Victor Hugo, {}</p>"},
         {"home": "<p>Julie Roy, gérante de la Menuiserie Martin : {}</p>"},
         {"home": "<p>WhatsApp : {}</p>"},
-        {"home": "<p>Pose de fenêtres Velux et Tryba : {}</p>"},
+        {"home": "<p>Devis de fenêtres Velux et Tryba : {}</p>"},
         {"home": "<p>ZA Ambroise<br>{}</p>"},
         {"home": "<p>Julie Roy a aimé sa cuisine. Pour la vôtre, appelez-nous au {}</p>"},
         {"home": "<p>Agence Boulogne-Billancourt : {}</p>"},

@@ -27,6 +27,10 @@ def is_shared_cdn(host: str) -> bool:
     return any(_kinds().get(parent) == "cdn" for parent in with_parents(host))
 
 
+def is_theme_shop(host: str) -> bool:
+    return _kinds().get(host) == "theme shop" or any(map(_THEME_SHOP.search, host.split(".")))
+
+
 def is_never_builders_host(host: str) -> bool:
     if party := next(filter(None, map(party_with, with_parents(host))), None):
         return party.speaker is not Speaker.AGENCY
@@ -34,7 +38,7 @@ def is_never_builders_host(host: str) -> bool:
         any(parent in _kinds() for parent in with_parents(host))
         or is_vendor_host(host)
         or listing_kind(host) is not None
-        or any(map(_THEME_SHOP.search, host.split(".")))
+        or is_theme_shop(host)
     )
 
 

@@ -1,0 +1,27 @@
+"""Contacts that a page shows only to say that they must not be used: a former number, a fraudster's address."""
+
+import re
+
+from .markup import TARGET_END, TARGET_START
+from .page_text import PageText
+
+WITHDRAWN = "le site dit de ne pas l'utiliser"
+
+_REACH = 130
+_CONTACT = rf"(?:{TARGET_START}[^{TARGET_END}]*{TARGET_END} )?(?:[\w.+-]+@[\w.-]+|\+?\d[\d .-]{{8,16}})"
+_BEFORE = re.compile(
+    r"\b(?:ancien(?:ne)?s? (?:numero|tel|ligne|adresse|e?-?mail)|n'(?:utilisez|appelez|ecrivez|composez) plus"
+    r"|ne plus (?:utiliser|appeler|ecrire|composer)|usurp|escro|fraud|arnaqu|passer pour(?: nous| moi)?"
+    r"|faux (?:numero|e?-?mail)|fausse adresse)"
+    # Up to the contact, unless the sentence turns to the one that may be used.
+    r"(?:(?!\b(?:nous|notre|nouve|seul|contact|appel|ecri|signal|remplac))[^,;:.!?\n\d@]){0,50}"
+    rf"(?:{_CONTACT} ?(?:et|ou) [a-z' ]{{0,16}})?[ :(+]*(?:{TARGET_START}[^\n]*)?$"
+)
+_AFTER = re.compile(
+    r"[ )]*(?:n(?:e |')(?!hesit)[a-z]{3,12} plus|a ete (?:pirate|resilie|supprime|desactive)"
+    r"|est (?:actuellement |temporairement )?(?:hors service|en panne|en derangement|remplace)|is no longer)"
+)
+
+
+def is_withdrawn(text: PageText, start: int, end: int) -> bool:
+    return bool(_AFTER.match(text.folded, end) or _BEFORE.search(text.before(start, _REACH).rpartition("\n")[2]))

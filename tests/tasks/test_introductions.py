@@ -1,0 +1,115 @@
+"""A contact is the company's only if the page offers it as such."""
+
+import pytest
+
+from siteproof.core.extract.withdrawals import WITHDRAWN
+from siteproof.demo.web import Host
+from tests.core.extract.pages import site
+
+BOTH, OWN = "06 71 45 12 90, jr40@orange.fr", "05 59 64 12 90, mm@orange.fr"
+FOUND, OWN_FOUND = ("jr40@orange.fr", "+33671451290"), ("mm@orange.fr", "+33559641290")
+PUBLISHER = "<p>Menuiserie Martin, 3 rue Haute, 40220 Tarnos.</p>"
+
+
+@pytest.fixture
+def verdicts(made_up_web, verdict_of):
+    def read(**pages):
+        made_up_web.hosts["martin.fr"] = site(**pages)
+        made_up_web.hosts["bloomtheme.com"] = Host()
+        row = {"nom": "Menuiserie Martin", "site_web": "martin.fr", "code_postal": "40220", "ville": "Tarnos"}
+        return verdict_of("emails", **row), verdict_of("phones", **row)
+
+    return read
+
+
+@pytest.fixture
+def contacts(verdicts):
+    def read(**pages):
+        emails, phones = verdicts(**{name: html.format(BOTH) for name, html in pages.items()})
+        return emails.values.get("email"), phones.values.get("telephone")
+
+    return read
+
+
+NOT_OFFERED = [
+    {"home": "<p>Billetterie du théâtre : {}</p>"},
+    {"home": "<p>Sous garantie, contactez directement le SAV du fabricant au {}</p>"},
+    {"home": "<p>La nuit, les urgences sont assurées par la société voisine : {}</p>"},
+    {"home": "<p>Pour les clés, adressez-vous au gardien : {}</p>"},
+    {"home": "<p>Nous travaillons avec une scierie du pays. Vous pouvez la joindre au {}</p>"},
+    {"home": "<h2>Avis clients</h2><p>Beau travail ! N'hésitez pas à m'appeler au {}</p>"},
+    {"home": "<h2>À proximité</h2><ul><li>Réservation de vélos : {}</li></ul>"},
+    {"home": "<h2>Livre d'or</h2><p>{}</p>"},
+    {"home": "<footer>© Martin | Photographies : Lumen, {}</footer>"},
+    {"home": "<footer>© Martin - Dessiné avec amour par Studio Gentiane, {}</footer>"},
+    {"contact": "<h1>Contact</h1><p>Où dormir ? L'office de tourisme vous renseigne au {}</p>"},
+    {"contact": "<h1>Contact</h1><p>Exemple : {}</p>"},
+    {"legal": PUBLISHER + "<p>En cas de désaccord, vous pouvez saisir gratuitement Concordia, au {}</p>"},
+    {"legal": PUBLISHER + "<p>Nos chantiers sont couverts par le cabinet Hervieu, tél. {}</p>"},
+    {"legal": PUBLISHER + "<p>Téléphone de la chambre des métiers : {}</p>"},
+    {"legal": "<h3>Où sont ces pages</h3><p>Nuagerie SAS<br>4 rue Basse, 59100 Roubaix<br>{}</p>"},
+]
+
+
+@pytest.mark.parametrize("page", NOT_OFFERED)
+def test_a_contact_given_for_something_else_is_left(contacts, page):
+    assert contacts(**page) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"home": "<p>On décroche tous les matins au {}</p>"},
+        {"home": "<p>J'ai souvent les mains prises : un SMS au {}</p>"},
+        {"home": "<p>Votre assureur veut un devis, appelez-nous au {}</p>"},
+        {"home": "<p>Réservez chez Planity ou au {}</p>"},
+        {"home": "<p>Nous vous conseillons de réserver au {}</p>"},
+        {"home": "<p>La Menuiserie Martin répond au {}</p>"},
+        {"home": "<h2>Avis clients</h2><p>Beau travail.</p><p>Vous aussi, appelez-nous au {}</p>"},
+        {"home": "<p><a href='/carte'>Voir la carte</a> <a href='tel:0671451290'>{}</a></p>"},
+        {"home": "<p>Bâtiment Cap Ouest<br>3 rue Haute<br>40220 Tarnos<br>{}</p>"},
+        {"legal": "<h2>Éditeur</h2><p>Clinique du Lac<br>3 rue Haute<br>40220 Tarnos<br>{}</p>"},
+        {"home": "<h2>Un escalier en tête ?</h2><p>{}</p>"},
+        {"home": "<p>Nous avons refait les portes de la mairie et de l'école du village.</p><p>{}</p>"},
+        {"home": "<footer><ul><li>Nos fournisseurs</li><li>{}</li></ul></footer>"},
+        {"home": "<p>Méfiez-vous des arnaques : notre seul numéro est le {}</p>"},
+        {"contact": "<h1>Contact</h1><p>Escaliers et parquets : {}</p>"},
+        {"legal": "<p>Site édité par Les Copeaux, {}</p>"},
+        {"legal": "<p>Société représentée par Julie Roy, {}</p>"},
+        {"legal": "<h2>Éditeur</h2><p>Les Copeaux SAS, 4 rue Basse, 40100 Dax, {}</p>"},
+    ],
+)
+def test_a_contact_that_is_offered_is_kept(contacts, page):
+    assert contacts(**page) == FOUND
+
+
+def test_a_likely_contact_gives_way_to_a_plain_one_on_the_contact_page(contacts):
+    assert contacts(home="<p>Urgence sécurité bois : {}</p>", contact=f"<p>Accueil : {OWN}</p>") == OWN_FOUND
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        "<p>Le 06 71 45 12 90 n'aboutit plus. L'adresse jr40@orange.fr a été piratée.</p>",
+        "<p>Ancien numéro : 06 71 45 12 90<br>N'utilisez plus jr40@orange.fr</p>",
+        "<p>Des gens se font passer pour nous depuis le 06 71 45 12 90 et l'adresse jr40@orange.fr.</p>",
+    ],
+)
+def test_a_withdrawn_contact_is_left_even_where_it_still_stands(verdicts, home):
+    for verdict in verdicts(home=f"{home}<footer>{BOTH}</footer>"):
+        assert (verdict.values, verdict.evidence[0].note) == ({}, WITHDRAWN)
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        f"<p>Tél. <del>{BOTH}</del> {OWN}</p>",
+        f"<p>Notre ancien numéro, le 06 71 45 12 90 est remplacé par le {OWN}</p>",
+        f"<footer>hello@bloomtheme.com - Jouer comporte des risques : appelez le 09 74 75 13 13</footer><p>{OWN}</p>",
+        "<table><tr><th>Fax</th><th>Standard</th><th>E-mail</th></tr>"
+        "<tr><td>05 59 64 12 91</td><td>05 59 64 12 90</td><td>mm@orange.fr</td></tr></table>",
+    ],
+    ids=["struck out", "replaced", "theme and helpline", "column of faxes"],
+)
+def test_the_contact_in_use_is_taken(contacts, home):
+    assert contacts(home=home) == OWN_FOUND
