@@ -19,13 +19,16 @@ _POSTCODE = re.compile(r"\b(\d{5}) [a-z]")
 _CLAUSE_END = re.compile(r"[,;:(]| - | ou ")
 _RECOMMENDING = re.compile(r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec)")
 # In "Votre assureur veut un devis, appelez-nous" or "chez Planity ou au", what comes first is beside the point.
-_TURN = re.compile(r"-(?:nous|moi)\b|\b(?:nous |me |m')(?:contact|joindre|appel|ecri)\w*| ou (?=par |au )")
+_TURN = re.compile(r"-(?:nous|moi)\b|\b(?:nous |me |m')(?:contact|joindre|appel|ecri)\w*|, nous | ou (?=par |au )")
 _ARTICLE = r"(?:(?:l[ea]|les|d[eu]|des|au|a|votre) |[dl]'){0,2}"
 _BEFORE_ADDRESSEE = re.compile(
     r"\b(?:(?:contact|appel)e[rz]|joindre|saisir|aupres|chez|adresse[rz](?:-vous)?|(?:assure|gere|confie)e?s? (?:par|a)"
     rf"|(?:tel|telephone|numero|courriel|e?-?mail)(?= d[eu]s? l| du ))(?: directement| gratuitement)? {_ARTICLE}"
 )
 _BEFORE_AGENT = re.compile(rf"\bpar {_ARTICLE}(?:[a-z]{{5,12}} )?")
+_BEFORE_A_FIRM = re.compile(
+    r"\b(?:par l[ea]|par l'|au|a la|a l'|de la|du) ?(?:cabinet|agence|societe|entreprise) (?:de )?"
+)
 _RUNNING = re.compile(r"\b(?:edite|publie|exploite|represente|dirige|gere|tenu|detenu|fonde)e?s?(?: et \w+)? $")
 
 
@@ -66,6 +69,7 @@ class Addressees:
             or any(map(self._is_another_business, clauses))
             or any(self._is_unknown(lead.end(), end) for lead in _BEFORE_ADDRESSEE.finditer(folded, start, end))
             or self._is_credited(start, end)
+            or self._names_a_firm(start, end)
         )
 
     def _is_another_business(self, clause: list[str]) -> bool:
@@ -94,8 +98,20 @@ class Addressees:
         for lead in () if text.zone_at(end) is Zone.BODY else _BEFORE_AGENT.finditer(text.folded, start, end):
             name = CAPITALISED_WORDS.search(text.text, lead.start(), end)
             if name and name.start() <= lead.end() and not _RUNNING.search(text.before(lead.start())):
-                return not any(map(self._is_familiar, set(stems(name[0])) - vocabulary().small - self._known.purposes))
+                return not self._is_familiar_name(name[0])
         return False
+
+    def _names_a_firm(self, start: int, end: int) -> bool:
+        """As in "confié au cabinet Conformis". At the start of a sentence, it may be the company's legal name."""
+        text = self._text
+        for lead in _BEFORE_A_FIRM.finditer(text.folded, start, end):
+            name = CAPITALISED_WORDS.match(text.text, lead.end(), end)
+            if name and not (postcodes_of(name[0]) or _RUNNING.search(text.before(lead.start()).removesuffix("par "))):
+                return not self._is_familiar_name(name[0])
+        return False
+
+    def _is_familiar_name(self, name: str) -> bool:
+        return any(map(self._is_familiar, set(stems(name)) - vocabulary().small - self._known.purposes))
 
 
 def is_a_street(said: str) -> bool:

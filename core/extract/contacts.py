@@ -7,7 +7,6 @@ from ..web.page import Page
 from .attribution import Mention
 from .branches import OTHER_BRANCH, Branches
 from .introductions import Introductions, Offer
-from .limits import both_ends
 from .page_discovery import Pages
 from .strangers import is_strangers
 from .unknown_names import under_unknown_names
@@ -19,15 +18,13 @@ NOT_OFFERED = {
     Offer.NONE: "rien ne le présente comme un contact de l'entreprise",
 }
 
-_MOST_WEIGHED = 60  # on one page; the rest of so long a list are not the company's
-
 
 def offers(mentions: Sequence[Mention], page: Page, company: Company) -> dict[Mention, Offer]:
     """For the contacts of one kind on a page that no cue gives to a third party."""
     unknown, introductions = under_unknown_names(mentions, page, company), Introductions(page, company)
-    return dict.fromkeys(mentions, Offer.NONE) | {
+    return {
         m: Offer.ANOTHERS if m in unknown or is_strangers(m, page, company) else introductions.offer(m)
-        for m in both_ends(list(mentions), _MOST_WEIGHED)
+        for m in mentions
     }
 
 

@@ -13,6 +13,7 @@ from .markup import TARGET_END, TARGET_START
 _CONTACT_OR_NUMBER = re.compile(
     rf"{TARGET_START}[^{TARGET_END}]*(?:{TARGET_END}|$)|(?<![\w.+-])[\w.+-]++@[\w.-]+|\b\d\w*(?:/\w+)?"
 )
+_ANYONE = re.compile(r"\bl'on\b")
 _ELIDED_ME = re.compile(r"\bm'(?=[aeé])")
 
 
@@ -27,7 +28,7 @@ class IntroductionWords(NamedTuple):
 
 def stems(text: str) -> list[str]:
     """Its words in the singular, without contacts or numbers."""
-    plain = _CONTACT_OR_NUMBER.sub(" ", _ELIDED_ME.sub("me ", text))
+    plain = _CONTACT_OR_NUMBER.sub(" ", _ELIDED_ME.sub("me ", _ANYONE.sub("", text)))
     return [word.removesuffix("s") if len(word) > 3 else word for word in words(plain)]
 
 

@@ -25,6 +25,7 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}|.\d\d\d|. \d\d)\. (?=[A-ZÀ-Ý])|[!?
 _REFERRING_BACK = re.compile(r"\b(?:(?:l[ea]|les|lui) (?:joindre|contacter|ecrire)|l'appeler|son|leur|ils?|elles?)\b")
 # A word with no colon or preposition after it is the text of the button next to it.
 _BESIDE_A_LINK = re.compile(rf"[a-z]{{4}} {TARGET_START}\w+:(?:[^{TARGET_END}]*{TARGET_END})?[^a-z]*$")
+_THE_NUMBER = re.compile(r"\b(?:seule?|ce|le|par) (?:numero|telephone|adresse|e?-?mail|courriel)\b(?! d)")
 _IN_BRACKETS_AFTER = re.compile(r"(?:[^\n(a-z]{0,20}|[\w.+-]+@[\w.-]+ ?)\(([^\n)]{3,40})\)")
 
 
@@ -83,7 +84,8 @@ class Introductions:
             if (is_we and invites) or (rest == own | purposes and (rest or is_we)):
                 return Offer.PLAIN
             # Legal text invites the reader to write to all sorts of people, for all sorts of purposes.
-            if own or is_we or _has_owners_cue(said, zone) or (zone is not Zone.LEGAL and (invites or purposes)):
+            is_for_customers = zone is not Zone.LEGAL and (invites or purposes or _THE_NUMBER.search(said))
+            if own or is_we or is_for_customers or _has_owners_cue(said, zone):
                 least = Offer.LIKELY
             refers_back = bool(_REFERRING_BACK.search(said))
             if rest and not refers_back:

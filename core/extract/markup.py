@@ -211,7 +211,7 @@ BLOCK_TAGS = (
 _MARKS: dict[str, Marks | Callable[[LexborNode], Marks]] = {
     BLOCK_TAGS: _BLOCK,
     "span b strong em u font small html body head": _INLINE,
-    "script style title textarea select iframe template meta link wbr del strike": _UNSEEN,
+    "script style title textarea select iframe template meta link wbr del s strike": _UNSEEN,
     **{f"h{level}": (_BREAK + mark, _BREAK) for level, mark in enumerate(HEADINGS, 1)},
     "footer": _FOOTER,
     "dialog": (_BREAK, _FOOTER[1]),  # what it began, such as a host's section, ends with it

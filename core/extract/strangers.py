@@ -5,6 +5,7 @@ import re
 from ...schemas.records import Company
 from ..matching.places import department_of
 from ..matching.trade_names import from_words, names_of
+from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import is_webmail, listing_kind, site_label
 from ..values.text import words
 from ..values.urls import domain_of, host_of
@@ -48,6 +49,8 @@ def is_strangers(mention: Mention, page: Page, company: Company) -> bool:
     lead = "\n".join(_BLOCK_START.split(text.before(at, _REACH))[-1].split("\n")[-_MOST_LINES:])
     if mention.zone is Zone.LEGAL:
         named = _second_entity(page, lead, at)
+        if not named and _follows_the_publisher(page, text.text.rfind("\n", 0, at)):
+            named = _named_domain(text, lead, at)
     else:
         named = _referral(lead) or _named_domain(text, lead, at)
         if not named and mention.zone is Zone.BODY:
@@ -80,9 +83,15 @@ def _named_domain(text: PageText, lead: str, at: int) -> tuple[str, int] | None:
         label = _key(domain_of(domain).partition(".")[0])
         if len(label) >= _SHORTEST_NAME and not is_webmail(domain):
             for line in lead.split("\n"):
-                if label in _key(_ADDRESS.sub("", line)):
+                spelt = words(_ADDRESS.sub("", line).replace("&", " et "))
+                if label in "".join(spelt) or label in "".join(w for w in spelt if w not in vocabulary().small):
                     return label, lead.find(line)
     return None
+
+
+def _follows_the_publisher(page: Page, line: int) -> bool:
+    own = (found for found in addresses(page) if found.zone is Zone.LEGAL and found.speaker is Speaker.OWNER)
+    return any((found.position or line) < line for found in own)
 
 
 def _named_business(page: Page, lead: str, at: int, company: Company) -> tuple[str, int] | None:

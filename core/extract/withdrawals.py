@@ -11,15 +11,16 @@ _REACH = 130
 _CONTACT = rf"(?:{TARGET_START}[^{TARGET_END}]*{TARGET_END} )?(?:[\w.+-]+@[\w.-]+|\+?\d[\d .-]{{8,16}})"
 _BEFORE = re.compile(
     r"\b(?:ancien(?:ne)?s? (?:numero|tel|ligne|adresse|e?-?mail)|n'(?:utilisez|appelez|ecrivez|composez) plus"
-    r"|ne plus (?:utiliser|appeler|ecrire|composer)|usurp|escro|fraud|arnaqu|passer pour(?: nous| moi)?"
-    r"|faux (?:numero|e?-?mail)|fausse adresse)"
+    r"|ne plus (?:utiliser|appeler|ecrire|composer)|(?:avons|ai) (?:supprime|abandonne|resilie)"
+    r"|usurp|escroc|fraud|arnaqu|passer pour(?: nous| moi)?|faux (?:numero|e?-?mail)|fausse adresse)"
     # Up to the contact, unless the sentence turns to the one that may be used.
     r"(?:(?!\b(?:nous|notre|nouve|seul|contact|appel|ecri|signal|remplac))[^,;:.!?\n\d@]){0,50}"
-    rf"(?:{_CONTACT} ?(?:et|ou) [a-z' ]{{0,16}})?[ :(+]*(?:{TARGET_START}[^\n]*)?$"
+    rf"(?:{_CONTACT} ?(?:et|ou) [a-z' ]{{0,16}})?[ :(+]*(?:{TARGET_START}\w+:(?:[^{TARGET_END}]*{TARGET_END})?[ (+]*)?$"
 )
 _AFTER = re.compile(
-    r"[ )]*(?:n(?:e |')(?!hesit)[a-z]{3,12} plus|a ete (?:pirate|resilie|supprime|desactive)"
-    r"|est (?:actuellement |temporairement )?(?:hors service|en panne|en derangement|remplace)|is no longer)"
+    r"[ )]*(?:n(?:e |')[a-z]{3,12}(?<!ez) plus|a ete (?:pirate|resilie|supprime|desactive)"
+    r"|est (?:actuellement |temporairement )?(?:hors service|en panne|en derangement|remplace)"
+    r"|(?:et |, )?(?:je|nous) n[a-z' ]{3,14} plus acces|is no longer)"
 )
 
 

@@ -1,10 +1,12 @@
 """Whether a site's facts say that it is someone else's. A site that a list gives needs no proof, only no objection."""
 
+import re
+
 from ...schemas.records import Company
 from ..extract.identifiers import UNLABELLED
 from ..matching.names import legal_forms
 from ..matching.places import department_of, postcodes_of, town_key
-from ..matching.trade_names import names_of
+from ..matching.trade_names import NON_PROFIT, names_of
 from ..matching.trade_names.matching import match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive, is_rare
 from ..matching.trade_names.vocabulary import vocabulary
@@ -19,6 +21,7 @@ from .quoting import without_domain
 from .records import AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
+_LISTS_OTHERS = re.compile(r"\b(?:annuaire|comparateur|comparez|centre commercial)\b")
 _OF_A_THEME = "+1"  # themes come with an American number
 NO_OBJECTION = Decision("", is_final=True)
 
@@ -43,7 +46,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
             return NO_OBJECTION
         if not far:
-            return NO_OBJECTION if located else _if_elsewhere(company, site, located, is_named=True)
+            return NO_OBJECTION if located else _with_no_address(company, site, located, is_named=True)
         # A firm of a rare name may have moved, or have branches; with another SIREN, it is its group or its franchisor.
         if any(map(is_distinctive, names_of(company))):
             return _against(reasons.SAME_NAME_ELSEWHERE, site, other) if other else None
@@ -52,7 +55,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         return _against(reasons.OTHER_COMPANY, site, telling)
     if title := _other_business(company, site):
         return _against(reasons.SEEMS_ANOTHERS, site, title)
-    return _if_elsewhere(company, site, located, is_named=False)
+    return _with_no_address(company, site, located, is_named=False)
 
 
 def far_address(company: Company, located: list[Location]) -> Fact | None:
@@ -67,8 +70,8 @@ def far_address(company: Company, located: list[Location]) -> Fact | None:
     return addresses[0] if ours and ours.isdisjoint(department_of(address.postcode) for address in addresses) else None
 
 
-def _if_elsewhere(company: Company, site: SiteFacts, located: list[Location], *, is_named: bool) -> Decision | None:
-    """A site with no address, which never names the row's town, is placed by its phones and its country."""
+def _with_no_address(company: Company, site: SiteFacts, located: list[Location], *, is_named: bool) -> Decision | None:
+    """A site with no address, which never names the row's town, is told by its phones, its country and its trade."""
     own = town_key(company.ville or "")
     if located or not (own or company.code_postal) or any(town_key(fact.town) == own for fact in site.towns):
         return None
@@ -79,7 +82,18 @@ def _if_elsewhere(company: Company, site: SiteFacts, located: list[Location], *,
     else:
         sign = next((phone for phone in site.phones if not phone.value.startswith(_OF_A_THEME)), site.abroad)
     reason = reasons.SAME_NAME_ELSEWHERE if is_named else reasons.SEEMS_ANOTHERS
-    return _against(reason, site, sign) if sign else None
+    if sign:
+        return _against(reason, site, sign)
+    return _against(reasons.SEEMS_ANOTHERS, site, site.names[0]) if _is_on_another_subject(company, site) else None
+
+
+def _is_on_another_subject(company: Company, site: SiteFacts) -> bool:
+    """As a family's blog is: its title says something else, and its home page has no word of the name's trade."""
+    families = {family for name in names_of(company) for family in name.families} - {NON_PROFIT}
+    if not (families and site.names and site.phones) or site.sirens or not families.isdisjoint(site.trades):
+        return False
+    own = {word for name in names_of(company) for word in name.words} | vocabulary().small | vocabulary().boundaries
+    return len(set(words(site.names[0].quote)) - own) > 1
 
 
 def _against(reason: str, site: SiteFacts, telling: Fact) -> Decision:
@@ -129,7 +143,7 @@ def _other_business(company: Company, site: SiteFacts) -> Fact | None:
     if not title or not names_of(company) or _own_words(company, site):
         return None
     return site.disclaimer or (
-        title if "annuaire" in words(title.quote) or names_another_trade(title.quote, company) else None
+        title if _LISTS_OTHERS.search(fold(title.quote)) or names_another_trade(title.quote, company) else None
     )
 
 

@@ -76,9 +76,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
         return True
     if located := locate(company, own_addresses(home, company.pays)):
         return not far_address(company, located)
-    # Its other pages may place it elsewhere, which counts against a rare name only beside another SIREN.
-    is_rare = not siren_of(company) and any(map(is_distinctive, names))
-    return is_rare and objection(company, facts([home], company.pays)) in (None, NO_OBJECTION)
+    # Its other pages may place it elsewhere, which counts against a rare name only abroad or beside another SIREN.
+    return not siren_of(company) and any(map(is_distinctive, names)) and _shows_town(home, company)
 
 
 def _headlines(home: Page, title: str) -> Iterator[str]:
@@ -127,8 +126,12 @@ def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> 
     is_reachable = site.addresses or any(phone.value.startswith(codes) for phone in site.phones)
     if not is_reachable and len(page_text(home).text) >= _FULL_PAGE:
         shown = [f"{fold(page.title)} {page_text(page).folded}" for page in pages]
-    elif site.publisher or site.sirens or (site.phones and not site.addresses and not _shows_town(home, company)):
-        # Someone's business. The name may be only in its logo's file or its social links.
+    elif (
+        site.publisher
+        or site.sirens
+        or (site.names and company.ville and not (site.addresses or _shows_town(home, company)))
+    ):
+        # The name may be only in its logo's file or its social links.
         shown = [page.source for page in pages]
     else:
         return False
@@ -138,9 +141,8 @@ def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> 
 
 
 def _shows_town(home: Page, company: Company) -> bool:
-    """True too of a row with none, where it cannot be missed."""
     longest = max(town_key(company.ville or "").split(), key=len, default="")
-    return longest in fold(home.title) or longest in page_text(home).folded
+    return bool(longest) and (longest in fold(home.title) or longest in page_text(home).folded)
 
 
 def _owner(home: Page, reason: str) -> Evidence:

@@ -66,6 +66,7 @@ def test_two_practices_may_share_their_contacts(contacts):
         {"home": "<p>En mon absence, appelez mon confrère Paul Durand au 05 59 64 12 90.</p>"},
         {"legal": "<p>Martin, 3 rue Haute, 40220 Tarnos</p><p>Nuagix SAS<br>2 quai Vert, 56000 Vannes<br>"
          "02 97 21 12 90, aide@locasud.fr</p>"},
+        {"legal": "<p>Martin, 3 rue Haute, 40220 Tarnos</p><p>Vos droits : Loca du Sud, aide@locasud.fr"},
         {"legal": "<p>Propriétaire : Menuiserie Martin</p><p>Éditeur : Paul Durand, 06 71 45 12 90, pd@orange.fr</p>"},
     ],
 )  # fmt: skip

@@ -3,6 +3,7 @@
 from siteproof.core.extract import legal_fields
 from siteproof.core.extract.addresses import addresses, uk_addresses
 from siteproof.core.extract.attribution import passages
+from siteproof.core.extract.contacts import offers
 from siteproof.core.extract.identifiers import sirens
 from siteproof.core.extract.json_ld import json_ld
 from siteproof.core.extract.links import entry_links, links
@@ -21,6 +22,7 @@ FLOODS = [
         "é", "\x0e", "04 78 45 12 90 ", "Fax 0478451290<br>", "75001 Paris ",
         "3 rue A 75001 B<br>", "SIREN 732829320 ", "FR44732829320 ", "LS21 1AB ", "hébergeur éditeur ",
         "Hébergeur<br>", "hébergé par a@roux.fr 0478451290 ", "capital ", "rcs ", "Aa-",
+        "ancien numéro 0478451290 et ", "appelez chez Roux par le cabinet Roux. 0478451290<br>",
     )),
     *(("", piece) for piece in (
         "<div>", "<a ", '<a b="', "<!--", "<script>", "<h1>", "<footer>", "<svg ", '<a href="/contact">Contact</a>',
@@ -28,6 +30,7 @@ FLOODS = [
         "<script>a='@'+a+a;a=a+a+a+a+a</script>", "<joomla-hidden-mail first=\"A===\">",
         '<div class="footer"><a href=a>', "/ld+json>", "<b>x</b>", "<span hidden>", "a<b class=x>@</b>",
         "<i class=fax>", '<p onclick="location=\'/a\'">', '<p itemprop=email content="a@roux.fr">', "<style>.a{",
+        "<table><tr><th>Fax<tr><td>0478451290",
     )),
     ("<p>&#", "9"),
     ('<script type="application/ld+json">', '{"a":'),
@@ -58,7 +61,7 @@ def _emails(page):
 
 READERS = {
     "emails": _emails,
-    "phones": phone_numbers,
+    "phones": lambda page: list(offers(phone_numbers(page), page, Company(nom="Martin"))),
     "sirens": sirens,
     "addresses": lambda page: addresses(page) + uk_addresses(page),
     "legal fields": _legal_fields,
