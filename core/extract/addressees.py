@@ -17,7 +17,9 @@ _SHORTEST_IN_A_DOMAIN, _LONGEST_STREET = 4, 60
 _BUILDINGS = frozenset({"batiment", "immeuble", "etage", "parking", "za", "zi", "zac"})
 _POSTCODE = re.compile(r"\b(\d{5}) [a-z]")
 _CLAUSE_END = re.compile(r"[,;:(]| - | ou ")
-_RECOMMENDING = re.compile(r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec)")
+_RECOMMENDING = re.compile(
+    r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec|de (?:notre|ma) part)"
+)
 # In "Votre assureur veut un devis, appelez-nous" or "chez Planity ou au", what comes first is beside the point.
 _TURN = re.compile(r"-(?:nous|moi)\b|\b(?:nous |me |m')(?:contact|joindre|appel|ecri)\w*|, nous | ou (?=par |au )")
 _ARTICLE = r"(?:(?:l[ea]|les|d[eu]|des|au|a|votre) |[dl]'){0,2}"

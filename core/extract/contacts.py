@@ -4,10 +4,11 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from ...schemas.records import Company
 from ..web.page import Page
-from .attribution import Mention
+from .attribution import Mention, Speaker, Zone
 from .branches import OTHER_BRANCH, Branches
 from .introductions import Introductions, Offer
 from .page_discovery import Pages
+from .phone_numbers import FAX, phone_numbers
 from .strangers import is_strangers
 from .unknown_names import under_unknown_names
 
@@ -18,6 +19,8 @@ NOT_OFFERED = {
     Offer.NONE: "rien ne le présente comme un contact de l'entreprise",
 }
 
+_CARD = 45  # characters from a number's start to the address after it
+
 
 def offers(mentions: Sequence[Mention], page: Page, company: Company) -> dict[Mention, Offer]:
     """For the contacts of one kind on a page that no cue gives to a third party."""
@@ -26,6 +29,18 @@ def offers(mentions: Sequence[Mention], page: Page, company: Company) -> dict[Me
         m: Offer.ANOTHERS if m in unknown or is_strangers(m, page, company) else introductions.offer(m)
         for m in mentions
     }
+
+
+def beside_another_number(mention: Mention, page: Page, company: Company) -> bool:
+    """Its card has a phone number, and the page's footer or plain offer gives a different one as the company's."""
+    if (at := mention.position) is None:
+        return False
+    numbers = [m for m in phone_numbers(page, company.pays) if m.speaker is Speaker.OWNER and m.form != FAX]
+    if not (beside := {m.value for m in numbers if m.position and at - _CARD < m.position < at}):
+        return False
+    least = {Zone.FOOTER: Offer.LIKELY}
+    plain = {m.value for m, offer in offers(numbers, page, company).items() if offer >= least.get(m.zone, Offer.PLAIN)}
+    return bool(plain) and plain.isdisjoint(beside)
 
 
 class ContactPages:

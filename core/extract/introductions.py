@@ -67,17 +67,18 @@ class Introductions:
         """
         known, who = introduction_words(), self._addressees
         least, refers_back, is_far = None, False, False
-        for start, end in _sentences_before(self._text, at):
+        for is_earlier, (start, end) in enumerate(_sentences_before(self._text, at)):
             said = self._text.folded[start:end].strip()
             is_far |= who.is_far(said)
-            if not (spelt := set(stems(said)) - known.neutral) or (end < at and is_a_street(said)):
+            if not (spelt := set(stems(said)) - known.neutral) or (is_earlier and is_a_street(said)):
                 continue
             is_label = said.endswith(":") or not (is_frame or len(said) > _LABEL or said.endswith((".", "!", "?")))
-            if end < at and not (is_label or refers_back):
-                break
-            leads_to_it = end == at and not _BESIDE_A_LINK.search(said)
-            if (end == at or not is_publishers) and who.is_another(start, end):
+            is_about_it = not is_earlier or is_label or refers_back
+            may_introduce = is_about_it or (zone is Zone.LEGAL and not least)  # a clause, then its details
+            if may_introduce and not (is_earlier and is_publishers) and who.is_another(start, end):
                 return Offer.ANOTHERS
+            if not is_about_it:
+                break
             is_we, invites = bool(spelt & known.first_person), bool(spelt & known.inviting)
             rest = spelt - known.inviting - known.first_person
             own, purposes = set(filter(who.is_own, rest)), rest & known.purposes
@@ -89,7 +90,7 @@ class Introductions:
                 least = Offer.LIKELY
             refers_back = bool(_REFERRING_BACK.search(said))
             if rest and not refers_back:
-                if least or not (is_far or leads_to_it):
+                if least or (not is_far and (is_earlier or _BESIDE_A_LINK.search(said))):
                     return least
                 return Offer.LIKELY if not is_far and who.is_a_person_or_place(start, end) else Offer.NONE
         return least

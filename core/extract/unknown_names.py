@@ -32,6 +32,7 @@ _BEFORE_A_BUSINESS = re.compile(r"(?:^|[:(,.-]|\b(?:chez|par|avec|aupres de|voir
 _PLACES = frozenset({"za", "zi", "zac", "zone", "parc", "residence", "espace", "centre", "salle", "ecole", "lycee"})
 _WE = re.compile(r"\b(?:nous|notre|nos|moi)\b")
 _OUR = re.compile(r"\n\W?(?:votre|vos|notre|nos) (?!clients?|ami)\w+\W*$")  # "Vos hôtes"
+_SIGNING_OFF = re.compile(r"\b(?:bientot|cordialement|amicalement|au plaisir[^\n]{0,40})\W*$")
 _ROLE = re.compile(
     r"\b(?:(?:(?:co-?)?(?:gerant|fondat)|dirigeant|direct(?:eur|rice|ion)|president|proprietaire|secretai?r|tresorier)\w*"
     r"(?P<of> (?:de|du|des|d')\b[^\n,:(]{1,40})?|responsable|commercial|conseiller|associee?\b|chargee? d|chef d"
@@ -94,7 +95,7 @@ def _is_tied(name: list[str], start: int, end: int, page: Page, company: Company
     own = {*words(f"{page.title} {signature}"), *(word for known in names_of(company) for word in known.words)}
     label = site_label(page.url)
     is_its_name = any(word in own or (len(word) >= _SHORTEST_IN_A_DOMAIN and word in label) for word in name)
-    if is_its_name or _OUR.search(text.before(start)):
+    if is_its_name or _OUR.search(text.before(start)) or _SIGNING_OFF.search(text.before(start)):
         return True
     if company.code_postal and any(
         found.postcode == company.code_postal and start < (found.position or 0) < end

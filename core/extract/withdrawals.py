@@ -18,7 +18,7 @@ _BEFORE = re.compile(
     rf"(?:{_CONTACT} ?(?:et|ou) [a-z' ]{{0,16}})?[ :(+]*(?:{TARGET_START}\w+:(?:[^{TARGET_END}]*{TARGET_END})?[ (+]*)?$"
 )
 _AFTER = re.compile(
-    r"[ )]*(?:n(?:e |')[a-z]{3,12}(?<!ez) plus|a ete (?:pirate|resilie|supprime|desactive)"
+    r"[ )]*(?:,[^,.\n\d@]{5,70}, )?(?:n(?:e |')[a-z]{3,12}(?<!ez) plus|a ete (?:pirate|resilie|supprime|desactive)"
     r"|est (?:actuellement |temporairement )?(?:hors service|en panne|en derangement|remplace)"
     r"|(?:et |, )?(?:je|nous) n[a-z' ]{3,14} plus acces|is no longer)"
 )

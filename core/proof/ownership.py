@@ -7,21 +7,19 @@ from ...schemas.records import Company, Evidence, Verdict
 from ..extract.attribution import Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
-from ..extract.page_text import page_text
-from ..matching.places import town_key
 from ..matching.trade_names import names_of
-from ..matching.trade_names.matching import bears_name, match_in_text, names_another_trade
+from ..matching.trade_names.matching import match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive
 from ..matching.trade_names.vocabulary import vocabulary
-from ..values.country import country_of
 from ..values.hosts import site_label
-from ..values.text import fold, words
+from ..values.text import words
 from ..web.page import Page
 from ..web.site import Site
 from . import reasons
 from .agreement import locate, siren_of
 from .facts import facts, spam
 from .location import own_addresses
+from .new_holders import shows_town, sign_of_new_holder
 from .objections import NO_OBJECTION, far_address, objection
 from .quoting import quote, without_domain
 from .records import SiteFacts
@@ -29,7 +27,6 @@ from .redirects import has_left
 from .self_naming import headlines
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
-_FULL_PAGE = 1000  # characters
 
 
 async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
@@ -77,7 +74,7 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     if located := locate(company, own_addresses(home, company.pays)):
         return not far_address(company, located)
     # Its other pages may place it elsewhere, which counts against a rare name only abroad or beside another SIREN.
-    return not siren_of(company) and any(map(is_distinctive, names)) and _shows_town(home, company)
+    return not siren_of(company) and any(map(is_distinctive, names)) and shows_town(home, company)
 
 
 def _headlines(home: Page, title: str) -> Iterator[str]:
@@ -97,8 +94,8 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
         return None
     if against:
         verdict = Verdict(against.reason, evidence=[*against.evidence, *siren_evidence(found)])
-    elif _has_lost_its_name(pages.read, found, company):
-        verdict = Verdict(reasons.NO_LONGER_NAMED, evidence=[_owner(pages.read[0], reasons.NO_LONGER_NAMED)])
+    elif reason := sign_of_new_holder(pages.read, found, company):
+        verdict = Verdict(reason, evidence=[_owner(pages.read[0], reason)])
     else:
         return None
     if pages.incomplete:  # the page that was not read may name the company
@@ -116,33 +113,6 @@ def _is_only_in_domain(company: Company, home: Page, title: str) -> bool:
     own = {word for name in names_of(company) for word in name.core if word.isalpha()} - vocabulary().premises
     label = site_label(home.url)
     return any(word in label for word in own if len(word) >= _SHORTEST_WORD) and own.isdisjoint(words(title))
-
-
-def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
-    """The domain is the company's name, and its pages have no word of it."""
-    home, codes = pages[0], country_of(company.pays).calling_codes
-    if not bears_name(home.url, company):
-        return False
-    is_reachable = site.addresses or any(phone.value.startswith(codes) for phone in site.phones)
-    if not is_reachable and len(page_text(home).text) >= _FULL_PAGE:
-        shown = [f"{fold(page.title)} {page_text(page).folded}" for page in pages]
-    elif (
-        site.publisher
-        or site.sirens
-        or (site.names and company.ville and not (site.addresses or _shows_town(home, company)))
-    ):
-        # The name may be only in its logo's file or its social links.
-        shown = [page.source for page in pages]
-    else:
-        return False
-    own = {word for name in names_of(company) for word in name.core or name.words}
-    run_together = ("".join(words(without_domain(text, home.url))) for text in shown)
-    return not any(word in text for text in run_together for word in own)
-
-
-def _shows_town(home: Page, company: Company) -> bool:
-    longest = max(town_key(company.ville or "").split(), key=len, default="")
-    return bool(longest) and (longest in fold(home.title) or longest in page_text(home).folded)
 
 
 def _owner(home: Page, reason: str) -> Evidence:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rapidfuzz.fuzz import partial_ratio
 
 from ...core.extract.attribution import Mention, Speaker, Zone
-from ...core.extract.contacts import NOT_OFFERED, offers
+from ...core.extract.contacts import NOT_OFFERED, beside_another_number, offers
 from ...core.extract.email_addresses import addresses_for_choice, is_on_site_domain
 from ...core.extract.introductions import Offer
 from ...core.extract.withdrawals import WITHDRAWN
@@ -70,6 +70,8 @@ class Choice:
             address = mention.value
             doubt = flaw(address, on_site_domain=is_on_site_domain(address, page))
             offer = Offer.PLAIN if related[address] else offered.get(mention, Offer.ANOTHERS)
+            if offer is Offer.LIKELY and beside_another_number(mention, page, self.company):
+                offer = Offer.NONE
             if not (doubt or related[address]):
                 doubt = NOT_OFFERED.get(offer)
                 if not (doubt or is_own_shops(address)):

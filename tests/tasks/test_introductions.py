@@ -47,6 +47,8 @@ NOT_OFFERED = [
     {"contact": "<h1>Contact</h1><p>Exemple : {}</p>"},
     {"legal": PUBLISHER + "<p>En cas de désaccord, vous pouvez saisir gratuitement Concordia, au {}</p>"},
     {"legal": PUBLISHER + "<p>Nos chantiers sont couverts par le cabinet Hervieu, tél. {}</p>"},
+    {"legal": PUBLISHER + "<p>Nos chantiers sont couverts par une garantie prise auprès du cabinet Roy.<br>{}</p>"},
+    {"home": "<p>Pour les serrures, adressez-vous de notre part à Clés Express : {}</p>"},
     {"legal": PUBLISHER + "<p>Téléphone de la chambre des métiers : {}</p>"},
     {"legal": "<h3>Où sont ces pages</h3><p>Nuagerie SAS<br>4 rue Basse, 59100 Roubaix<br>{}</p>"},
 ]
@@ -69,6 +71,8 @@ def test_a_contact_given_for_something_else_is_left(contacts, page):
         {"home": "<p>Partenaires des meilleurs fabricants, nous étudions votre projet au {}</p>"},
         {"home": "<p>{} n'attendez plus !</p>"},
         {"home": "<p>Ancien numéro : <a href='tel:0559641291'>05 59 64 12 91</a> - Accueil : {}</p>"},
+        {"home": "<p>Une porte qui coince ? {}</p>"},
+        {"home": "<p>À très bientôt,</p><p>Annick et Rudy Roy<br>{}</p>"},
         {"home": "<p>La Menuiserie Martin répond au {}</p>"},
         {"home": "<h2>Avis clients</h2><p>Beau travail.</p><p>Vous aussi, appelez-nous au {}</p>"},
         {"home": "<p><a href='/carte'>Voir la carte</a> <a href='tel:0671451290'>{}</a></p>"},
@@ -90,6 +94,11 @@ def test_a_contact_that_is_offered_is_kept(contacts, page):
 
 def test_a_likely_contact_gives_way_to_a_plain_one_on_the_contact_page(contacts):
     assert contacts(home="<p>Urgence sécurité bois : {}</p>", contact=f"<p>Accueil : {OWN}</p>") == OWN_FOUND
+
+
+@pytest.mark.parametrize(("own", "found"), [("05 59 64 12 90", (None, "+33559641290")), ("06 71 45 12 90", FOUND)])
+def test_an_address_goes_with_the_number_on_its_card(contacts, own, found):
+    assert contacts(home="<h3>Bois et Forêts</h3><p>{}</p>" + f"<footer>{own}</footer>") == found
 
 
 @pytest.mark.parametrize(

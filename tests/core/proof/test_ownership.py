@@ -87,6 +87,12 @@ def test_nothing_is_taken_from_a_strangers_site(read, host, cells, reason):
     assert (presence.reason, presence.values["presence"]) == (reason, "unknown")
 
 
+def test_the_business_that_took_over_its_premises_is_a_stranger(read):
+    home = "<title>Sakura</title><p>Dans les murs de {} Boulangerie Martin, à Tarnos.</p><p>fournil40@orange.fr</p>"
+    assert read(Host({"/": home.format("l'ancienne")}), site_web="pain.fr").reason == reasons.SEEMS_ANOTHERS
+    assert read(Host({"/": home.format("la")}), site_web="martin.ch", ville=None, code_postal=None).values
+
+
 def test_evidence_says_whose_it_is(read):
     evidence = read(site("Garage Roux", FAR), "presence").evidence
     assert [fact.value for fact in evidence if fact.kind == "owner"] == ["Garage Roux"]
