@@ -13,12 +13,13 @@ from .introduction_words import introduction_words, stems
 from .page_text import Zone, page_text
 from .proper_names import CAPITALISED_WORDS, person_in
 
-_SHORTEST_IN_A_DOMAIN, _LONGEST_STREET = 4, 60
+_SHORTEST_PART, _LONGEST_STREET = 4, 60
 _BUILDINGS = frozenset({"batiment", "immeuble", "etage", "parking", "za", "zi", "zac"})
 _POSTCODE = re.compile(r"\b(\d{5}) [a-z]")
 _CLAUSE_END = re.compile(r"[,;:(]| - | ou ")
 _RECOMMENDING = re.compile(
-    r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec|de (?:notre|ma) part)"
+    r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec|de (?:notre|ma) part"
+    r"|(?:contactez|appelez|joignez|ecrivez)-(?:les|leur)\b|(?:voyez|voir|traitez)(?: directement)? avec)"
 )
 # In "Votre assureur veut un devis, appelez-nous" or "chez Planity ou au", what comes first is beside the point.
 _TURN = re.compile(r"-(?:nous|moi)\b|\b(?:nous |me |m')(?:contact|joindre|appel|ecri)\w*|, nous | ou (?=par |au )")
@@ -45,8 +46,10 @@ class Addressees:
         self._department = department_of(company.code_postal)
 
     def is_own(self, stem: str) -> bool:
-        """A word of the company's names or town, or of the page's title or domain."""
-        return stem in self._own or (len(stem) >= _SHORTEST_IN_A_DOMAIN and stem in self._label)
+        """A word of the company's names or town, or of the page's title or domain; or short for one, as "labo" is."""
+        if len(stem) < _SHORTEST_PART:
+            return stem in self._own
+        return stem in self._label or any(word.startswith(stem) for word in self._own)
 
     def is_far(self, said: str) -> bool:
         """It gives an address in another department than the row's."""

@@ -11,7 +11,7 @@ _REACH = 130
 _CONTACT = rf"(?:{TARGET_START}[^{TARGET_END}]*{TARGET_END} )?(?:[\w.+-]+@[\w.-]+|\+?\d[\d .-]{{8,16}})"
 _BEFORE = re.compile(
     r"\b(?:ancien(?:ne)?s? (?:numero|tel|ligne|adresse|e?-?mail)|n'(?:utilisez|appelez|ecrivez|composez) plus"
-    r"|ne plus (?:utiliser|appeler|ecrire|composer)|(?:avons|ai) (?:supprime|abandonne|resilie)"
+    r"|(?:ne plus |inutile d[e' ]{1,2})(?:utiliser|appeler|ecrire|composer)|(?:avons|ai) (?:supprime|abandonne|resilie)"
     r"|usurp|escroc|fraud|arnaqu|passer pour(?: nous| moi)?|faux (?:numero|e?-?mail)|fausse adresse)"
     # Up to the contact, unless the sentence turns to the one that may be used.
     r"(?:(?!\b(?:nous|notre|nouve|seul|contact|appel|ecri|signal|remplac))[^,;:.!?\n\d@]){0,50}"

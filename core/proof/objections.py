@@ -21,7 +21,7 @@ from .quoting import without_domain
 from .records import AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
-_LISTS_OTHERS = re.compile(r"\b(?:annuaire|comparateur|comparez|centre commercial)\b")
+_SPEAKS_OF_OTHERS = re.compile(r"\b(?:annuaire|comparateur|comparez|centre commercial|mandataires? judiciaires?)\b")
 _OF_A_THEME = "+1"  # themes come with an American number
 NO_OBJECTION = Decision("", is_final=True)
 
@@ -143,7 +143,7 @@ def _other_business(company: Company, site: SiteFacts) -> Fact | None:
     if not title or not names_of(company) or _own_words(company, site):
         return None
     return site.disclaimer or (
-        title if _LISTS_OTHERS.search(fold(title.quote)) or names_another_trade(title.quote, company) else None
+        title if _SPEAKS_OF_OTHERS.search(fold(title.quote)) or names_another_trade(title.quote, company) else None
     )
 
 

@@ -32,6 +32,8 @@ def contacts(verdicts):
 
 
 NOT_OFFERED = [
+    {"home": "<p>Le refuge cherche des familles. Contactez-les vite : {}</p>"},
+    {"home": "<p>Le local est à louer. Voyez avec son propriétaire au {}</p>"},
     {"home": "<p>Billetterie du théâtre : {}</p>"},
     {"home": "<p>Sous garantie, contactez directement le SAV du fabricant au {}</p>"},
     {"home": "<p>La nuit, les urgences sont assurées par la société voisine : {}</p>"},
