@@ -127,8 +127,8 @@ def turns(text: PageText, start: int, end: int) -> Iterator[Turn]:
             scope = _Scope()
         scope.awaits_name = False
         cues = cues_in(line, zone)
-        if cues and "edit" in line and text.editor_is_builder:
-            cues = tuple(c._replace(speaker=Speaker.AGENCY) if line.startswith("edit", c.start) else c for c in cues)
+        if cues and zone is not Zone.BODY and (taken := text.builders_titles):
+            cues = tuple(c._replace(speaker=Speaker.AGENCY) if line.startswith(taken, c.start) else c for c in cues)
         if cues and _is_title(line, cues):
             scope = _scope_of_title(line, cues, line_end, zone)
             yield Turn(start, line_end, scope.speaker)

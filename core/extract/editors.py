@@ -1,4 +1,4 @@
-"""The law calls a site's owner its "éditeur". Some who build sites give that title to themselves."""
+"""The law calls a site's owner its "éditeur". Some who build sites take that title, or its director's."""
 
 import re
 
@@ -10,6 +10,7 @@ _LABEL = (
 )
 _DIRECTOR = re.compile(r"publication ?[:\n][\s\1-\6]*")
 _EDITOR, _OWNER = re.compile(_LABEL % "edit(?:eur|rice|ion)"), re.compile(_LABEL % "proprietaire")
+_CREATOR = re.compile(_LABEL % "(?:creat|concept|realisat)(?:eur|rice)")
 _NEXT_PART = re.compile(
     r"\n[\1-\6\x0e\x0f]|\b(?:heberg|webmaster|creat|realis|concep|responsable|directeur|directrice|proprietaire|editeur)"
 )
@@ -40,6 +41,14 @@ def editor_is_builder(folded: str, legal_from: int, url: str) -> bool:
         return bool(is_outsider) and not is_in_charge
     is_same_place = not set(_POSTCODE.findall(editor)).isdisjoint(_POSTCODE.findall(owner))
     return not (name and name[-1] in owner) and not (is_same_place and not _BUILDS_SITES.search(editor))
+
+
+def director_is_builder(folded: str, legal_from: int, url: str) -> bool:
+    """Whether the "Responsable publication" is the site's "Créateur", whom neither its owner nor its address names."""
+    name = _NAME_WORD.findall(_END_OF_NAME.split(_part(_DIRECTOR, folded, legal_from), 1)[0])
+    creator, owner = _part(_CREATOR, folded, legal_from), _part(_OWNER, folded, legal_from)
+    is_stranger = owner and not any(word in owner or word in site_label(url) for word in name)
+    return bool(name and is_stranger) and all(word in creator for word in name)
 
 
 def _follows_owner(editor: str, folded: str, legal_from: int, label: str) -> bool:

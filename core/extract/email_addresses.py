@@ -101,7 +101,7 @@ def addresses_for_choice(page: Page) -> list[Mention]:
     )
     found = _in_text(text, page) + _declared(start if start and not footer else page)
     is_settled = all(mention.speaker is not Speaker.OWNER or _is_on_own_host(mention.value, page) for mention in found)
-    if not is_settled or text.editor_is_builder or (not found and len(text.text) < SHELL_TEXT_LENGTH):
+    if not is_settled or text.builders_titles or (not found and len(text.text) < SHELL_TEXT_LENGTH):
         return email_addresses(page)
     return [mention._replace(position=None) for mention in found]
 

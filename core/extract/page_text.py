@@ -8,7 +8,7 @@ from functools import cached_property
 from ..values.text import fold
 from ..values.urls import path_of
 from ..web.page import AS_HTML, Page, once_per_page
-from .editors import editor_is_builder
+from .editors import director_is_builder, editor_is_builder
 from .embedded import embedded_markup
 from .limits import both_ends
 from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_END, TARGET_START, visible_text
@@ -88,8 +88,15 @@ class PageText:
         return self.legal_from < len(self.text)
 
     @cached_property
-    def editor_is_builder(self) -> bool:
-        return self.has_legal_text and editor_is_builder(self.folded, self.legal_from, self.url)
+    def builders_titles(self) -> tuple[str, ...]:
+        """How those of the owner's titles start that the legal notice gives to the site's builder."""
+        tests = {("edit",): editor_is_builder, ("responsable", "direct"): director_is_builder}
+        taken = (
+            starts
+            for starts, test in tests.items()
+            if self.has_legal_text and test(self.folded, self.legal_from, self.url)
+        )
+        return tuple(start for starts in taken for start in starts)
 
     def zone_at(self, position: int) -> Zone:
         start = self.text.rfind(FOOTER_START, 0, position)

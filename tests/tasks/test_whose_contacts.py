@@ -143,6 +143,12 @@ def test_a_name_that_the_site_ties_to_the_company_keeps_its_contacts(contacts, p
     assert contacts(host, code_postal="40220") == ("jr40@orange.fr", "+33671451290")
 
 
+@pytest.mark.parametrize(("owner", "found"), [("Menuiserie Martin", None), ("Paul Durand", "pd@orange.fr")])
+def test_a_director_of_publication_who_made_the_site_for_another_is_its_builder(contacts, owner, found):
+    notice = f"Propriétaire : {owner}<br>Créateur : Paul Durand<br>Responsable publication : Paul Durand – pd@orange.fr"
+    assert contacts(site(legal=notice))[0] == found
+
+
 def test_a_card_gives_way_to_the_companys_own_contacts(contacts):
     page = "<h1>Contact</h1><p>Julie Roy : Tél. 06 71 45 12 90, jr@orange.fr</p>Atelier : 05 59 64 12 90, mm@orange.fr"
     assert contacts(site(contact=page)) == ("mm@orange.fr", "+33559641290")
