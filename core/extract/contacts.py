@@ -31,16 +31,16 @@ def offers(mentions: Sequence[Mention], page: Page, company: Company) -> dict[Me
     }
 
 
-def beside_another_number(mention: Mention, page: Page, company: Company) -> bool:
-    """Its card has a phone number, and the page's footer or plain offer gives a different one as the company's."""
-    if (at := mention.position) is None:
-        return False
+def beside_another_number(mentions: Sequence[Mention], page: Page, company: Company) -> set[Mention]:
+    """Those on a card with a phone number, when the page gives a different one as the company's."""
     numbers = [m for m in phone_numbers(page, company.pays) if m.speaker is Speaker.OWNER and m.form != FAX]
-    if not (beside := {m.value for m in numbers if m.position and at - _CARD < m.position < at}):
-        return False
     least = {Zone.FOOTER: Offer.LIKELY}
-    plain = {m.value for m, offer in offers(numbers, page, company).items() if offer >= least.get(m.zone, Offer.PLAIN)}
-    return bool(plain) and plain.isdisjoint(beside)
+    own = {m.value for m, offer in offers(numbers, page, company).items() if offer >= least.get(m.zone, Offer.PLAIN)}
+
+    def on_its_card(at: int) -> set[str]:
+        return {number.value for number in numbers if number.position and at - _CARD < number.position < at}
+
+    return {m for m in mentions if own and (card := on_its_card(m.position or 0)) and own.isdisjoint(card)}
 
 
 class ContactPages:

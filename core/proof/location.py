@@ -10,7 +10,7 @@ from ..extract.json_ld import organisations, texts_of
 from ..extract.page_text import Zone, page_text
 from ..extract.scanning import scanner
 from ..matching.places import postcodes_of
-from ..values.country import country_of
+from ..values.country import COUNTRIES, country_of
 from ..values.text import fold
 from ..web.page import Page, once_per_page
 from .quoting import quote, source_of
@@ -87,7 +87,9 @@ def towns_mentioned(page: Page) -> list[TownFact]:
 
 def sign_of_abroad(pages: Sequence[Page], country: str) -> Fact | None:
     """Quebec goes by its postcodes, since its numbers look like those that themes leave behind."""
-    home, others = pages[0], country_of(country).same_language
+    if country not in COUNTRIES:
+        return None
+    home, others = pages[0], COUNTRIES[country].same_language
     language = (home.tree.root and home.tree.root.attrs.get("lang")) or ""
     for written, code in ((home.host, home.host.rpartition(".")[2]), (language, language[3:])):
         if code.upper() in others:

@@ -10,7 +10,7 @@ from ..matching.trade_names import NON_PROFIT, names_of
 from ..matching.trade_names.matching import match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive, is_rare
 from ..matching.trade_names.vocabulary import vocabulary
-from ..values.country import country_of
+from ..values.country import COUNTRIES, country_of
 from ..values.hosts import site_key
 from ..values.text import fold, words
 from . import reasons
@@ -22,7 +22,8 @@ from .records import AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
 _SPEAKS_OF_OTHERS = re.compile(r"\b(?:annuaire|comparateur|comparez|centre commercial|mandataires? judiciaires?)\b")
-_OF_A_THEME = "+1"  # themes come with an American number
+# Themes come with an American number, and some French territories have codes of their own.
+_NOT_ABROAD = ("+1", "+508", "+68")
 NO_OBJECTION = Decision("", is_final=True)
 
 
@@ -73,6 +74,8 @@ def far_address(company: Company, located: list[Location]) -> Fact | None:
 def _with_no_address(company: Company, site: SiteFacts, located: list[Location], *, is_named: bool) -> Decision | None:
     """A site with no address, which never names the row's town, is told by its phones, its country and its trade."""
     own = town_key(company.ville or "")
+    if company.pays not in COUNTRIES:
+        return None
     if located or not (own or company.code_postal) or any(town_key(fact.town) == own for fact in site.towns):
         return None
     if site.sirens or any(phone.value.startswith(country_of(company.pays).calling_codes) for phone in site.phones):
@@ -80,7 +83,7 @@ def _with_no_address(company: Company, site: SiteFacts, located: list[Location],
         # A landline can be kept through a move, so it takes another town too.
         sign: Fact | None = phone_elsewhere(company, site.phones) if site.towns and not may_have_moved else None
     else:
-        sign = next((phone for phone in site.phones if not phone.value.startswith(_OF_A_THEME)), site.abroad)
+        sign = next((phone for phone in site.phones if not phone.value.startswith(_NOT_ABROAD)), site.abroad)
     reason = reasons.SAME_NAME_ELSEWHERE if is_named else reasons.SEEMS_ANOTHERS
     if sign:
         return _against(reason, site, sign)

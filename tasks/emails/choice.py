@@ -65,13 +65,13 @@ class Choice:
             m.value if is_webmail(mail_domain(m.value)) else mail_domain(m.value) for m in own if not related[m.value]
         }
         offered = offers(own, page, self.company) if strangers else {}
+        if likely := [m for m, offer in offered.items() if offer is Offer.LIKELY and not related[m.value]]:
+            offered |= dict.fromkeys(beside_another_number(likely, page, self.company), Offer.NONE)
         in_legal_text = [m.value for m in mentions if m.zone is Zone.LEGAL]
         for mention in mentions:
             address = mention.value
             doubt = flaw(address, on_site_domain=is_on_site_domain(address, page))
             offer = Offer.PLAIN if related[address] else offered.get(mention, Offer.ANOTHERS)
-            if offer is Offer.LIKELY and beside_another_number(mention, page, self.company):
-                offer = Offer.NONE
             if not (doubt or related[address]):
                 doubt = NOT_OFFERED.get(offer)
                 if not (doubt or is_own_shops(address)):

@@ -22,7 +22,8 @@ FLOODS = [
         "é", "\x0e", "04 78 45 12 90 ", "Fax 0478451290<br>", "75001 Paris ",
         "3 rue A 75001 B<br>", "SIREN 732829320 ", "FR44732829320 ", "LS21 1AB ", "hébergeur éditeur ",
         "Hébergeur<br>", "hébergé par a@roux.fr 0478451290 ", "capital ", "rcs ", "Aa-",
-        "ancien numéro 0478451290 et ", "appelez chez Roux par le cabinet Roux. 0478451290<br>",
+        "0478451290 a@roux.fr.<br>", "ancien numéro 0478451290 et ",
+        "appelez chez Roux par le cabinet Roux. 0478451290<br>",
     )),
     *(("", piece) for piece in (
         "<div>", "<a ", '<a b="', "<!--", "<script>", "<h1>", "<footer>", "<svg ", '<a href="/contact">Contact</a>',

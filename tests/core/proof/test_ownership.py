@@ -112,6 +112,7 @@ def test_evidence_says_whose_it_is(read):
         (site("Naldeo", FAR), {"nom": "Naldeo"}),
         (site("Boulangerie Martin", legal=HERE), {}),
         (site("Boulangerie Martin"), {}),
+        (site("Boulangerie Martin", "+41 24 425 11 22"), {"site_web": "martin.ch", "pays": "CH", "code_postal": None}),
         (site("Pains bio à Tarnos", "06 71 45 12 90"), {}),
         (site("Boulangerie bio", '<img src="logo-martin.png"> 06 71 45 12 90'), {}),
         (site("Boulangerie Martin", "Livraison à Bayonne, 05 59 64 12 90"), {}),
