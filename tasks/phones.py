@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator
 from functools import partial
 
 from ..core.engine.stage import SiteStage
-from ..core.extract.attribution import Mention, Speaker, Zone
+from ..core.extract.attribution import Mention, Zone
 from ..core.extract.contacts import NOT_OFFERED, REJECTED, ContactPages, offers
 from ..core.extract.introductions import Offer
 from ..core.extract.page_discovery import Pages, Topic
-from ..core.extract.phone_numbers import BARE, BY_FAX_ICON, FAX, LABELLED, LINK, phone_numbers
+from ..core.extract.phone_numbers import BARE, BY_FAX_ICON, FAX, LABELLED, LINK, is_owners_contact, phone_numbers
 from ..core.extract.withdrawals import WITHDRAWN
 from ..core.proof.readable import readable_site
 from ..core.values.country import COUNTRIES
@@ -68,7 +68,7 @@ class _Numbers:
         for mention in (shown := phone_numbers(page, self._company.pays)):
             by_number[mention.value].append(mention)
         self._withdrawn.update(mention.value for mention in shown if mention.is_withdrawn)
-        offered = offers([m for m in shown if _is_owners(m)], page, self._company) if shown else {}
+        offered = offers(list(filter(is_owners_contact, shown)), page, self._company) if shown else {}
         for number, mentions in by_number.items():
             offer = max(offered.get(mention, Offer.ANOTHERS) for mention in mentions)
             is_listed = len(by_number) > _MOST_NUMBERS and not self.walk.branches.is_own_shops(number)
@@ -122,10 +122,6 @@ async def check_phone(visit: Visit) -> Verdict:
 
 def _checked(check: Check, verdict: Verdict) -> Verdict:
     return Verdict(verdict.reason, {"telephone_check": check.value}, verdict.evidence, verdict.conclusive)
-
-
-def _is_owners(mention: Mention) -> bool:
-    return mention.speaker is Speaker.OWNER and mention.form != FAX
 
 
 def _doubt(mentions: list[Mention], country: str, *, is_listed: bool) -> str | None:

@@ -14,7 +14,7 @@ from .attribution import Mention, Speaker, Zone
 from .email_addresses import email_addresses
 from .markup import FOOTER_END, FOOTER_START
 from .page_text import PageText, page_text
-from .phone_numbers import FAX, phone_numbers
+from .phone_numbers import is_owners_contact, phone_numbers
 
 OTHER_BRANCH = "coordonnée d'un autre établissement"
 
@@ -51,7 +51,7 @@ class Branches:
         places = [
             found for found in addresses_in(page, company.pays) if found.street and found.speaker is Speaker.OWNER
         ]
-        own = [mention for mention in self._mentions_on(page) if _is_contact(mention)]
+        own = [mention for mention in self._mentions_on(page) if is_owners_contact(mention)]
         self._values |= {mention.value for mention in own}
         listed = [place for place in places if place.position and place.zone is not Zone.LEGAL]
         if len({place.postcode + (place.street or "") for place in listed}) < 2:
@@ -93,10 +93,6 @@ class Branches:
         return town_key(place.town) == town_key(company.ville or "") and not (place.postcode and company.code_postal)
 
 
-def _is_contact(mention: Mention) -> bool:
-    return mention.speaker is Speaker.OWNER and mention.form != FAX
-
-
 def _town_titles(text: PageText, contacts: list[Mention]) -> Iterator[Address]:
     """Shops known by their town alone, as in "Agence de Tarnos : 05 59 64 12 90"."""
     seen = set[int]()
@@ -113,7 +109,7 @@ def _town_titles(text: PageText, contacts: list[Mention]) -> Iterator[Address]:
 
 def _shops(page: Page, places: list[Address], country: str) -> list[_Shop]:
     folded = page_text(page).folded
-    mentions = filter(_is_contact, (*email_addresses(page), *phone_numbers(page, country)))
+    mentions = filter(is_owners_contact, (*email_addresses(page), *phone_numbers(page, country)))
     contacts = [(mention.position, mention.value) for mention in mentions if mention.position]
     spans = [((place.position or 0) - len(place.street or ""), place.position or 0) for place in places]
     (first, _), (_, last) = spans[0], spans[-1]

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from ...schemas.records import Company
 from ..web.page import Page
-from .attribution import Mention, Speaker, Zone
+from .attribution import Mention, Zone
 from .branches import OTHER_BRANCH, Branches
 from .introductions import Introductions, Offer
 from .page_discovery import Pages
-from .phone_numbers import FAX, phone_numbers
+from .phone_numbers import is_owners_contact, phone_numbers
 from .strangers import is_strangers
 from .unknown_names import under_unknown_names
 
@@ -33,14 +33,16 @@ def offers(mentions: Sequence[Mention], page: Page, company: Company) -> dict[Me
 
 def beside_another_number(mentions: Sequence[Mention], page: Page, company: Company) -> set[Mention]:
     """Those on a card with a phone number, when the page gives a different one as the company's."""
-    numbers = [m for m in phone_numbers(page, company.pays) if m.speaker is Speaker.OWNER and m.form != FAX]
-    least = {Zone.FOOTER: Offer.LIKELY}
-    own = {m.value for m, offer in offers(numbers, page, company).items() if offer >= least.get(m.zone, Offer.PLAIN)}
+    numbers = list(filter(is_owners_contact, phone_numbers(page, company.pays)))
 
     def on_its_card(at: int) -> set[str]:
         return {number.value for number in numbers if number.position and at - _CARD < number.position < at}
 
-    return {m for m in mentions if own and (card := on_its_card(m.position or 0)) and own.isdisjoint(card)}
+    if not (cards := {m: card for m in mentions if (card := on_its_card(m.position or 0))}):
+        return set()
+    least = {Zone.FOOTER: Offer.LIKELY}
+    own = {m.value for m, offer in offers(numbers, page, company).items() if offer >= least.get(m.zone, Offer.PLAIN)}
+    return {mention for mention, card in cards.items() if own and own.isdisjoint(card)}
 
 
 class ContactPages:

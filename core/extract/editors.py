@@ -30,12 +30,12 @@ def editor_is_builder(folded: str, legal_from: int, url: str) -> bool:
     """Whether the "Éditeur" is a stranger to the site, and either stands beside a "Propriétaire" or builds sites."""
     if not (editor := _part(_EDITOR, folded, legal_from)):
         return False
-    name, label = _NAME_WORD.findall(_END_OF_NAME.split(editor, 1)[0]), site_label(url)
+    name, label = _name_in(editor), site_label(url)
     if any(word in label for word in name):
         return False
     if not (owner := _part(_OWNER, folded, legal_from)):
         signed = folded.rpartition("©")[2][:80] if "©" in folded else ""
-        director = _NAME_WORD.findall(_END_OF_NAME.split(_part(_DIRECTOR, folded, legal_from), 1)[0])[:2]
+        director = _name_in(_part(_DIRECTOR, folded, legal_from))[:2]
         is_in_charge = any(word in signed for word in name) or (director and all(word in editor for word in director))
         is_outsider = _BUILDS_SITES.search(editor) or _follows_owner(editor, folded, legal_from, label)
         return bool(is_outsider) and not is_in_charge
@@ -45,7 +45,7 @@ def editor_is_builder(folded: str, legal_from: int, url: str) -> bool:
 
 def director_is_builder(folded: str, legal_from: int, url: str) -> bool:
     """Whether the "Responsable publication" is the site's "Créateur", whom neither its owner nor its address names."""
-    name = _NAME_WORD.findall(_END_OF_NAME.split(_part(_DIRECTOR, folded, legal_from), 1)[0])
+    name = _name_in(_part(_DIRECTOR, folded, legal_from))
     creator, owner = _part(_CREATOR, folded, legal_from), _part(_OWNER, folded, legal_from)
     is_stranger = owner and not any(word in owner or word in site_label(url) for word in name)
     return bool(name and is_stranger) and all(word in creator for word in name)
@@ -60,6 +60,10 @@ def _follows_owner(editor: str, folded: str, legal_from: int, label: str) -> boo
     return bool(
         theirs and owners and theirs.isdisjoint(owners) and is_named and "sire" in above and "heberg" not in above
     )
+
+
+def _name_in(part: str) -> list[str]:
+    return _NAME_WORD.findall(_END_OF_NAME.split(part, 1)[0])
 
 
 def _part(label: re.Pattern[str], folded: str, start: int) -> str:

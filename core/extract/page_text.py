@@ -90,13 +90,12 @@ class PageText:
     @cached_property
     def builders_titles(self) -> tuple[str, ...]:
         """How those of the owner's titles start that the legal notice gives to the site's builder."""
-        tests = {("edit",): editor_is_builder, ("responsable", "direct"): director_is_builder}
-        taken = (
-            starts
-            for starts, test in tests.items()
-            if self.has_legal_text and test(self.folded, self.legal_from, self.url)
-        )
-        return tuple(start for starts in taken for start in starts)
+        if not self.has_legal_text:
+            return ()
+        notice = self.folded, self.legal_from, self.url
+        editors = ("edit",) if editor_is_builder(*notice) else ()
+        directors = ("responsable", "direct") if director_is_builder(*notice) else ()
+        return (*editors, *directors)
 
     def zone_at(self, position: int) -> Zone:
         start = self.text.rfind(FOOTER_START, 0, position)

@@ -49,6 +49,11 @@ def phone_numbers(page: Page, country: str = "FR") -> list[Mention]:
     return found
 
 
+def is_owners_contact(mention: Mention) -> bool:
+    """No cue gives it to a third party, and it is not a fax."""
+    return mention.speaker is Speaker.OWNER and mention.form != FAX
+
+
 def _in_text(text: PageText, country: str) -> Iterator[Mention]:
     runs = [(start, end) for start, end in text.numbers if end - start >= 10]
     for run in both_ends(runs, MAX_HITS):

@@ -9,7 +9,7 @@ from typing import TypeVar
 from ..extract.attribution import Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_text import Zone, page_text
-from ..extract.phone_numbers import FAX, phone_numbers
+from ..extract.phone_numbers import is_owners_contact, phone_numbers
 from ..extract.scanning import scanner
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.text import fold, words
@@ -91,7 +91,7 @@ def _own_sirens(page: Page) -> list[SirenFact]:
 
 
 def _own_phones(page: Page, country: str) -> list[PhoneFact]:
-    own = (m for m in phone_numbers(page, country) if m.speaker is Speaker.OWNER and m.form != FAX)
+    own = filter(is_owners_contact, phone_numbers(page, country))
     return [PhoneFact(source_of(page), quote(m.matched_text), m.value, m.zone) for m in islice(own, 3 * _MOST_PHONES)]
 
 

@@ -15,7 +15,7 @@ from ..values.hosts import is_subdomain, site_label
 from ..values.urls import host_of
 from . import reasons
 from .agreement import Location, Naming, is_in_another_street, locations, namings, siren_of
-from .phone_zones import phone_elsewhere
+from .phone_zones import has_national_phone, phone_elsewhere
 from .records import SMALL_PRINT, Fact, SirenFact, SiteFacts, Spot
 
 _SHORTEST_TOWN = 4  # in letters; shorter ones are found in a domain by chance
@@ -133,7 +133,7 @@ def _abroad(company: Company, site: SiteFacts) -> Fact | None:
     """Its phone number, if it gives only foreign ones; else its domain, if nothing ties that to the country."""
     country = country_of(company.pays)
     if site.phones:
-        return None if any(phone.value.startswith(country.calling_codes) for phone in site.phones) else site.phones[0]
+        return None if has_national_phone(company, site.phones) else site.phones[0]
     if site.abroad:
         return site.abroad
     host = host_of(site.home.url)

@@ -8,10 +8,10 @@ from ..extract.page_text import page_text
 from ..matching.places import town_key
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import bears_name, match_in_text
-from ..values.country import country_of
 from ..values.text import fold, words
 from ..web.page import Page
 from . import reasons
+from .phone_zones import has_national_phone
 from .quoting import without_domain
 from .records import SiteFacts
 
@@ -28,10 +28,10 @@ def sign_of_new_holder(pages: list[Page], site: SiteFacts, company: Company) -> 
 
 def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     """The domain is the company's name, and its pages have no word of it."""
-    home, codes = pages[0], country_of(company.pays).calling_codes
+    home = pages[0]
     if not bears_name(home.url, company):
         return False
-    is_reachable = site.addresses or any(phone.value.startswith(codes) for phone in site.phones)
+    is_reachable = site.addresses or has_national_phone(company, site.phones)
     is_unplaced = site.names and company.ville and not (site.addresses or shows_town(home, company))
     if not is_reachable and len(page_text(home).text) >= _FULL_PAGE:
         shown = [f"{fold(page.title)} {page_text(page).folded}" for page in pages]

@@ -16,7 +16,7 @@ from ..values.text import fold, words
 from . import reasons
 from .agreement import Location, locations, namings, siren_of
 from .judge import Decision, lost
-from .phone_zones import phone_elsewhere
+from .phone_zones import has_national_phone, phone_elsewhere
 from .quoting import without_domain
 from .records import AddressFact, Fact, SiteFacts, Spot
 
@@ -47,7 +47,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
             return NO_OBJECTION
         if not far:
-            return NO_OBJECTION if located else _with_no_address(company, site, located, is_named=True)
+            return NO_OBJECTION if located else _with_no_address(company, site, is_named=True)
         # A firm of a rare name may have moved, or have branches; with another SIREN, it is its group or its franchisor.
         if any(map(is_distinctive, names_of(company))):
             return _against(reasons.SAME_NAME_ELSEWHERE, site, other) if other else None
@@ -56,7 +56,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         return _against(reasons.OTHER_COMPANY, site, telling)
     if title := _other_business(company, site):
         return _against(reasons.SEEMS_ANOTHERS, site, title)
-    return _with_no_address(company, site, located, is_named=False)
+    return None if located else _with_no_address(company, site, is_named=False)
 
 
 def far_address(company: Company, located: list[Location]) -> Fact | None:
@@ -71,14 +71,14 @@ def far_address(company: Company, located: list[Location]) -> Fact | None:
     return addresses[0] if ours and ours.isdisjoint(department_of(address.postcode) for address in addresses) else None
 
 
-def _with_no_address(company: Company, site: SiteFacts, located: list[Location], *, is_named: bool) -> Decision | None:
+def _with_no_address(company: Company, site: SiteFacts, *, is_named: bool) -> Decision | None:
     """A site with no address, which never names the row's town, is told by its phones, its country and its trade."""
     own = town_key(company.ville or "")
-    if company.pays not in COUNTRIES:
+    if company.pays not in COUNTRIES or not (own or company.code_postal):
         return None
-    if located or not (own or company.code_postal) or any(town_key(fact.town) == own for fact in site.towns):
+    if any(town_key(fact.town) == own for fact in site.towns):
         return None
-    if site.sirens or any(phone.value.startswith(country_of(company.pays).calling_codes) for phone in site.phones):
+    if site.sirens or has_national_phone(company, site.phones):
         may_have_moved = is_named and any(map(is_distinctive, names_of(company)))
         # A landline can be kept through a move, so it takes another town too.
         sign: Fact | None = phone_elsewhere(company, site.phones) if site.towns and not may_have_moved else None
@@ -157,5 +157,5 @@ def _foreign(company: Company, site: SiteFacts) -> Fact | None:
         return None
     title = site.names[0].quote
     is_foreign = 2 * len(fold(title)) < len(title) or bool(site.phones)
-    has_ties = site.addresses or any(phone.value.startswith(country.calling_codes) for phone in site.phones)
+    has_ties = site.addresses or has_national_phone(company, site.phones)
     return site.names[0] if is_foreign and not has_ties and not _own_words(company, site) else None

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ...schemas.records import Company
 from ..matching.places import department_of, postcodes_of
+from ..values.country import country_of
 from .records import PhoneFact
 
 _DEPARTMENTS = {
@@ -18,6 +19,10 @@ _DEPARTMENTS = {
     "+596": "972",
 }
 _ZONES: dict[str | None, str] = {code: zone for zone, codes in _DEPARTMENTS.items() for code in codes.split()}
+
+
+def has_national_phone(company: Company, phones: Iterable[PhoneFact]) -> bool:
+    return any(phone.value.startswith(country_of(company.pays).calling_codes) for phone in phones)
 
 
 def phone_elsewhere(company: Company, phones: Iterable[PhoneFact]) -> PhoneFact | None:

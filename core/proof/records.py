@@ -76,6 +76,4 @@ class SiteFacts(Struct, frozen=True, array_like=True, gc=False):
     trades: tuple[str, ...] = ()  # the families of the trade words on its home page
     disclaimer: Fact | None = None  # it says that it is not the business's own site: "claim this listing"
     spam: Fact | None = None  # it advertises gambling, drugs or the like, as lapsed domains do
-    abroad: Fact | None = (
-        None  # its domain, declared language or postcode is another country's, and it has no address here
-    )
+    abroad: Fact | None = None  # with no address here, its domain, language or postcode is another country's
