@@ -37,6 +37,7 @@ _SERIAL_NUMBER = re.compile(r"(?:n ?[°º]|\bno\b|\bnum(?:ero)?\b|#)[^\n]{0,30}$
 _LIST_OF = re.compile(r"\b(?:departements?|dept|secteurs?|zones?|interv\w+|tailles?|lignes?|semaines?|les|dans le)\b")
 _SPENT = re.compile(r".*\d\d(?: ?\([a-z.]{3,10}\))?")  # up to an earlier number, and its label
 _ALL_HOURS = re.compile(r"/ ?(?:7|24) (?:[-·] )?$")  # "7j/7", "24/24"
+_SWISS = re.compile(r"0[1-7]\d[ /.]\d{3}[ .]\d\d[ .]\d\d")  # it has as many digits as a French number
 _DATE_OR_HOURS = re.compile(r"\d\d[./-]\d\d[./-](?:19|20)\d\d\b|\d\d\.\d\d ?- ?\d\d\.\d\d|.*/.* ")
 
 
@@ -84,6 +85,8 @@ def _split(folded: str, start: int, end: int, country: str) -> Iterator[tuple[in
             written = folded[left:right]
             count, is_national = sum(map(str.isdigit, written)), not plus and not written.startswith("00")
             if not 10 <= count <= (11 if is_national else 15) or (is_national and _DATE_OR_HOURS.match(written)):
+                continue
+            if is_national and country == FRANCE.code and _SWISS.fullmatch(written):
                 continue
             if is_national and count == 11 and country == FRANCE.code and len(_GROUP.findall(written)) > 3:
                 continue

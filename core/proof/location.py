@@ -26,7 +26,10 @@ _STREET_THEN_TOWN = scanner(
     r"\d,? (?:bis |ter )?(?:rue|avenue|av\.?|boulevard|bd|chemin|route|place|allee|impasse|quai|cours) "
     r"[^\n\d,]{2,50}?(?: ?[,\n] ?| - | a )([a-z][a-z' -]{1,50})"
 )
-_QUEBEC_POSTCODE = scanner(r"[ \n][ghj]\d[a-z] \d[a-z]\d\b")
+_POSTCODE_ABROAD = scanner(
+    r"[ \n](?:[ghj]\d[a-z] \d[a-z]\d|(?:ch|b|l)-\d{4} [a-z]+"
+    r"|\d{4} [a-z][^\n\d,]{2,30}[,(\n-] ?(?:suisse|belgique|luxembourg))\b"
+)
 _CAPITALISED = r"[A-ZÉÈÎ][^\W\d_]{2,30}+(?:-[^\W\d_]{1,30}+){0,5}+"
 _PLACE_NAMED = re.compile(rf"(?:\b(?:à|sur|de|RCS) |\d |[,(|–-] ?|\n)({_CAPITALISED})")
 
@@ -86,7 +89,7 @@ def towns_mentioned(page: Page) -> list[TownFact]:
 
 
 def sign_of_abroad(pages: Sequence[Page], country: str) -> Fact | None:
-    """Quebec goes by its postcodes, since its numbers look like those that themes leave behind."""
+    """Postcodes count, since Quebec's numbers look like those that themes leave behind."""
     if country not in COUNTRIES:
         return None
     home, others = pages[0], COUNTRIES[country].same_language
@@ -96,6 +99,6 @@ def sign_of_abroad(pages: Sequence[Page], country: str) -> Fact | None:
             return Fact(source_of(home), quote(written))
     for page in pages:
         text = page_text(page)
-        if (hit := _QUEBEC_POSTCODE.search(text.folded_bytes)) and speaker_at(text, hit.end()) is Speaker.OWNER:
+        if (hit := _POSTCODE_ABROAD.search(text.folded_bytes)) and speaker_at(text, hit.end()) is Speaker.OWNER:
             return Fact(source_of(page), quote(text.excerpt(hit.start() + 1, hit.end())))
     return None

@@ -5,28 +5,24 @@ from itertools import islice
 
 from ...schemas.records import Company
 from ..extract.page_text import page_text
-from ..matching.places import town_key
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import bears_name, match_in_text
 from ..values.text import fold, words
 from ..web.page import Page
-from . import reasons
 from .phone_zones import has_national_phone
 from .quoting import without_domain
 from .records import SiteFacts
+from .ties import shows_town
 
-_FORMER, _MOST_FORMER = re.compile(r"l'ancien(?:ne)? ([^\n,.]{4,60})"), 10
-_FULL_PAGE = 1000  # characters
-
-
-def sign_of_new_holder(pages: list[Page], site: SiteFacts, company: Company) -> str | None:
-    """The reason not to read the site, if any."""
-    if _has_lost_its_name(pages, site, company):
-        return reasons.NO_LONGER_NAMED
-    return reasons.SEEMS_ANOTHERS if _calls_it_former(pages[0], company) else None
+_DISOWNED = re.compile(
+    r"(?:l'ancien(?:ne)?|(?:(?:aucun|sans) (?:lien|rapport)|rien a voir|pas confondre) avec) ([^\n,.]{4,60})"
+    r"|(?<= )(?:a (?:definitivement )?(?:ferme|cesse|ete liquid)|n'existe plus)"
+)
+_MOST_DISOWNED = 10
+_FULL_PAGE, _NAME = 1000, 60  # characters
 
 
-def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
+def has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     """The domain is the company's name, and its pages have no word of it."""
     home = pages[0]
     if not bears_name(home.url, company):
@@ -45,15 +41,13 @@ def _has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> 
     return not any(word in text for text in run_together for word in own)
 
 
-def _calls_it_former(home: Page, company: Company) -> bool:
-    """As the business that took over its premises does: "dans les murs de l'ancienne Librairie du Port"."""
+def disowns_it(home: Page, company: Company) -> bool:
+    """As the business that took over its premises does: "l'ancienne Librairie du Port", "… a fermé"."""
     text, names = page_text(home), names_of(company)
-    if any(match_in_text(home.title, name, company) for name in names):
+    if any(match_in_text(home.title, name, company) and set(name.trades) <= set(words(home.title)) for name in names):
         return False
-    called = (text.text[slice(*former.span(1))] for former in islice(_FORMER.finditer(text.folded), _MOST_FORMER))
+    called = (
+        text.text[slice(*said.span(1))] if said[1] else text.text[max(0, said.start() - _NAME) : said.start()]
+        for said in islice(_DISOWNED.finditer(text.folded), _MOST_DISOWNED)
+    )
     return any(match_in_text(said, name, company) for said in called for name in names)
-
-
-def shows_town(home: Page, company: Company) -> bool:
-    longest = max(town_key(company.ville or "").split(), key=len, default="")
-    return bool(longest) and (longest in fold(home.title) or longest in page_text(home).folded)

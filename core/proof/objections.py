@@ -14,7 +14,7 @@ from ..values.country import COUNTRIES, country_of
 from ..values.hosts import site_key
 from ..values.text import fold, words
 from . import reasons
-from .agreement import Location, locations, namings, siren_of
+from .agreement import Location, is_in_another_street, locations, namings, siren_of
 from .judge import Decision, lost
 from .phone_zones import has_national_phone, phone_elsewhere
 from .quoting import without_domain
@@ -44,6 +44,9 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         return _against(reasons.TAKEN_OVER, site, site.spam)
     far = far_address(company, located)
     if _is_named(company, site):
+        is_apart = located and (not is_near or is_in_another_street(company, located))
+        if other and is_apart and not far and not any(map(is_distinctive, names_of(company))):
+            return _against(reasons.SAME_NAME_ELSEWHERE, site, other)
         if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
             return NO_OBJECTION
         if not far:

@@ -16,15 +16,16 @@ from ..values.text import words
 from ..web.page import Page
 from ..web.site import Site
 from . import reasons
-from .agreement import locate, siren_of
+from .agreement import is_in_another_street, locate, locations, siren_of
 from .facts import facts, spam
 from .location import own_addresses
-from .new_holders import shows_town, sign_of_new_holder
-from .objections import NO_OBJECTION, far_address, objection
+from .new_holders import disowns_it, has_lost_its_name
+from .objections import NO_OBJECTION, objection
 from .quoting import quote, without_domain
 from .records import SiteFacts
 from .redirects import has_left
 from .self_naming import headlines
+from .ties import is_identified, is_tied, shows_town
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
 
@@ -72,7 +73,7 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     if not is_placed:
         return True
     if located := locate(company, own_addresses(home, company.pays)):
-        return not far_address(company, located)
+        return any(place.nearness for place in located) and not is_in_another_street(company, located)
     # Its other pages may place it elsewhere, which counts against a rare name only abroad or beside another SIREN.
     return not siren_of(company) and any(map(is_distinctive, names)) and shows_town(home, company)
 
@@ -87,20 +88,28 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
     pages, against = Pages(site, company, Topic.LEGAL, Topic.CONTACT, Topic.TERMS), None
     async for _ in pages:
         against = objection(company, found := facts(pages.read, company.pays))
-        # A phone alone may yet be outweighed by another SIREN at a far address.
-        if against is NO_OBJECTION and (found.addresses or found.sirens or not siren_of(company)):
+        # A phone alone, or another street of the town, may yet be outweighed by another SIREN.
+        is_placed = found.addresses and not is_in_another_street(company, locations(company, found))
+        is_settled = is_placed or found.sirens or not siren_of(company)
+        if against is NO_OBJECTION and is_settled and is_tied(pages.read, found, company):
             break
-    if against is NO_OBJECTION:
-        return None
-    if against:
+    if against and against is not NO_OBJECTION:
         verdict = Verdict(against.reason, evidence=[*against.evidence, *siren_evidence(found)])
-    elif reason := sign_of_new_holder(pages.read, found, company):
+    elif reason := _doubt(pages.read, found, company, is_named=against is NO_OBJECTION):
         verdict = Verdict(reason, evidence=[_owner(pages.read[0], reason)])
     else:
         return None
     if pages.incomplete:  # the page that was not read may name the company
         verdict.reason, verdict.conclusive = PAGES_UNREAD, False
     return verdict
+
+
+def _doubt(pages: list[Page], site: SiteFacts, company: Company, *, is_named: bool) -> str | None:
+    if not is_named and has_lost_its_name(pages, site, company):
+        return reasons.NO_LONGER_NAMED
+    if disowns_it(pages[0], company) and not is_identified(site, company):
+        return reasons.SEEMS_ANOTHERS
+    return None if is_tied(pages, site, company) else reasons.NOT_TIED
 
 
 def siren_evidence(site: SiteFacts) -> list[Evidence]:

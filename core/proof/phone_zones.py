@@ -25,6 +25,10 @@ def has_national_phone(company: Company, phones: Iterable[PhoneFact]) -> bool:
     return any(phone.value.startswith(country_of(company.pays).calling_codes) for phone in phones)
 
 
+def has_landline(phones: Iterable[PhoneFact]) -> bool:
+    return any(phone.value[:4] in _DEPARTMENTS for phone in phones)
+
+
 def phone_elsewhere(company: Company, phones: Iterable[PhoneFact]) -> PhoneFact | None:
     """A landline, if all those given are in other regions than the row. A mobile or an 09 may be anywhere."""
     postcodes = [company.code_postal] if company.code_postal else postcodes_of(company.ville or "")

@@ -20,9 +20,10 @@ TAKEN_OVER = "domaine repris par un tiers (jeux d'argent, publicité)"
 SAME_NAME_ELSEWHERE = "site d'une entreprise du même nom, située ailleurs"
 SEEMS_ANOTHERS = "site apparemment d'une autre entreprise"
 NO_LONGER_NAMED = "le domaine porte le nom de l'entreprise, mais pas ses pages"
+NOT_TIED = "rien ne rattache ce site à l'entreprise"
 LEAVES = "redirige vers le site d'un tiers"
 STRANGERS = (OTHER_COMPANY, TAKEN_OVER, LEAVES)  # proved; the others are doubts
-NOT_THE_COMPANYS = (*STRANGERS, SAME_NAME_ELSEWHERE, SEEMS_ANOTHERS, NO_LONGER_NAMED)
+NOT_THE_COMPANYS = (*STRANGERS, SAME_NAME_ELSEWHERE, SEEMS_ANOTHERS, NO_LONGER_NAMED, NOT_TIED)
 REJECTED = "site rejeté par une correction"
 
 # What a check adds.

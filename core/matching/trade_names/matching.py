@@ -170,6 +170,15 @@ def match_in_text(text: str, name: TradeName, company: Company) -> NameMatch:
     return NameMatch.NONE
 
 
+def is_the_name(text: str, name: TradeName, company: Company) -> bool:
+    """With no other words than any name may take, and trades."""
+    known, optional = vocabulary(), _optional_words(name, company.ville)
+    spelt = "".join(name.words)
+    extra = (t.word for t in _tokens(text) if t.word.isalpha() and t.word.removesuffix("s") not in spelt)
+    is_alone = all(word in optional or word in known.families or word in known.boundaries for word in extra)
+    return is_alone and bool(match_in_text(text, name, company))
+
+
 def is_exact_label(label: str, name: TradeName) -> bool:
     """The whole name and nothing else, with or without its small words."""
     return "".join(words(label)) in ("".join(name.words), "".join(name.significant))

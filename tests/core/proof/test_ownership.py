@@ -78,6 +78,19 @@ def read(made_up_web, verdict_of):
         (site("Naldeo", "5030 Gembloux, +32 81 61 22 45"), {"nom": "Naldeo"}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie Martin", "455, rue Racine, Chicoutimi G7H 1T5"), {}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie Martin"), {"site_web": "martin.ch"}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Hôtel du Lac"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}, reasons.NOT_TIED),
+        (site("Hôtel du Lac", "1 quai Sud, 40100 Dax"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}, reasons.NOT_TIED),
+        (site("Les Naldeo autour du monde", "06 71 45 12 90"), {"nom": "Naldeo"}, reasons.NOT_TIED),
+        (site("Fours Calorvia", "Chez Martin à Tarnos. 03 88 73 54 29"), {"site_web": "pain.fr"}, reasons.NOT_TIED),
+        (site("Boulangerie du Port", HERE), {"site_web": "pain.fr"}, reasons.NOT_TIED),
+        (site("Boulangerie Martin", "1 quai Sud, 40100 Dax"), {}, reasons.NOT_TIED),
+        (site("Sakura", f"La Boulangerie Martin a fermé. {HERE}"), {}, reasons.SEEMS_ANOTHERS),
+        (site("Naldeo", "2000 Neuchâtel, Suisse. 032 725 48 61"), {"nom": "Naldeo"}, reasons.SAME_NAME_ELSEWHERE),
+        (
+            site("Boulangerie Martin", HERE, f"SIREN {OTHER_SIREN}"),
+            {"siren": SIREN, "adresse": "12 avenue du Lac"},
+            reasons.SAME_NAME_ELSEWHERE,
+        ),
         (site("Boulangerie Martin", HERE), {"rejected": "boulangerie-martin.fr"}, reasons.REJECTED),
     ],
 )
@@ -103,8 +116,11 @@ def test_evidence_says_whose_it_is(read):
     [
         (site("Garage Roux", FAR), {"nom": None, "ville": None, "code_postal": None}),
         (site("Garage Roux", FAR), {"corrected": "site_web"}),
-        (site("Hôtel du Lac"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
-        (site("Hôtel du Lac", "1 quai Sud, 40100 Dax"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
+        (site("Hôtel du Lac", HERE), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
+        (site("Hôtel du Lac", "Dix chambres à Tarnos"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
+        (site("Accueil"), {"site_web": "pain.fr"}),
+        (site("Martin", "Tél. 05 59 64 12 90"), {}),
+        (site("Boulangerie Martin", "1 quai Sud, 40100 Dax. Marché de Tarnos le samedi"), {}),
         (site("Hôtel du Lac", FAR, f"SARL 2MJ, {HERE}"), {"nom": "SARL 2MJ"}),
         (site("Le Bon Pain", FAR, f"SIREN {SIREN}"), {"siren": SIREN}),
         (site("Le Bon Pain", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN, "adresse": "3 rue Haute"}),
@@ -122,7 +138,7 @@ def test_evidence_says_whose_it_is(read):
         (site("Boulangerie Martin", "Notre fournil à Tarnos, 03 20 11 22 45"), {}),
         (site("Naldeo", "Fournil à Lille, 03 20 11 22 45"), {"nom": "Naldeo"}),
         (site("Accueil", HERE, f"SARL Boulangerie Mar Tin, SIREN {OTHER_SIREN}"), {}),
-        (CASINO, {"nom": "Casino de Tarnos"}),
+        (site("Casino de Tarnos", "Machines à sous, poker"), {"nom": "Casino de Tarnos"}),
     ],
 )
 def test_a_site_that_says_nothing_against_the_row_is_read(read, host, cells):
