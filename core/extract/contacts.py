@@ -4,13 +4,12 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from ...schemas.records import Company
 from ..web.page import Page
-from .attribution import Mention, Zone
+from .attribution import Mention
 from .branches import OTHER_BRANCH, Branches
+from .cards import is_beside_an_own_contact
 from .introductions import Introductions, Offer
 from .page_discovery import Pages
-from .phone_numbers import is_owners_contact, phone_numbers
 from .strangers import is_strangers
-from .unknown_names import under_unknown_names
 
 REJECTED = "écarté par une correction"
 OF_THE_CHAIN = "coordonnée du réseau, pas de l'établissement"
@@ -19,30 +18,21 @@ NOT_OFFERED = {
     Offer.NONE: "rien ne le présente comme un contact de l'entreprise",
 }
 
-_CARD = 45  # characters from a number's start to the address after it
+_APART = 100  # characters between two places that give the same contact; a link and its text are nearer
 
 
 def offers(mentions: Sequence[Mention], page: Page, company: Company) -> dict[Mention, Offer]:
     """For the contacts of one kind on a page that no cue gives to a third party."""
-    unknown, introductions = under_unknown_names(mentions, page, company), Introductions(page, company)
-    return {
-        m: Offer.ANOTHERS if m in unknown or is_strangers(m, page, company) else introductions.offer(m)
-        for m in mentions
-    }
-
-
-def beside_another_number(mentions: Sequence[Mention], page: Page, company: Company) -> set[Mention]:
-    """Those on a card with a phone number, when the page gives a different one as the company's."""
-    numbers = list(filter(is_owners_contact, phone_numbers(page, company.pays)))
-
-    def on_its_card(at: int) -> set[str]:
-        return {number.value for number in numbers if number.position and at - _CARD < number.position < at}
-
-    if not (cards := {m: card for m in mentions if (card := on_its_card(m.position or 0))}):
-        return set()
-    least = {Zone.FOOTER: Offer.LIKELY}
-    own = {m.value for m, offer in offers(numbers, page, company).items() if offer >= least.get(m.zone, Offer.PLAIN)}
-    return {mention for mention, card in cards.items() if own and own.isdisjoint(card)}
+    introductions = Introductions(page, company)
+    offered = {m: Offer.ANOTHERS if is_strangers(m, page, company) else introductions.offer(m) for m in mentions}
+    taken = {m.value for m, offer in offered.items() if offer > Offer.NONE}
+    doubted = {m.value for m, offer in offered.items() if offer is Offer.ANOTHERS}
+    first = {m.value: m.position for m in reversed(mentions) if m.position}
+    repeated = {m.value for m in mentions if m.position and m.position - first[m.value] > _APART} - doubted
+    for mention in [m for m, offer in offered.items() if offer is Offer.NONE and m.value not in taken]:
+        if mention.value in repeated or is_beside_an_own_contact(mention, page, company, introductions):
+            offered[mention] = Offer.LIKELY
+    return offered
 
 
 class ContactPages:

@@ -23,7 +23,29 @@ class IntroductionWords(NamedTuple):
     purposes: frozenset[str]
     first_person: frozenset[str]
     others: frozenset[str]
+    parties: frozenset[str]
+    things: frozenset[str]
+    ways: frozenset[str]
+    familiar: frozenset[str]  # those that any business uses around its own contacts
     about_others: re.Pattern[str]
+
+
+def blanked(written: str, folded: str) -> tuple[str, str]:
+    """The same stretch of text in both forms, without its postal addresses, contacts and numbers."""
+    for pattern in (_postal_address(), _CONTACT_OR_NUMBER):
+        for start, end in [found.span() for found in pattern.finditer(folded)]:
+            written, folded = (f"{text[:start]}{',' * (end - start)}{text[end:]}" for text in (written, folded))
+    return written, folded
+
+
+@cache
+def _postal_address() -> re.Pattern[str]:
+    """A street or a building, whose name is no one's on the page; or a postcode and its town."""
+    ways = "|".join(sorted(introduction_words().ways))
+    number, to_a_postcode = r"\b\d{1,4}(?: ?(?:bis|ter|[a-d]))?,? ", r"[^:.]{0,70}?(?=\b\d{5}\b)"
+    street = rf"(?:{number}|^\W*|(?<=[,:-] ))(?:{ways})\b(?:{to_a_postcode}|[^,:(]{{0,40}})"
+    town = r"\b\d\d ?\d{3},? [a-z]+(?:[-'][a-z]+| (?:sur|en|l[ea]s?) [a-z]+){0,6}"
+    return re.compile(f"{street}|{town}")
 
 
 def stems(text: str) -> list[str]:
@@ -37,4 +59,6 @@ def introduction_words() -> IntroductionWords:
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     listed = {name: frozenset(stems(text)) for name, text in table["words"].items()}
     listed["neutral"] |= frozenset(stems(" ".join(vocabulary().small))) - listed["first_person"]
+    listed["ways"] = frozenset(table["words"]["ways"].split())
+    listed["familiar"] = listed["neutral"] | listed["inviting"] | listed["purposes"] | listed["first_person"]
     return IntroductionWords(**listed, about_others=re.compile(rf"\b(?:{'|'.join(table['about_others'])})\b"))

@@ -1,40 +1,43 @@
-"""How a page introduces a contact. Standing on the company's site does not make it the company's: it must be offered.
+"""How a page introduces a contact. Standing on the company's site does not make it the company's: it must be tied.
 
-The words before it are read backwards, past labels, addresses and other contacts, up to the first that say something.
+Its lead, the text above it, is read backwards until something ties it to the company. Nothing on the way may speak of
+anyone else.
 """
 
 import re
-from collections.abc import Iterator
 from enum import IntEnum
 
 from ...schemas.records import Company
 from ..values.text import fold
 from ..values.urls import path_of
 from ..web.page import Page
-from .addressees import Addressees, is_a_street
 from .attribution import Mention, Speaker, Zone
 from .attribution_keywords import cues_in
 from .introduction_words import introduction_words, stems
-from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_END, TARGET_START
+from .markup import HEADINGS, TARGET_END, TARGET_START
+from .own_words import OwnWords
 from .page_text import PageText, page_text
+from .sentences import Sentence, Sentences
 from .topics import Topic, scores
+from .wording import Sense
 
-# In characters.
-_REACH, _SECTION, _LABEL = 260, 600, 60
-_SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}|.\d\d\d|. \d\d)\. (?=[A-ZÀ-Ý])|[!?] | [|·•] ")
-_REFERRING_BACK = re.compile(r"\b(?:(?:l[ea]|les|lui) (?:joindre|contacter|ecrire)|l'appeler|son|leur|ils?|elles?)\b")
-# A word with no colon or preposition after it is the text of the button next to it.
-_BESIDE_A_LINK = re.compile(rf"[a-z]{{4}} {TARGET_START}\w+:(?:[^{TARGET_END}]*{TARGET_END})?[^a-z]*$")
-_THE_NUMBER = re.compile(r"\b(?:seule?|ce|le|par) (?:numero|telephone|adresse|e?-?mail|courriel)\b(?! d)")
-_IN_BRACKETS_AFTER = re.compile(r"(?:[^\n(a-z]{0,20}|[\w.+-]+@[\w.-]+ ?)\(([^\n)]{3,40})\)")
+_SECTION = 600  # characters for which a title holds
+# "Un seul numéro", a question put to the visitor, or the text of the button next to it.
+_CALL_TO_ACTION = re.compile(
+    r"\b(?:seule?|ce|le|par) (?:numero|telephone|adresse|e?-?mail|courriel)\b(?! d)"
+    rf"|\?$|[a-z]{{4}} {TARGET_START}\w+:(?:[^{TARGET_END}]*{TARGET_END})?[^a-z]*$"
+)
+_A_CONTACT, _A_POSTCODE = re.compile(r"@|\d\d"), re.compile(r"\b\d{5} [a-z]")
+_PUBLISHING = re.compile(r"\b(?:edit|proprieta|propriete d|publi|redaction|appartient|exploit|owned|operated)")
+_NAMING = (Sense.NAME, Sense.REFERRAL)
 
 
 class Offer(IntEnum):
     """How plainly a contact is offered as the way to reach the company."""
 
     ANOTHERS = 0
-    NONE = 1  # it is given for something, and nothing says that this is the company's business
-    LIKELY = 2
+    NONE = 1  # nothing ties it to the company, or its lead may speak of someone else
+    LIKELY = 2  # it is tied, but not in so many words
     PLAIN = 3
 
 
@@ -42,76 +45,132 @@ class Introductions:
     """Of one page's contacts, for one company."""
 
     def __init__(self, page: Page, company: Company) -> None:
-        self._page, self._text, self._addressees = page, page_text(page), Addressees(page, company)
+        self._page, self._text, self.own = page, page_text(page), OwnWords(page, company)
+        self._sentences = Sentences(self._text, self.own)
 
     def offer(self, mention: Mention) -> Offer:
         if (at := mention.position) is None:
             return Offer.PLAIN
-        if (aside := _IN_BRACKETS_AFTER.match(self._text.folded, at)) and self._addressees.is_another(*aside.span(1)):
+        if (after := self._sentences.sense_after(at)) is Sense.REFERRAL:
             return Offer.ANOTHERS
         title = _title_above(self._text, at)
         is_frame = mention.zone is Zone.FOOTER or (mention.zone is Zone.BODY and title is None)
         if not is_frame and self._is_about_others(title or ""):
             return Offer.PLAIN if self._is_our_invitation(at) else Offer.ANOTHERS
         is_for_contacts = is_frame or self._is_for_contacts(title or "", mention.zone)
-        is_publishers = is_for_contacts and mention.zone is Zone.LEGAL
-        offer = self._said_before(at, mention.zone, is_frame=is_frame, is_publishers=is_publishers)
-        if offer in (None, Offer.NONE) and is_for_contacts:
-            return Offer.PLAIN if offer is None else Offer.LIKELY
-        return Offer.LIKELY if offer is None else offer
+        lead, is_tied = self._lead(at, mention.zone, is_frame=is_frame)
+        if any(self.own.is_elsewhere(it.said) for it in lead):
+            return Offer.NONE
+        if mention.zone is Zone.LEGAL and (is_for_contacts or is_tied):
+            lead = _without_publishers_details(lead)
+        elif is_tied and self.own.names_the_company(lead[-1].said) and not lead[-1].is_heading:
+            lead = self._without_its_address(lead)
+        offer = self._of_lead(lead, is_tied=is_tied, is_for_contacts=is_for_contacts)
+        is_disowned = after in (Sense.SOMEONE, Sense.NAME) and not self._is_our_invitation(at)
+        return min(offer, Offer.NONE) if is_disowned else offer
 
-    def _said_before(self, at: int, zone: Zone, *, is_frame: bool, is_publishers: bool) -> Offer | None:
-        """None if nothing is said of it.
-
-        In a header or a footer, the line above is only an entry of a menu; in the publisher's details, its premises.
-        """
-        known, who = introduction_words(), self._addressees
-        least, refers_back, is_far = None, False, False
-        for is_earlier, (start, end) in enumerate(_sentences_before(self._text, at)):
-            said = self._text.folded[start:end].strip()
-            is_far |= who.is_far(said)
-            if not (spelt := set(stems(said)) - known.neutral) or (is_earlier and is_a_street(said)):
-                continue
-            is_label = said.endswith(":") or not (is_frame or len(said) > _LABEL or said.endswith((".", "!", "?")))
-            is_about_it = not is_earlier or is_label or refers_back
-            may_introduce = is_about_it or (zone is Zone.LEGAL and not least)  # a clause, then its details
-            if may_introduce and not (is_earlier and is_publishers) and who.is_another(start, end):
-                return Offer.ANOTHERS
-            if not is_about_it:
+    def _lead(self, at: int, zone: Zone, *, is_frame: bool) -> tuple[list[Sentence], bool]:
+        """Back to what ties the contact to the company, or else to its section's title; and whether it is tied."""
+        lead: list[Sentence] = []
+        for it in self._sentences.before(at):
+            is_past_the_title = bool(lead) and lead[-1].is_heading and lead[-1].sense is not Sense.LABEL
+            if is_past_the_title and not (it.sense is Sense.OURS and it.is_heading):
                 break
-            is_we, invites = bool(spelt & known.first_person), bool(spelt & known.inviting)
-            rest = spelt - known.inviting - known.first_person
-            own, purposes = set(filter(who.is_own, rest)), rest & known.purposes
-            if (is_we and invites) or (rest == own | purposes and (rest or is_we)):
-                return Offer.PLAIN
-            # Legal text invites the reader to write to all sorts of people, for all sorts of purposes.
-            is_for_customers = zone is not Zone.LEGAL and (invites or purposes or _THE_NUMBER.search(said))
-            if own or is_we or is_for_customers or _has_owners_cue(said, zone):
-                least = Offer.LIKELY
-            refers_back = bool(_REFERRING_BACK.search(said))
-            if rest and not refers_back:
-                if least or (not is_far and (is_earlier or _BESIDE_A_LINK.search(said))):
-                    return least
-                return Offer.LIKELY if not is_far and who.is_a_person_or_place(start, end) else Offer.NONE
-        return least
+            is_menu = is_frame and it.is_entry and not it.is_heading and it.sense is not Sense.LABEL
+            if it.sense is Sense.OURS or is_menu or _is_a_contact_title(it) or _is_the_publishers(it, zone):
+                return [*lead, it._replace(sense=Sense.LABEL)], True
+            lead.append(it)
+        return lead, False
+
+    def _without_its_address(self, lead: list[Sentence]) -> list[Sentence]:
+        """Between the company's name and the row's postcode, a name is a hamlet's or a building's."""
+        at = max((at for at, it in enumerate(lead) if self.own.is_local(it.said)), default=len(lead))
+        return [*lead[: at + 1], lead[-1]] if lead[at + 1 :] and all(it.is_entry for it in lead[at + 1 :]) else lead
+
+    def _of_lead(self, lead: list[Sentence], *, is_tied: bool, is_for_contacts: bool) -> Offer:
+        told = [it for it in lead if it.sense is not Sense.LABEL]
+        if any(it.sense is Sense.REFERRAL and not it.is_above for it in told):
+            return Offer.ANOTHERS
+        if self._leaves_a_doubt(lead, is_tied=is_tied):
+            return Offer.NONE
+        is_tied |= any(it.sense is Sense.MINE for it in told)
+        is_placed = any(self.own.is_local(it.said) for it in lead)
+        # A title that does not address the visitor opens another subject, or is a name made of ordinary words.
+        has_another_subject = any(it.is_heading and not _addresses_customers(it.said) for it in told)
+        if has_another_subject and not (is_tied or (is_for_contacts and (is_placed or len(told) == 1))):
+            return Offer.NONE
+        is_a_desks = bool(lead) and lead[0].sense is Sense.LABEL and _addresses_customers(lead[0].said)
+        if any(it.sense is Sense.PERSON and not (is_a_desks and _A_CONTACT.search(it.said)) for it in told):
+            is_offered = is_for_contacts or is_placed or any(_addresses_customers(it.said) for it in lead)
+        elif told and told[0].is_its_own and told[0].sense is Sense.HARMLESS:
+            is_offered = is_for_contacts or _addresses_customers(told[0].said)
+        else:
+            return Offer.PLAIN if is_tied or is_for_contacts else Offer.LIKELY
+        return Offer.LIKELY if is_offered else Offer.NONE
+
+    def _leaves_a_doubt(self, lead: list[Sentence], *, is_tied: bool) -> bool:
+        """Whether it may speak of someone else. Above "je" or the row's own address, that takes a name."""
+        subtitle = lead[-2] if is_tied and lead[1:] else None  # a trade just below the company's name is its own
+        is_claimed = is_a_persons = False
+        for it in lead:
+            if it.sense in _NAMING or (is_a_persons and it.sense not in (Sense.LABEL, Sense.PERSON)):
+                return True
+            is_a_persons |= it.sense is Sense.PERSON
+            is_claimed |= it.sense is Sense.MINE or (self.own.is_local(it.said) and not it.is_its_own)
+            is_a_cards_title = it.sense is Sense.KINDS and it.is_entry and it is not subtitle
+            is_its_label = it.sense is Sense.KINDS and (it.is_its_own or it.said.endswith(":"))
+            if is_a_cards_title or (not is_claimed and (is_its_label or it.sense is Sense.SOMEONE)):
+                return True
+        return False
 
     def _is_about_others(self, title: str) -> bool:
         known = introduction_words()
-        is_its_trade = all(map(self._addressees.is_own, set(stems(title)) - known.neutral))
+        is_its_trade = all(stem in self.own for stem in set(stems(title)) - known.neutral)
         return bool(known.about_others.search(title)) and not is_its_trade
 
     def _is_our_invitation(self, at: int) -> bool:
         """A call to action may close any section. A visitor or a neighbour says "me", not "nous"."""
-        start, end = next(_sentences_before(self._text, at), (at, at))
-        spelt = set(stems(self._text.folded[start:end]))
-        is_ours = not spelt.isdisjoint(stems("nous us devis")) and not self._addressees.is_another(start, end)
-        return is_ours and not spelt.isdisjoint(introduction_words().inviting)
+        it = next(self._sentences.before(at), None)
+        return (
+            it is not None and it.sense is Sense.OURS and not introduction_words().inviting.isdisjoint(stems(it.said))
+        )
 
     def _is_for_contacts(self, title: str, zone: Zone) -> bool:
         if zone is Zone.LEGAL:
-            return "contact" in title or ("legal" not in title and _has_owners_cue(title, zone))
+            return "contact" in title or _has_owners_cue(title, zone)
         path = path_of(self._page.url)
         return any(Topic.CONTACT in scores(said, path) for said in (title, fold(self._page.title)))
+
+
+def _is_a_contact_title(it: Sentence) -> bool:
+    is_title = it.is_heading or (it.is_entry and not _A_CONTACT.search(it.said))
+    return is_title and it.sense in (Sense.LABEL, Sense.MINE) and Topic.CONTACT in scores(it.said, "")
+
+
+def _is_the_publishers(it: Sentence, zone: Zone) -> bool:
+    """An owner's cue may go with another's name, as a data protection officer's does, unless it names the publisher."""
+    if zone is not Zone.LEGAL or it.sense is Sense.REFERRAL or not _has_owners_cue(it.said, zone):
+        return False
+    return it.sense not in (Sense.NAME, Sense.SOMEONE) or bool(_PUBLISHING.search(it.said))
+
+
+def _without_publishers_details(lead: list[Sentence]) -> list[Sentence]:
+    """Its legal name, premises and numbers may hold any word. A name below its address opens someone else's details."""
+    kept, is_below_its_address = [], False
+    for it in reversed(lead):
+        has_address = bool(_A_POSTCODE.search(it.said))
+        is_a_detail = not (it.is_heading or it.said.endswith(".")) if it.is_above else has_address
+        if is_below_its_address and it.sense in (Sense.PERSON, *_NAMING) and not _addresses_customers(it.said):
+            kept.append(it._replace(sense=Sense.NAME))
+        elif not is_a_detail or (it.sense is Sense.REFERRAL and not it.is_above):
+            kept.append(it)
+        is_below_its_address |= has_address
+    return kept[::-1]
+
+
+def _addresses_customers(said: str) -> bool:
+    known, spelt = introduction_words(), set(stems(said))
+    return bool(spelt & known.inviting or spelt & known.purposes or _CALL_TO_ACTION.search(said))
 
 
 def _has_owners_cue(said: str, zone: Zone) -> bool:
@@ -124,17 +183,3 @@ def _title_above(text: PageText, at: int) -> str | None:
     if start < 0:
         return None if at < _SECTION else ""
     return text.folded[start + 2 : at].partition("\n")[0] if at - start < _SECTION else ""
-
-
-def _sentences_before(text: PageText, at: int) -> Iterator[tuple[int, int]]:
-    """Their spans, nearest first, up to a title or the footer's edge."""
-    end, reach = at, max(0, at - _REACH)
-    while end > reach:
-        line = max(reach, text.text.rfind("\n", reach, end) + 1)
-        if text.text[line] in (FOOTER_START, FOOTER_END):
-            return
-        starts = [line, *(stop.end() for stop in _SENTENCE_END.finditer(text.text, line, end))]
-        yield from reversed(list(zip(starts, [*starts[1:], end], strict=True)))
-        if text.text[line] in HEADINGS:
-            return
-        end = line - 1

@@ -4,40 +4,23 @@ import re
 
 from ...schemas.records import Company
 from ..matching.places import department_of
-from ..matching.trade_names import from_words, names_of
+from ..matching.trade_names import names_of
 from ..matching.trade_names.vocabulary import vocabulary
-from ..values.hosts import is_webmail, listing_kind, site_label
+from ..values.hosts import is_webmail, site_label
 from ..values.text import words
-from ..values.urls import domain_of, host_of
+from ..values.urls import domain_of
 from ..web.page import Page
 from .addresses import addresses
 from .attribution import Mention, Speaker, Zone
 from .attribution_keywords import cues_in
-from .links import links
 from .page_text import PageText, page_text
 
 _REACH, _MOST_LINES, _SHORTEST_NAME = 260, 4, 4
 _BLOCK_START = re.compile(r"\n(?=[\1-\6\x0e\x0f])")
-# Those whose number a business gives for its customers' sake.
-_REFERRAL = re.compile(
-    r"(?:(?:^|[\n\1-\6.!·|-] ?|(?:contacte[rz]|appele[rz]|joindre|aupres d[eu]|adresse[rz](?:-vous)? a)"
-    r" ?(?:l[ea] |l')?)(?P<body>mairie|office d[eu] tourisme|syndicat d'initiative|taxis?|gendarmerie|prefecture"
-    r"|hopital|chu|samu|sos [a-z]+|[a-z]+ de garde)"
-    r"|\b(?:notre|mon|ma) (?:partenaire|confrere|consoeur|cons\?ur|fournisseur|distributeur|revendeur|voisine?))\b"
-    r"[^\n.!\d]{0,70}\n?[^\n\d]{0,25}$"
-)
 _FORMS = r"(?:sasu?|sarl|eurl|sa|gmbh|ltd|inc|llc|bv)"
 _ENTITY = re.compile(
     rf"(?m)^[\1-\6]?(?:(?:la societe|l'agence|agence|studio|{_FORMS}) (?!au |a |dont )([a-z][^\n,\d]{{2,40}})"
     rf"|([a-z][^\n,:]{{2,30}}?),? {_FORMS}\b)"
-)
-_CAPITALISED = r"[A-ZÀ-Ý][\w'’-]{1,25}"
-# Up to four capitalised words, then at most a postal address, labels and other contacts.
-_NAME_BEFORE = re.compile(
-    rf"(?:^|[\n\1-\6]|: )"
-    rf"(?P<name>{_CAPITALISED}(?: (?:(?:de|du|des|la|le|et|&) |[dl]['’]){{0,2}}{_CAPITALISED}){{0,3}})"
-    r"(?: ?[,:(–—-]|\n)(?:[^\n]{0,50}\b\d{5} [^\n\d]{2,30}\n?)?"
-    r"(?i:\x10[^\x11]*(?:\x11|\Z)|[\W\d]|t[ée]l(?:[ée]phone)?|e?-?mail){0,60}+\Z"
 )
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@([a-z0-9.-]{3,80}[a-z])")
 
@@ -47,14 +30,9 @@ def is_strangers(mention: Mention, page: Page, company: Company) -> bool:
         return False
     text = page_text(page)
     lead = "\n".join(_BLOCK_START.split(text.before(at, _REACH))[-1].split("\n")[-_MOST_LINES:])
-    if mention.zone is Zone.LEGAL:
-        named = _second_entity(page, lead, at)
-        if not named and _follows_the_publisher(page, text.text.rfind("\n", 0, at)):
-            named = _named_domain(text, lead, at)
-    else:
-        named = _referral(lead) or _named_domain(text, lead, at)
-        if not named and mention.zone is Zone.BODY:
-            named = _named_business(page, lead, at, company)
+    named = _second_entity(page, lead, at) if mention.zone is Zone.LEGAL else None
+    if not named and (mention.zone is not Zone.LEGAL or _follows_the_publisher(page, text.text.rfind("\n", 0, at))):
+        named = _named_domain(text, lead, at)
     if not named:
         return False
     name, start = named
@@ -68,11 +46,6 @@ def is_strangers(mention: Mention, page: Page, company: Company) -> bool:
     is_own = any(len(known) >= _SHORTEST_NAME and known in _key(lead[start:] + name) for known in own)
     calls_itself = f"{page.title} {signature} {' '.join(word for known in names_of(company) for word in known.words)}"
     return not is_own and _key(name) not in _key(f"{calls_itself} {page.host}")
-
-
-def _referral(lead: str) -> tuple[str, int] | None:
-    found = _REFERRAL.search(lead)
-    return found and (found["body"] or found[0], found.start())
 
 
 def _named_domain(text: PageText, lead: str, at: int) -> tuple[str, int] | None:
@@ -92,26 +65,6 @@ def _named_domain(text: PageText, lead: str, at: int) -> tuple[str, int] | None:
 def _follows_the_publisher(page: Page, line: int) -> bool:
     own = (found for found in addresses(page) if found.zone is Zone.LEGAL and found.speaker is Speaker.OWNER)
     return any((found.position or line) < line for found in own)
-
-
-def _named_business(page: Page, lead: str, at: int, company: Company) -> tuple[str, int] | None:
-    """As in "Boulangerie Roy : 05 59 64 12 90": a proper name with a trade that is not this site's, or with a site."""
-    text = page_text(page)
-    if not (found := _NAME_BEFORE.search(text.text[at - len(lead) : at])):
-        return None
-    name = from_words(words(found["name"]), company.ville)
-    title = words(page.title)
-    if not name.core or not set(name.core).isdisjoint(title):
-        return None
-    own_trades = {family for word in title for family in from_words([word]).families}
-    own_trades |= {family for known in names_of(company) for family in known.families}
-    if name.words[0] in name.trades and own_trades and own_trades.isdisjoint(name.families):
-        return found["name"], found.start()
-    key = _key(found["name"])
-    if len(key) < _SHORTEST_NAME or key not in page.source.replace("-", ""):  # spares listing the links
-        return None
-    has_site = any(_key(site_label(link.url)) == key and not listing_kind(host_of(link.url)) for link in links(page))
-    return (found["name"], found.start()) if has_site else None
 
 
 def _second_entity(page: Page, lead: str, at: int) -> tuple[str, int] | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rapidfuzz.fuzz import partial_ratio
 
 from ...core.extract.attribution import Mention, Speaker, Zone
-from ...core.extract.contacts import NOT_OFFERED, beside_another_number, offers
+from ...core.extract.contacts import NOT_OFFERED, offers
 from ...core.extract.email_addresses import addresses_for_choice, is_on_site_domain
 from ...core.extract.introductions import Offer
 from ...core.extract.withdrawals import WITHDRAWN
@@ -59,14 +59,12 @@ class Choice:
         brand = site_label(page.url).replace("-", "")
         # Owners are often their own webmaster.
         mentions = [m._replace(speaker=Speaker.OWNER) if _is_brands_webmail(m.value, brand) else m for m in shown]
-        related = {m.value: is_on_site_domain(m.value, page) or self._likeness(m.value, brand) == 100 for m in mentions}
+        related = {m.value: is_on_site_domain(m.value, page) or self._holds_a_name(m.value, brand) for m in mentions}
         own = [m for m in mentions if m.speaker is Speaker.OWNER]
         strangers = {
             m.value if is_webmail(mail_domain(m.value)) else mail_domain(m.value) for m in own if not related[m.value]
         }
         offered = offers(own, page, self.company) if strangers else {}
-        if likely := [m for m, offer in offered.items() if offer is Offer.LIKELY and not related[m.value]]:
-            offered |= dict.fromkeys(beside_another_number(likely, page, self.company), Offer.NONE)
         in_legal_text = [m.value for m in mentions if m.zone is Zone.LEGAL]
         for mention in mentions:
             address = mention.value
@@ -101,11 +99,22 @@ class Choice:
     def ranked(self) -> list[Candidate]:
         return sorted(self.candidates.values(), key=lambda c: (*c.rank, -max(c.likeness, _NEAR - 1), not c.is_shown))
 
-    def _likeness(self, address: str, brand: str) -> float:
-        name, _, domain = address.partition("@")
-        label = "".join(filter(str.isalnum, name if is_webmail(domain) else domain.partition(".")[0]))
+    def _names(self, brand: str) -> list[str]:
         names = [brand, *("".join(name.words) for name in names_of(self.company))]
-        return max((partial_ratio(n, label) for n in names if min(len(label), len(n)) >= _SHORTEST_NAME), default=0)
+        return [name for name in names if len(name) >= _SHORTEST_NAME]
+
+    def _holds_a_name(self, address: str, brand: str) -> bool:
+        """All of it: a part is what a relative's or a franchisor's address has too."""
+        return any(name in _label(address) for name in self._names(brand))
+
+    def _likeness(self, address: str, brand: str) -> float:
+        label = _label(address)
+        return max((partial_ratio(n, label) for n in self._names(brand) if len(label) >= _SHORTEST_NAME), default=0)
+
+
+def _label(address: str) -> str:
+    name, _, domain = address.partition("@")
+    return "".join(filter(str.isalnum, name if is_webmail(domain) else domain.partition(".")[0]))
 
 
 def _is_brands_webmail(address: str, brand: str) -> bool:

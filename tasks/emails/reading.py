@@ -52,7 +52,7 @@ async def read_emails(visit: Visit) -> Verdict:
         return addresses.pages.not_found(NONE_OWN, addresses.choice.rejections)
     values = {
         "email": best[0].address,
-        "emails": ";".join(candidate.address for candidate in best),
+        "emails": ";".join(candidate.address for candidate in best if candidate.is_plain or not best[0].is_plain),
         "email_type": best[0].kind.value,
         "email_source": str(best[0].evidence.url),
     }

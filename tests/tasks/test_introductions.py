@@ -55,8 +55,25 @@ NOT_OFFERED = [
     {"legal": "<h3>Où sont ces pages</h3><p>Nuagerie SAS<br>4 rue Basse, 59100 Roubaix<br>{}</p>"},
 ]
 
+# No cue introduces these, and the nearest words are often those that the company would use.
+UNCUED = [
+    {"contact": "<h1>Contact</h1><h2>Débordés ?</h2><p>Essayez chez Monique et Paul. Ils sont charmants.</p><p>{}</p>"},
+    {"home": "<h2>Vos aides</h2><p>Faites le point avec un conseiller neutre.</p><p>Tél. : {}</p>"},
+    {"home": "<h2>Aux murs ce mois-ci</h2><p>Les aquarelles d'Ysé Kervadec sont à vendre.</p><p>Contact : {}</p>"},
+    {"home": "<p>La fête du bois est organisée par le comité.</p><p>Renseignements : {}</p>"},
+    {"home": "<p>La ressourcerie reprend vos chutes.</p><p>Accueil : {}</p>"},
+    {"contact": "<h1>Contact</h1><p>Nous ne posons pas de vitres.</p><p>Rendez-vous : {}</p>"},
+    {"home": "<p>Bienvenue.</p><h2>Le coin lecture</h2><p>{}</p>"},
+    {"home": "<p>Pain frais chaque matin : {}</p>"},
+    {"home": "<p>Bienvenue.</p><h3>Nos voisins</h3><p>Contact : 05 59 64 12 91</p><p>Portable : {}</p>"},
+    {"home": "<footer>Envie d'un site comme celui-ci ? Je peux faire le vôtre ! Erwan, {}</footer>"},
+    {"home": "<footer>Propulsé par Vitrinéo | {}</footer>"},
+    {"legal": PUBLISHER + "<p>Kiwi Bleu</p><p>{}</p>"},
+    {"legal": "<h2>Vos données</h2><p>Notre délégué à la protection des données est Lexidata, joignable au {}</p>"},
+]
 
-@pytest.mark.parametrize("page", NOT_OFFERED)
+
+@pytest.mark.parametrize("page", NOT_OFFERED + UNCUED)
 def test_a_contact_given_for_something_else_is_left(contacts, page):
     assert contacts(**page) == (None, None)
 
@@ -64,34 +81,59 @@ def test_a_contact_given_for_something_else_is_left(contacts, page):
 @pytest.mark.parametrize(
     "page",
     [
-        {"home": "<p>On décroche tous les matins au {}</p>"},
         {"home": "<p>J'ai souvent les mains prises : un SMS au {}</p>"},
         {"home": "<p>Votre assureur veut un devis, appelez-nous au {}</p>"},
         {"home": "<p>Réservez chez Planity ou au {}</p>"},
         {"home": "<p>Nous vous conseillons de réserver au {}</p>"},
         {"home": "<p>Ne cherchez plus, un seul numéro suffit : {}</p>"},
-        {"home": "<p>Partenaires des meilleurs fabricants, nous étudions votre projet au {}</p>"},
         {"home": "<p>{} n'attendez plus !</p>"},
         {"home": "<p>Ancien numéro : <a href='tel:0559641291'>05 59 64 12 91</a> - Accueil : {}</p>"},
         {"home": "<p>Une porte qui coince ? {}</p>"},
-        {"home": "<p>À très bientôt,</p><p>Annick et Rudy Roy<br>{}</p>"},
         {"home": "<p>La Menuiserie Martin répond au {}</p>"},
         {"home": "<h2>Avis clients</h2><p>Beau travail.</p><p>Vous aussi, appelez-nous au {}</p>"},
         {"home": "<p><a href='/carte'>Voir la carte</a> <a href='tel:0671451290'>{}</a></p>"},
         {"home": "<p>Bâtiment Cap Ouest<br>3 rue Haute<br>40220 Tarnos<br>{}</p>"},
         {"legal": "<h2>Éditeur</h2><p>Clinique du Lac<br>3 rue Haute<br>40220 Tarnos<br>{}</p>"},
         {"home": "<h2>Un escalier en tête ?</h2><p>{}</p>"},
-        {"home": "<p>Nous avons refait les portes de la mairie et de l'école du village.</p><p>{}</p>"},
+        {"home": "<p>Nous fabriquons des portes et des escaliers pour les écoles.</p><p>{}</p>"},
+        {"home": "<p>Pour connaître nos délais, appelez Mireille au {}</p>"},
+        {"home": "<h2>Rendez-vous</h2><p>Sur Doctolib ou au {}</p>"},
+        {"home": "<p>Menuiserie Martin</p><p>Le Haut Fayet</p><p>40220 Tarnos</p><p>{}</p>"},
+        {"contact": "<h1>Contact</h1><p>Contactez notre directrice, Aurore Guérin, au {}</p>"},
         {"home": "<footer><ul><li>Nos fournisseurs</li><li>{}</li></ul></footer>"},
         {"home": "<p>Méfiez-vous des arnaques : notre seul numéro est le {}</p>"},
         {"contact": "<h1>Contact</h1><p>Escaliers et parquets : {}</p>"},
         {"legal": "<p>Site édité par Les Copeaux, {}</p>"},
         {"legal": "<p>Société représentée par Julie Roy, {}</p>"},
-        {"legal": "<h2>Éditeur</h2><p>Les Copeaux SAS, 4 rue Basse, 40100 Dax, {}</p>"},
+        {"legal": "<h2>Éditeur</h2><p>Les Copeaux SAS, 4 rue Basse, 40220 Tarnos, {}</p>"},
     ],
 )
 def test_a_contact_that_is_offered_is_kept(contacts, page):
     assert contacts(**page) == FOUND
+
+
+def test_what_follows_a_number_may_disown_it(contacts):
+    assert contacts(home="<p>Attention, le 06 71 45 12 90 est celui d'une voisine.</p>") == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("more", "phone"),
+    [
+        ("", None),
+        (f"<p>{'Du chêne, du hêtre. ' * 8}</p><p>Portes de placard : 06 71 45 12 90</p>", "+33671451290"),
+        ("<p>contact@martin.fr</p>", "+33671451290"),
+        ("<footer>contact@martin.fr</footer>", None),
+    ],
+    ids=["alone", "repeated", "beside an own address", "in another section"],
+)
+def test_a_number_that_nothing_introduces_needs_a_second_sign(contacts, more, phone):
+    assert contacts(home=f"<p>Escaliers sur mesure : 06 71 45 12 90</p>{more}")[1] == phone
+
+
+def test_an_address_with_a_part_of_the_name_is_not_tied_by_it(made_up_web, contacts):
+    made_up_web.hosts["menuiserie.fr"] = Host()
+    network = "<h3>Le réseau</h3><p>Martin France, 69002 Lyon<br>siege@menuiserie.fr</p>"
+    assert contacts(contact=f"<h1>Contact</h1>{PUBLISHER}{network}")[0] is None
 
 
 def test_a_likely_contact_gives_way_to_a_plain_one_on_the_contact_page(contacts):

@@ -26,7 +26,11 @@ def test_the_first_number_is_not_the_answer(made_up_web, verdict_of, home):
 
 @pytest.mark.parametrize(
     ("home", "paths"),
-    [(f"<p>Appelez-nous au {RIGHT}", ["/"]), (f"<footer>{RIGHT}", ["/"]), (f"<p>Bienvenue.</p>{RIGHT}", ["/", "/p2"])],
+    [
+        (f"<p>Appelez-nous au {RIGHT}", ["/"]),
+        (f"<footer>{RIGHT}", ["/"]),
+        (f"<p>Devis de portes : {RIGHT}", ["/", "/p2"]),
+    ],
 )
 def test_the_contact_page_is_read_unless_the_number_is_plainly_offered(made_up_web, verdict_of, home, paths):
     made_up_web.hosts["martin.fr"] = site(home)

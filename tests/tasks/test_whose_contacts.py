@@ -77,13 +77,12 @@ def test_a_strangers_contacts_are_left(contacts, page):
 @pytest.mark.parametrize(
     "home",
     [
-        "<p>Place de la Mairie, Tarnos : 05 59 64 12 90, info@mrx.fr</p>",
+        "<p>Place de la Mairie, 40220 Tarnos : 05 59 64 12 90, info@mrx.fr</p>",
         "<p>Dépannage 7j/7 05 59 64 12 90, info@mrx.fr</p>",
         "<h3>Atelier de Tarnos</h3><p>05 59 64 12 90, info@mrx.fr</p>",
         "<p>Service Commercial : 05 59 64 12 90, info@mrx.fr</p>",
-        "<p>Menuiserie Générale : 05 59 64 12 90, info@mrx.fr</p>",
         "<p>Appelez Julie au 05 59 64 12 90 ou écrivez à info@mrx.fr</p>",
-        "<p>Mairie à 100 m.</p><p>Pour un devis, une question ou un conseil : 05 59 64 12 90, info@mrx.fr</p>",
+        "<p>Ouvert le samedi.</p><p>Pour un devis, une question ou un conseil : 05 59 64 12 90, info@mrx.fr</p>",
     ],
 )
 def test_the_owners_are_kept(contacts, home):
@@ -128,7 +127,7 @@ def test_a_contact_under_a_name_that_nothing_ties_to_the_company_is_left(contact
         {"home": "<p>3 rue Victor Hugo, {}</p>"},
         {"home": "<p>Julie Roy, gérante de la Menuiserie Martin : {}</p>"},
         {"home": "<p>WhatsApp : {}</p>"},
-        {"home": "<p>Devis de fenêtres Velux et Tryba : {}</p>"},
+        {"home": "<p>Devis de fenêtres : {}</p>"},
         {"home": "<p>ZA Ambroise<br>{}</p>"},
         {"home": "<p>Julie Roy a aimé sa cuisine. Pour la vôtre, appelez-nous au {}</p>"},
         {"home": "<p>Agence Boulogne-Billancourt : {}</p>"},

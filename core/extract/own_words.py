@@ -1,0 +1,54 @@
+"""The words and the places that are the company's own, on one of its pages."""
+
+import re
+
+from ...schemas.records import Company
+from ..matching.places import department_of, town_key
+from ..matching.trade_names import from_words, names_of
+from ..matching.trade_names.vocabulary import vocabulary
+from ..values.hosts import site_label
+from ..values.text import words
+from ..web.page import Page
+from .introduction_words import introduction_words, stems
+from .markup import HEADINGS
+from .page_text import page_text
+
+_SHORTEST_PART, _SHORTEST_NAME, _LONGEST_HEADLINE = 4, 7, 80  # in characters
+_POSTCODE = re.compile(r"\b(\d{5}),? [a-z]")
+
+
+class OwnWords:
+    """Its methods take folded text."""
+
+    def __init__(self, page: Page, company: Company) -> None:
+        text, names = page_text(page).folded, names_of(company)
+        headline = text.partition(f"\n{HEADINGS[0]}")[2][:_LONGEST_HEADLINE].partition("\n")[0]
+        called = " ".join([*(word for name in names for word in name.words), page.title, headline])
+        self._label, self._postcode = site_label(page.url), company.code_postal
+        self._stems = set(stems(f"{called} {town_key(company.ville or '')}")) - introduction_words().neutral
+        self._trades = {family for word in words(called) for family in from_words([word]).families}
+        whole = [words(self._label), *(spelt for name in names for spelt in (name.words, name.significant))]
+        self._names = {name for name in map("".join, whole) if len(name) >= _SHORTEST_NAME}
+        self._is_placed = bool(self._postcode) and f"{self._postcode} " in text
+
+    def __contains__(self, stem: str) -> bool:
+        """A word of the company's names or town, or of the page's titles or domain; or short for one, as "labo" is."""
+        if len(stem) < _SHORTEST_PART:
+            return stem in self._stems
+        return stem in self._label or any(word.startswith(stem) for word in self._stems)
+
+    def has_trade(self, stem: str) -> bool:
+        return not self._trades.isdisjoint(vocabulary().families.get(stem, ()))
+
+    def names_the_company(self, said: str) -> bool:
+        letters = "".join(words(said))
+        return any(name in letters for name in self._names)
+
+    def is_local(self, said: str) -> bool:
+        """It gives the row's postcode."""
+        return self._postcode in _POSTCODE.findall(said)
+
+    def is_elsewhere(self, said: str) -> bool:
+        """It gives only addresses in other departments, on a page that also gives one in the row's town."""
+        departments = set(map(department_of, _POSTCODE.findall(said)))
+        return self._is_placed and bool(departments) and department_of(self._postcode) not in departments
