@@ -1,6 +1,8 @@
 """`siteproof serve`."""
 
+import os
 import signal
+import sys
 
 from ..schemas.settings import Settings, load_settings
 from ..service.supervisor import Addresses, run_service
@@ -31,16 +33,30 @@ def _stop(*_: object) -> None:
 def _show(addresses: Addresses, settings: Settings) -> None:
     from ..core.engine.inbox import inbox_folder
 
-    # A token that the operator chose is known to them, and stays out of the logs.
-    sign_in = "" if settings.token else f"/?token={addresses.token}"
+    # A token that the operator chose is known to them. Other accounts read the journal, and it is kept.
+    if settings.token:
+        sign_in, token = "", "SITEPROOF_TOKEN"
+    elif _prints_to_journal():
+        sign_in, token = "", f"in the file {settings.home / 'token'}"
+    else:
+        sign_in, token = f"/?token={addresses.token}", addresses.token
     _say(
         f"Pages       {addresses.pages}{sign_in}\n"
         f"Jobs API    {addresses.pages}/docs\n"
         f"Prefect UI  {addresses.prefect_ui}\n"
-        f"Token       {'SITEPROOF_TOKEN' if settings.token else addresses.token}\n"
+        f"Token       {token}\n"
         f"Inbox       {inbox_folder(settings)}\n"
         "Ready. Open the first link. Ctrl-C stops everything."
     )
+
+
+def _prints_to_journal() -> bool:
+    """A child whose output was redirected still inherits systemd's variable, so the stream itself is compared."""
+    try:
+        output = os.fstat(sys.stdout.fileno())
+    except (AttributeError, OSError):  # closed, or not a file
+        return False
+    return os.environ.get("JOURNAL_STREAM") == f"{output.st_dev}:{output.st_ino}"
 
 
 def _say(text: str) -> None:
