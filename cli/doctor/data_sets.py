@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...core.register.source import stock_urls
 from ...core.search.replies import decoded
 from ...core.sources import CATALOGUE, afnic, crux, current_copy
-from ...core.sources.catalogue import lacks_contact
+from ...core.sources.catalogue import is_large, lacks_contact
 from ...core.web.gateway import Web
 from ...schemas.errors import ServiceError
 from ...schemas.settings import Settings
@@ -67,7 +67,7 @@ async def _check_row(name: str, probe: _Probe, web: Web) -> None:
         timeout_s=web.settings.timeout_s,
         params=probe.params,
         follow_redirects=True,
-        download=True,
+        download=is_large(name),
     )
     require_path(name, decoded(name, reply, object), *probe.holds)
 
@@ -81,7 +81,7 @@ async def _check_file(name: str, probe: _Probe, web: Web) -> None:
             web.settings.timeout_s,
             headers={"Range": "bytes=0-15"},
             follow_redirects=True,
-            download=True,
+            download=is_large(name),
         ) as reply:
             if reply.is_success:
                 if (await anext(reply.aiter_bytes(), b"")).lstrip()[:1] in (b"", b"<", b"{"):

@@ -38,6 +38,11 @@ def lacks_contact(name: str, settings: Settings) -> bool:
     return name == "wikidata" and not settings.contact and "wikidata.org" in settings.wikidata_url
 
 
+def is_large(name: str) -> bool:
+    """Such a set is kept off the exits. The others are downloaded unasked, so they leave as a run's requests do."""
+    return not (name in CATALOGUE and CATALOGUE[name].on_first_use)
+
+
 def first_use_sets(settings: Settings) -> list[str]:
     return [name for name, about in CATALOGUE.items() if about.on_first_use and not lacks_contact(name, settings)]
 

@@ -15,6 +15,7 @@ from ...schemas.errors import ServiceError
 from ..web.gateway import Web
 from ..web.outcomes import is_passing_status
 from ..web.retry import Retry, retry_after_s
+from .catalogue import is_large
 from .progress import report
 from .source import MissingFileError
 
@@ -91,7 +92,7 @@ class Downloader:
     async def _stream(self, url: str, **options: Any) -> AsyncIterator[httpx.Response]:
         services = self.web.services
         async with services.stream(
-            self.name, "GET", url, self._silence_s, follow_redirects=True, download=True, **options
+            self.name, "GET", url, self._silence_s, follow_redirects=True, download=is_large(self.name), **options
         ) as reply:
             self._has_answered = True
             yield reply

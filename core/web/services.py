@@ -146,7 +146,7 @@ class Services:
     ) -> AsyncIterator[httpx.Response]:
         """One try. `timeout_s` bounds each silence, not the whole.
 
-        `options` are httpx's, and `download=True` for a data set, which is kept off the exits unless the operator asks.
+        `options` are httpx's, and `download=True` keeps a large data set off the exits unless the operator asks.
         """
         try:
             async with self._open(service, method, url, timeout_s, exit_, is_whole=False, **options) as reply:

@@ -1,4 +1,5 @@
 import os
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import pytest
@@ -79,3 +80,13 @@ def test_offline_nothing_is_asked(made_up_web, publish, run):
     assert "this run is offline" in run(offline=True)[0][0]
     assert made_up_web.requests == []
     assert run()[0] == []
+
+
+def test_small_sets_follow_the_exits_unasked(made_up_web, publish, on_web):
+    async def download(web):
+        web.exits.direct.send = Mock(side_effect=AssertionError("sent from this machine's own address"))
+        return await STAGE.prepare(2, web)
+
+    publish()
+    assert on_web(download, download_via_proxies=False) == []
+    assert set(source_dates(made_up_web.settings())) == {"rge", "osm", "service-public"}
