@@ -20,6 +20,7 @@ from ..web.gateway import Web
 from ..web.visit import Visit
 from .checking import checked
 from .indexing import index_domain, sites_met
+from .publishers import withheld_verdict
 from .stage import SiteStage, TableStage, load_stage
 
 _MOST_FAILURES = 40  # in one batch; past this the fault is the stage's and not a row's
@@ -97,7 +98,9 @@ async def _read_twice(name: str, action: Action, visit: Visit) -> Verdict:
     assert isinstance(stage, SiteStage)
     for _ in range(2):
         try:
-            verdict = await (stage.read(visit) if action is Action.FIND else checked(stage, action, visit))
+            verdict = await withheld_verdict(stage.spec, visit) or await (
+                stage.read(visit) if action is Action.FIND else checked(stage, action, visit)
+            )
             msgspec.json.encode(verdict)  # a lone surrogate from a page fails here, on its own row
         except Exception as error:
             verdict = failed(name, error)
