@@ -29,7 +29,10 @@ def print_erased(erased: erasure.Erased) -> None:
         "findings": erased.findings,
         "cached pages": erased.pages,
         "audit files": erased.audit_files,
+        "results in the inbox": erased.inbox_results,
     }
     print("Erased, in whole or in part:" if any(counts.values()) else "Nothing on record had to be erased.")
     print("".join(f"{count:>9,}  {what}\n" for what, count in counts.items() if count), end="")
+    for path in erased.files_left:
+        print(f"Erase it yourself from {path}, which was edited or could not be written again.")
     print(_NOT_TOUCHED)

@@ -8,7 +8,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from ..core.engine.record import file_hash, recorded_run
+from ..core.disk.files import file_hash
+from ..core.engine.record import recorded_run
 from ..core.values.text import words
 from ..core.values.urls import site_url
 from ..schemas.columns import COMPANY_COLUMNS

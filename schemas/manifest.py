@@ -26,6 +26,7 @@ class Manifest(Struct, kw_only=True):
     input_hash: str | None = None
     output_path: str | None = None
     output_hash: str | None = None
+    output_erased_at: float | None = None  # when an erasure last wrote that file again
     stages: tuple[str, ...] = ()
     verify: bool = False
     columns: tuple[str, ...] = ()  # those that its stages write; a run of format 1 did not record them

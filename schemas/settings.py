@@ -149,6 +149,10 @@ class Settings(BaseSettings):
     def user_agent(self) -> str:
         return f"siteproof/{VERSION} (company website verification{f'; {self.contact}' if self.contact else ''})"
 
+    @property
+    def inbox_results(self) -> Path:
+        return (self.inbox or self.home / "inbox").expanduser().absolute() / "enriched"
+
     def without_secrets(self) -> dict[str, Any]:
         """For manifests. Secret fields print as stars; credentials typed into a URL are dropped."""
         return {name: without_credentials(value) for name, value in self.model_dump(mode="json").items()}

@@ -1,5 +1,6 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and knowing it again."""
 
+import hashlib
 import os
 import shutil
 import time
@@ -55,3 +56,8 @@ def check_writable(path: Path) -> None:
         draft.unlink()
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

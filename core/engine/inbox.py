@@ -4,17 +4,16 @@ from pathlib import Path
 
 from ...schemas.manifest import Manifest
 from ...schemas.settings import Settings
+from ..disk.files import file_hash
 from ..store.journal import Journal
-from .record import file_hash
 
 _NOT_LISTS = (".", "~$")  # hidden files, and those that an office suite keeps beside an open workbook
 _WRITTEN_AS = {".xls": ".xlsx", ".xlsm": ".xlsx", ".ods": ".xlsx", ".txt": ".csv", "": ".csv"}
 
 
 def inbox_folder(settings: Settings) -> Path:
-    folder = (settings.inbox or settings.home / "inbox").expanduser().absolute()
-    (folder / "enriched").mkdir(parents=True, exist_ok=True)
-    return folder
+    settings.inbox_results.mkdir(parents=True, exist_ok=True)
+    return settings.inbox_results.parent
 
 
 def output_of(list_path: Path) -> Path:

@@ -15,6 +15,7 @@ from ...schemas.settings import Settings
 from ...schemas.stages import stage_names
 from ..cells.batch import IS_COMPANY
 from ..cells.plan import RULES_VERSION
+from ..disk.files import file_hash
 from ..lists import CompanyList, check_output_path, choose_columns, load_list, read_list, save_list
 from ..register import CompanyFilter
 from ..store.identities import company_ids
@@ -22,7 +23,7 @@ from ..store.journal import Journal
 from ..store.rows import RunRows
 from .enrichment import Enrichment
 from .fed_back import without_outdated_output
-from .record import Record, file_hash, recorded_run
+from .record import Record, recorded_run
 
 Source = Path | pl.DataFrame | CompanyList | CompanyFilter
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ..disk.files import file_hash
 from ..lists import with_chosen_columns, write_list
 from ..sources import credits_for
 from ..store.journal import Journal
 from ..store.rows import RunRows
-from .record import file_hash
 
 
 def write_output(rows: RunRows, journal: Journal, columns: Sequence[str]) -> None:

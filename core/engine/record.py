@@ -1,11 +1,9 @@
 """Putting a run on record, however it ends."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from ...schemas.errors import CancelledRunError
 from ...schemas.manifest import Manifest
@@ -54,8 +52,3 @@ def recorded_run(settings: Settings, manifest: Manifest) -> Iterator[Record]:
                 record.save()
                 if problem := record.publish():
                     manifest.notices.append(problem)
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -25,7 +25,7 @@ from ..identifiers import Identifier, identifier_in, may_be_phone
 from ..journal import Journal
 from ..recovery import recover
 from ..run_files import RunFiles
-from . import files, findings, pages, runs, selection, sites
+from . import files, findings, inbox, pages, runs, selection, sites
 from .plan import Plan, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
@@ -39,6 +39,8 @@ class Erased:
     pages: int = 0
     audit_files: int = 0
     taken_as: tuple[Kind, ...] = ()  # what `forget` put the value on the opposition list as
+    inbox_results: int = 0
+    files_left: tuple[Path, ...] = ()  # results in the inbox that were edited, or could not be written again
 
 
 def forget(settings: Settings, value: str) -> Erased:
@@ -49,7 +51,7 @@ def forget(settings: Settings, value: str) -> Erased:
     kinds = tuple(kind for kind, _ in identifiers)
     plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifiers[0]), by_siren="siren" in kinds)
     with _without_runs(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
-        return replace(_erase_opposed(plan, journal, manifests), taken_as=kinds)
+        return replace(_erase_opposed(settings, plan, journal, manifests), taken_as=kinds)
 
 
 def erase_all_opposed(settings: Settings) -> Erased:
@@ -57,7 +59,7 @@ def erase_all_opposed(settings: Settings) -> Erased:
     opposition = Opposition(settings.home)
     plan = Plan(opposition, reasons.OPPOSED, re.compile("."), by_siren="siren" in opposition.kinds)
     with _without_runs(settings) as (journal, manifests):
-        return _erase_opposed(plan, journal, manifests)
+        return _erase_opposed(settings, plan, journal, manifests)
 
 
 def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
@@ -71,7 +73,7 @@ def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
         for batch in selection.all_batches(journal, old_runs):
             selection.note_companies(plan, batch.who)
         selection.complete(plan, journal, manifests)
-        return Erased(len(plan.going or decided)) if dry_run else _apply(plan, journal, manifests, {})
+        return Erased(len(plan.going or decided)) if dry_run else _apply(settings, plan, journal, manifests, {})
 
 
 def delete_run(settings: Settings, run_id: str) -> None:
@@ -108,7 +110,7 @@ def _meanings(value: str, home: Path) -> list[Identifier]:
     return [Identifier(kind, digits) for kind in kinds or dict.fromkeys((identifier.kind, "phone"))]
 
 
-def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
+def _erase_opposed(settings: Settings, plan: Plan, journal: Journal, manifests: list[Manifest]) -> Erased:
     # What ties a site to a SIREN may be erased before the rows are, so an erasure that is cut short leaves a note.
     note = journal.home / "erasing.txt"
     for site in note.read_text().split() if note.exists() else ():
@@ -131,12 +133,14 @@ def _erase_opposed(plan: Plan, journal: Journal, manifests: list[Manifest]) -> E
     plan.opposition.add("row", *plan.companies)
     with replacing(note) as draft:
         draft.write_text("\n".join(plan.opposed_sites))
-    erased = _apply(plan, journal, manifests, candidates)
+    erased = _apply(settings, plan, journal, manifests, candidates)
     note.unlink()
     return erased
 
 
-def _apply(plan: Plan, journal: Journal, manifests: list[Manifest], candidates: findings.Candidates) -> Erased:
+def _apply(
+    settings: Settings, plan: Plan, journal: Journal, manifests: list[Manifest], candidates: findings.Candidates
+) -> Erased:
     """Every store is listed here. Old runs go last: they say what has expired, if this is cut short and run again."""
     home = journal.home
     page_count, audit_count = pages.erase_from_cache(plan, home), files.erase_from_audits(plan, home)
@@ -151,8 +155,10 @@ def _apply(plan: Plan, journal: Journal, manifests: list[Manifest], candidates: 
     finding_count = findings.erase_from_journal(plan, journal, candidates, companies) if plan.takes_rows else 0
     rows += sum(runs.erase_from_run(plan, journal, run) for run in manifests if run.started_at < plan.before)
     runs.remove_drafts(home)
+    results, left = inbox.erase_from_results(plan, journal, manifests, settings.inbox_results)
     database.bring_up_to_date(journal)
-    return Erased(len(plan.going or companies), rows, finding_count, page_count, audit_count)
+    counts = (len(plan.going or companies), rows, finding_count, page_count, audit_count)
+    return Erased(*counts, inbox_results=results, files_left=tuple(left))
 
 
 @contextmanager
