@@ -25,7 +25,7 @@ from ..identifiers import Identifier, identifier_in, may_be_phone
 from ..journal import Journal
 from ..recovery import recover
 from ..run_files import RunFiles
-from . import files, findings, inbox, pages, runs, selection, sites
+from . import domains, files, findings, inbox, pages, runs, selection, sites
 from .plan import Plan, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
@@ -115,6 +115,8 @@ def _erase_opposed(settings: Settings, plan: Plan, journal: Journal, manifests: 
     note = journal.home / "erasing.txt"
     for site in note.read_text().split() if note.exists() else ():
         plan.add_opposed_site(site)
+    for domain in domains.own_domains(plan, journal, manifests) if plan.by_siren else ():
+        plan.oppose_domain(domain)
     pages.note_cached_sites(plan, journal.home)
     candidates = findings.opposed_findings(plan, journal)
     findings.note_opposed_findings(plan, candidates)

@@ -45,6 +45,12 @@ class Plan:
             return True
         return "domain" in self.opposition.kinds and self.opposition.bars_host(bare_host(url) or "")
 
+    def oppose_domain(self, domain: str) -> None:
+        """As if it had been forgotten with the value."""
+        assert self.pattern
+        self.opposition.add("domain", domain)
+        self.pattern = re.compile(f"{self.pattern.pattern}|{loose_pattern(Identifier('domain', domain)).pattern}")
+
     def add_site(self, url: str | None) -> None:
         if host := bare_host(url):
             self.hosts.add(host)
