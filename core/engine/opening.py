@@ -21,6 +21,7 @@ from ..register import CompanyFilter
 from ..store.identities import company_ids
 from ..store.journal import Journal
 from ..store.rows import RunRows
+from ..values.opposition import Opposition
 from .enrichment import Enrichment
 from .fed_back import without_outdated_output
 from .record import Record, recorded_run
@@ -49,6 +50,7 @@ def open_enrichment(
     manifest.columns = (*output_columns(manifest.stages), *(verification_columns(manifest.stages) if verify else ()))
     manifest.run_id, manifest.rules_version = run_id or manifest.run_id, RULES_VERSION
     chosen = choose_columns(columns, manifest.columns)
+    upgrade_notices = _finish_earlier_erasures(settings)
     listing = _listing_of(source, mapping, settings)
     path = source if isinstance(source, Path) else None
     manifest.rows = listing.table.height
@@ -64,7 +66,7 @@ def open_enrichment(
         manifest.fresh_since = _fresh_since(record) if fresh else 0
         _identify_version_1_runs(record.journal)
         listing = without_outdated_output(listing, record.journal, manifest.stages, fresh, verify)
-        manifest.notices = list(listing.notices)
+        manifest.notices = [*upgrade_notices, *listing.notices]
         run = Enrichment(settings, record, listing, chosen)
         try:
             run.start_workers()
@@ -81,6 +83,7 @@ def batch_rows(rows: int) -> int:
 
 def source_of(list_path: Path | None, companies: CompanyFilter | None, settings: Settings) -> Source:
     """What a flow's parameters name: a file, the kept input of an earlier run, or companies from the register."""
+    _finish_earlier_erasures(settings)  # before a kept list is read, and so copied into the new run
     if list_path and not companies:
         return load_list(list_path) if list_path.is_relative_to(settings.home) and list_path.is_dir() else list_path
     if companies and not list_path:
@@ -103,6 +106,23 @@ def _listing_of(source: Source, mapping: Mapping[str, str] | None, settings: Set
     if found.is_empty():
         raise InputError("The register has no open establishment of that trade in that place.")
     return replace(read_list(found), notices=notices)
+
+
+def _finish_earlier_erasures(settings: Settings) -> list[str]:
+    """Once after an upgrade, and before the run, since erasing is refused during one. Returns notices."""
+    with Journal(settings.home) as journal:
+        if not journal.read("SELECT 1 FROM erasure_owed"):
+            return []
+        if Opposition(settings.home):
+            from ..store import erasure  # slow to load, and needed once
+
+            try:
+                erasure.erase_all_opposed(settings)
+            except SiteproofError as error:
+                return [f"What an earlier version kept of forgotten values is left for the next run to erase. {error}"]
+        with journal.transaction() as sql:
+            sql.execute("DELETE FROM erasure_owed")
+    return []
 
 
 def _identify_version_1_runs(journal: Journal) -> None:

@@ -38,6 +38,8 @@ MIGRATIONS = (
             field TEXT NOT NULL, value TEXT NOT NULL, rejects INTEGER NOT NULL, made_at REAL NOT NULL
         )""",
     ),
+    # Earlier versions erased less. While this has a row, the opposition list is still to be applied to their runs.
+    ("CREATE TABLE erasure_owed AS SELECT number FROM runs LIMIT 1",),
 )
 
 EvidenceByStage = dict[str, list[Evidence]]
