@@ -15,7 +15,7 @@ from ..core.web.gateway import Web
 from ..schemas.records import Company, Verdict
 from ..schemas.settings import Settings
 
-_RULES = 2  # raised when a change makes remembered verdicts wrong
+_RULES = 3  # raised when a change makes remembered verdicts wrong
 _ROWS_TO_WARM_UP = 10_000
 
 

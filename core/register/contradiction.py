@@ -50,13 +50,22 @@ def _registered_names(establishment: Establishment) -> list[str]:
     return [name for name in (*legal, *surnames, *establishment.other_names) if name]
 
 
-def is_contradicted(company: Company, place: Place, branches: Sequence[Establishment]) -> bool:
-    """The row has a name and a town, and no establishment of the identifier's company, open or closed, has either."""
-    if not (place.communes and branches and branches[0].legal_name):  # a masked name cannot be compared
-        return False
-    if any(at.fit_with(place) is not Fit.OTHER_TOWN or at.postcode == place.postcode for at in branches):
+def is_named_otherwise(company: Company, branches: Sequence[Establishment]) -> bool:
+    """The row has a name, and no establishment of the identifier's company, open or closed, has one like it."""
+    if not (branches and branches[0].legal_name):  # a masked name cannot be compared
         return False
     # A legal name beside the row's own may have slipped with the identifier, or been filled in from it.
     listed = [name for name in (company.nom or company.nom_legal, company.enseigne) if name and keys_of(name).bare]
     registered = {name for at in branches for name in _registered_names(at)}
     return bool(listed) and not any(_are_related(one, other, company.ville) for one in listed for other in registered)
+
+
+def was_never_in(place: Place, branches: Sequence[Establishment]) -> bool:
+    is_there = (at.fit_with(place) is not Fit.OTHER_TOWN or at.postcode == place.postcode for at in branches)
+    return bool(place.communes) and not any(is_there)
+
+
+def may_trade_as(namesake: Establishment, place: Place, branches: Sequence[Establishment]) -> bool:
+    """It is in the row's street or the namesake's, as when it runs a business that the namesake owns or has sold."""
+    beside = Place(None, None, namesake.street, (namesake.commune,))
+    return any(at.fit_with(where) >= Fit.STREET for at in branches for where in (place, beside))

@@ -11,7 +11,7 @@ from ...schemas.records import Check, Company, Verdict
 from ..matching.names import name_key
 from ..matching.place_agreement import Fit, Place
 from . import scorer
-from .contradiction import is_contradicted
+from .contradiction import is_named_otherwise, may_trade_as, was_never_in
 from .name_variants import Name, names_of
 from .records import Candidates, Establishment
 from .scorer import Found, RegisterMatch
@@ -24,6 +24,8 @@ BAD_IDENTIFIER = "SIREN ou SIRET invalide"
 IDENTIFIERS_DISAGREE = "SIREN et SIRET contradictoires"
 STRANGERS_SIREN = "SIREN d'une autre entreprise"
 STRANGERS_SIREN_MENDED = "SIREN d'une autre entreprise, retrouvée par son nom"
+_OTHER_NAME_AND_TOWN = "ni le nom ni la commune de la ligne"
+_ANOTHERS_NAME = "le nom de la ligne est celui d'une autre entreprise"
 
 
 class Register(Protocol):
@@ -63,6 +65,10 @@ async def _by_name(company: Company, place: Place, register: Register) -> Verdic
         return Verdict(NO_NAME)
     if place.given and not place.communes:
         return Verdict(UNKNOWN_PLACE)
+    return verdict_of(await _search(company, names, place, register), register.source)
+
+
+async def _search(company: Company, names: Sequence[Name], place: Place, register: Register) -> RegisterMatch:
     match = RegisterMatch(Found.NOTHING)
     async with aclosing(register.search(names, place)) as searches:
         async for candidates in searches:
@@ -72,7 +78,7 @@ async def _by_name(company: Company, place: Place, register: Register) -> Verdic
             match = scorer.by_name(names, place, candidates, register.is_seldom_used)
             if match.found is not Found.NOTHING:
                 break
-    return verdict_of(match, register.source)
+    return match
 
 
 async def _by_identifier(company: Company, identifier: str, place: Place, register: Register) -> Verdict:
@@ -91,18 +97,41 @@ async def _by_identifier(company: Company, identifier: str, place: Place, regist
             return Verdict(BAD_IDENTIFIER)
         if is_siret and match.best:
             match = RegisterMatch(Found.UNKNOWN_SIRET, match.best)
-    if not company.is_corrected("siren") and is_contradicted(company, place, known):
-        there = await register.branches(siren, place, closed_too=True)
-        if there.complete and is_contradicted(company, place, [*known, *there.establishments]):
-            return await _without_identifier(company, place, register, known[0])
+    if not company.is_corrected("siren") and (why := await _why_a_strangers(company, place, known, register)):
+        return await _without_identifier(company, place, register, known[0], why)
     verdict = verdict_of(match, register.source)
     if is_siret and match.best and match.found is not Found.UNKNOWN_SIRET:
         await _check_siret(verdict, match, place, register)
     return verdict
 
 
+async def _why_a_strangers(
+    company: Company, place: Place, known: Sequence[Establishment], register: Register
+) -> str | None:
+    """A brand is often unlike the legal name, so the town must disagree too, or the name be another company's."""
+    if not is_named_otherwise(company, known):
+        return None
+    there = await register.branches(known[0].siren, place, closed_too=True) if was_never_in(place, known) else None
+    if there and there.complete and was_never_in(place, there.establishments):
+        return _OTHER_NAME_AND_TOWN if is_named_otherwise(company, [*known, *there.establishments]) else None
+    if not (namesake := await _surely_named(company, place, register)) or namesake.siren == known[0].siren:
+        return None
+    there = there or await register.branches(known[0].siren, place, closed_too=True)
+    branches = [*known, *there.establishments]
+    is_anothers = there.complete and is_named_otherwise(company, branches)
+    return _ANOTHERS_NAME if is_anothers and not may_trade_as(namesake, place, branches) else None
+
+
+async def _surely_named(company: Company, place: Place, register: Register) -> Establishment | None:
+    names = names_of(replace(company, nom_legal=None) if company.nom else company)
+    if not names or (place.given and not place.communes):
+        return None
+    match = await _search(company, names, place, register)
+    return match.best[0] if scorer.is_beyond_doubt(match, place, register.is_seldom_used) else None
+
+
 async def _without_identifier(
-    company: Company, place: Place, register: Register, stranger: Establishment | None = None
+    company: Company, place: Place, register: Register, stranger: Establishment | None = None, why: str = ""
 ) -> Verdict:
     columns = ["siren", "siret"]
     if stranger and company.nom and company.nom_legal and name_key(company.nom_legal) == name_key(stranger.legal_name):
@@ -110,8 +139,7 @@ async def _without_identifier(
     withdrawn = tuple(column for column in columns if getattr(company, column))
     verdict = await _by_name(replace(company, **dict.fromkeys(withdrawn)), place, register)
     if stranger:
-        why = f"ni le nom ni la commune de la ligne ({register.source})"
-        verdict.evidence.insert(0, evidence_of(stranger, why, accepted=False))
+        verdict.evidence.insert(0, evidence_of(stranger, f"{why} ({register.source})", accepted=False))
     if verdict.reason not in reasons.NO_CONTACT:
         verdict.reason = STRANGERS_SIREN_MENDED if verdict.values else STRANGERS_SIREN
     return _replacing(verdict, company, withdrawn)

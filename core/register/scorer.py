@@ -14,6 +14,7 @@ from .namesakes import Namesake, namesakes, objection_to
 from .records import Candidates, Establishment
 
 _INITIALS = re.compile(r"[^aeiouy]{3,}")
+_TEN_EMPLOYEES = "11"  # the code of the bracket that starts there
 _CATEGORIES = {  # by prefix
     "ei": ("1000",), "snc": ("52",), "sarl": ("54",), "sa": ("55", "56"), "sas": ("57",), "gie": ("62",),
     "sel": ("5485", "5585", "5685", "5785"), "gaec": ("6533",), "earl": ("6598",), "scea": ("6597",),
@@ -45,6 +46,7 @@ class RegisterMatch(NamedTuple):
     best: Sequence[Establishment] = ()  # all of one company; none if no company can be named
     is_located: bool = False  # whether `best` is the one establishment meant, so that its address may be written
     rejected: Sequence[tuple[Establishment, str]] = ()
+    named: Sequence[Namesake] = ()  # how `best` bears the row's name, if it was sought by name
 
 
 def _score(named: Namesake, cells_matched: int) -> tuple[int, ...]:
@@ -79,21 +81,48 @@ def by_name(
         return RegisterMatch(Found.AMBIGUOUS, rejected=list((losers | tied).items()))
     if not best or not (place.given or any(found.is_sure for found in best)):
         return RegisterMatch(Found.NAMESAKES_ONLY if named else Found.NOTHING, rejected=list(losers.items()))
-    if place.is_vague and best[0].fit < Fit.STREET and all(_is_common(found, place, is_seldom_used) for found in best):
+    if _is_unconfirmed(best[0], place) and all(_is_common(found, place, is_seldom_used) for found in best):
         unsure = {found.establishment: "peut-être un homonyme" for found in best}
-        return RegisterMatch(Found.COMMON_NAME, rejected=list((losers | unsure).items()))
+        why = Found.NAMESAKES_ONLY if _has_left(best[0]) else Found.COMMON_NAME
+        return RegisterMatch(why, rejected=list((losers | unsure).items()))
     branches = list(dict.fromkeys(found.establishment for found in best))
     rejected = [(establishment, why) for establishment, why in losers.items() if establishment not in branches]
-    return _among(branches, best[0].fit, place, _how(best, place))._replace(rejected=rejected)
+    return _among(branches, best[0].fit, place, _how(best, place))._replace(rejected=rejected, named=best)
+
+
+def _has_left(named: Namesake) -> bool:
+    """If it is the row's business, it has since moved or closed."""
+    return named.fit is Fit.OTHER_ADDRESS or not named.establishment.is_open
+
+
+def _is_unconfirmed(named: Namesake, place: Place) -> bool:
+    return named.fit < Fit.STREET and (place.is_vague or not place.given or _has_left(named))
 
 
 def _is_common(named: Namesake, place: Place, is_seldom_used: Callable[[str], bool]) -> bool:
     """The place may hold two businesses of such a name, and the row's may be registered under another."""
     own = from_words(named.keys.words, named.establishment.town).core
-    most_words = 2 if place.is_city else 1  # villages of one name are seldom large enough to repeat a longer one
+    # A village is seldom large enough to repeat a longer name, at least in one street and at one time.
+    most_words = 2 if place.is_city or not place.given or _has_left(named) else 1
     # The dictionary is slow to load, so it is asked last.
     tests = (_INITIALS.fullmatch, is_seldom_used, is_rare)
     return len(own) <= most_words and not any(test(word) for test in tests for word in own)
+
+
+def is_beyond_doubt(match: RegisterMatch, place: Place, is_seldom_used: Callable[[str], bool]) -> bool:
+    """Whether a match by name is sure enough to be believed over the row's identifier."""
+    for named in match.named if match.is_located else ():
+        if not named.is_exact or (named.is_property and not named.name.keys.says_property):
+            continue
+        if place.given and named.fit >= Fit.STREET:
+            return True
+        # Beyond a small town, the name may be a network's, and the row one of the members who trade under it.
+        headcount = named.establishment.headcount
+        may_be_a_network = not named.is_legal or (headcount.isdecimal() and headcount >= _TEN_EMPLOYEES)
+        is_wide = place.is_city or not place.given
+        if not (is_wide and may_be_a_network) and not _is_common(named, place, is_seldom_used):
+            return True
+    return False
 
 
 def _how(best: Sequence[Namesake], place: Place) -> Found:

@@ -56,8 +56,15 @@ FIRMS = {
     "common": Firm("LE PETIT CAFE", site(RENNES)),
     "shop closed": Firm("OPTIKA", site(PARIS_8), site(BAYONNE), site(closed_on=LATELY)),
     "merged": Firm("ALPINA BOIS", site(("73500", "TERMIGNON", "73290"))),
+    "village bar": Firm("LE PETIT BAR"),
+    "closed cafe": Firm("LE PETIT PORT", site(closed_on=LATELY), state="C"),
+    "franchisor": Firm("VELORIX", site(PARIS_8), staff="22"),
+    "franchisee": Firm("BCD", site(RENNES, sign="PIZZORAMA")),
+    "lessor": Firm("AUBERGE ITHURRIA", site(street="5 RUE DU FRONTON")),
+    "walls": Firm("ETXE ZURIA", category=6540),
+    "lessee": Firm("MLP", site(street="5 RUE DU FRONTON")),
 }  # fmt: skip
-BARS = [Firm(f"PETIT BAR {number}", site(BAYONNE)) for number in range(6)]  # make the word a common one
+BARS = [Firm(f"PETIT BAR DU PORT {number}", site(BAYONNE)) for number in range(6)]  # make the words common ones
 CROWD = [Firm(("JEAN", "MARTIN"), site(PARIS_15, f"{number} RUE LECOURBE")) for number in range(1, 46)]
 
 
@@ -164,7 +171,7 @@ def test_a_crowd_of_namesakes_needs_the_street_number(ask):
 def test_no_address_is_written_against_the_one_given(ask):
     naldeo = FIRMS["naldeo"]
     village, by_siret, by_siren, city, sign = ask(
-        in_tarnos("Auto Landes", adresse="7 avenue Basse"),
+        in_tarnos("Charpentes Cazenave", adresse="7 avenue Basse"),
         in_tarnos(None, siret=naldeo.sirets[0]),
         {"siren": naldeo.siren, "ville": "Bayonne"},
         {"nom": "Naldeo", "code_postal": "75015"},
@@ -242,6 +249,41 @@ def test_a_common_name_needs_more_than_a_city(ask):
     verdicts = ask(row, row | {"code_postal": "35000"}, row | {"adresse": "rue Haute"}, row | {"nom": "Chronopain"})
     assert firms_of(verdicts) == [None, "common", "common", "branches"]
     assert verdicts[0].reason == Found.COMMON_NAME
+
+
+def test_a_common_name_needs_its_street_to_have_moved_or_closed_and_a_place_to_be_named(ask):
+    bar, closed = in_tarnos("Le Petit Bar"), in_tarnos("Le Petit Port")
+    doubtful = ask(bar | {"adresse": "7 avenue Basse"}, closed, {"nom": "Le Petit Bar"})
+    assert [(verdict.reason, verdict.values) for verdict in doubtful] == [
+        (Found.NAMESAKES_ONLY, {}), (Found.NAMESAKES_ONLY, {}), (Found.COMMON_NAME, {})
+    ]  # fmt: skip
+    assert firms_of(ask(bar, closed | {"adresse": "rue Haute"})) == ["village bar", "closed cafe"]
+
+
+def test_an_identifier_is_withdrawn_when_the_row_surely_names_another_company(ask):
+    slipped = {"siren": FIRMS["lessee"].siren}
+    verdicts = ask(
+        in_tarnos("Charpentes Cazenave", **slipped),
+        in_tarnos("Charpentes Cazenave", siret=FIRMS["lessee"].sirets[0], nom_legal="MLP"),
+        {"nom": "Charpentes Cazenave"} | slipped,
+        in_tarnos("Les Prateaux", **slipped),
+    )
+    assert firms_of(verdicts) == ["long", "long", "long", "sign"]
+    assert {verdict.reason for verdict in verdicts} == {lookup.STRANGERS_SIREN_MENDED}
+
+
+def test_a_brand_keeps_its_identifier_though_another_company_bears_it(ask):
+    operator = {"siren": FIRMS["lessee"].siren}
+    verdicts = ask(
+        in_tarnos("Auberge Ithurria", **operator),
+        in_tarnos("Charpentes Cazenave", adresse="rue du Fronton", **operator),
+        in_tarnos("Le Petit Bar", **operator),
+        in_tarnos("Tissages Darrigade", **operator),
+        in_tarnos("Etxe Zuria", **operator),
+        {"nom": "Velorix"} | operator,
+        {"nom": "Pizzorama", "code_postal": "35000", "siren": FIRMS["common"].siren},
+    )
+    assert firms_of(verdicts) == [*["lessee"] * 6, "common"]
 
 
 def test_an_identifier_that_both_name_and_town_contradict_is_withdrawn(ask):
