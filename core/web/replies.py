@@ -13,7 +13,7 @@ from .transfer import Transfer
 KEPT_HEADERS = frozenset({
     "content-type", "location", "refresh", "retry-after", "server", "cf-mitigated", "x-robots-tag", "x-powered-by",
     "x-generator", "powered-by", "composed-by", "x-wix-request-id", "x-shopid", "x-drupal-cache", "x-spip-cache",
-    "x-redirect-by", "x-servedby",
+    "x-redirect-by", "x-servedby", "vary",
 })  # fmt: skip
 _FAILURES = {
     pycurl.E_OPERATION_TIMEDOUT: Outcome.TIMEOUT,
@@ -68,6 +68,8 @@ def look_alike(one: Page, other: Page) -> bool:
 def page_of(transfer: Transfer) -> Page:
     sent = transfer.headers
     headers = {name: sent[name].rstrip(" \t") for name in KEPT_HEADERS.intersection(sent)}
+    if "vary" in sent:  # servers often send it on several lines
+        headers["vary"] = ",".join(value for name, value in transfer.header_lines if name.lower() == "vary")
     if "location" in sent:  # browsers send its bytes back as they came, whatever their encoding
         headers["location"] = quote(headers["location"], punctuation, "latin-1")
     if transfer.status >= 300 and (

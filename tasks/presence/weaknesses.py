@@ -103,10 +103,20 @@ def _is_overdue(left: timedelta, lifetime: timedelta) -> bool:
 def _of_layout(home: Page) -> Iterator[Evidence]:
     viewports = [node.attrs.get("content") or "" for node in home.tree.css("meta[name=viewport i]")]
     if all(map(_DESKTOP_WIDTH.search, viewports)) and not (
-        home.tree.css_first("link[rel=alternate][media]") or page_text(home).from_scripts
+        _has_version_for_phones(home) or page_text(home).from_scripts
     ):
         seen = f"viewport: {viewports[0][:100]}" if viewports else "aucune balise viewport"
         yield _fact(CallReason.NO_MOBILE_LAYOUT, home, "n'est pas adapté aux téléphones", seen)
+
+
+def _has_version_for_phones(home: Page) -> bool:
+    """Then the page that was read is not the one that a phone gets."""
+    domain = home.host.removeprefix("www.")
+    return (
+        "user-agent" in home.headers.get("vary", "").lower()
+        or home.tree.css_first("link[rel=alternate][media]") is not None
+        or any(home.holds(f"//{label}.{domain}") for label in ("m", "mobile"))
+    )
 
 
 def _of_software(home: Page, today: date) -> Iterator[Evidence]:

@@ -70,6 +70,28 @@ def test_what_is_sound_or_could_not_be_read_is_no_reason_to_call(made_up_web, ve
     assert verdict_of("presence", nom="Martin", site_web="martin.fr").values.keys() == {"presence"}
 
 
+@pytest.mark.parametrize(
+    ("markup", "vary", "is_unfit"),
+    [
+        ("", ["Accept-Encoding"], True),
+        ("", ["Accept-Encoding,User-Agent"], False),
+        ("", ["Accept-Encoding", "user-agent"], False),
+        ('<link rel="alternate" media="handheld" href="/m/">', [], False),
+        ('<a href="https://m.martin.fr/">Version mobile</a>', [], False),
+        ('<script>if (screen.width < 700) location = "//mobile.martin.fr"</script>', [], False),
+        ('<a href="https://m.facebook.com/martin">Facebook</a>', [], True),
+    ],
+)
+def test_a_site_with_a_version_for_phones_is_not_called_unfit_for_them(made_up_web, verdict_of, markup, vary, is_unfit):
+    async def handler(_):
+        page = f"<title>Martin</title>{markup}<p>Tél. 02 61 91 40 12</p><footer>{LEGAL}</footer>"
+        return web.Response(text=page, content_type="text/html", headers=[("Vary", value) for value in vary])
+
+    made_up_web.hosts["martin.fr"] = Host(handler=handler)
+    cells = verdict_of("presence", nom="Martin", site_web="martin.fr").values
+    assert cells.get("motifs") == ("sans_mobile" if is_unfit else None)
+
+
 def test_a_legal_notice_is_only_expected_in_france(made_up_web, verdict_of):
     made_up_web.hosts["martin.be"] = site(foot="Martin")
     assert "mentions" not in str(verdict_of("presence", nom="Martin", site_web="martin.be", pays="BE").values)
