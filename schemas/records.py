@@ -30,9 +30,14 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
     joined: str | None = None  # the columns that open data filled, joined by " "
     corrected: str | None = None  # the columns that a person corrected, joined by " "
     rejected: str | None = None  # what a person rejected: site keys, e-mails, E.164 phones and SIRENs, joined by " "
+    joined_by_name: str | None = None  # the columns that open data offered on the name alone, joined by " "
 
     def is_corrected(self, column: str) -> bool:
         return self.corrected is not None and column in self.corrected.split()
+
+    def is_joined_by_name(self, column: str) -> bool:
+        """Of the cell as it stands: it may have been corrected or replaced since."""
+        return all(column in (columns or "").split() for columns in (self.joined, self.joined_by_name))
 
     def rejects(self, value: str) -> bool:
         return self.rejected is not None and value in self.rejected.split()

@@ -9,6 +9,7 @@ from ...schemas.records import Action, Check, Company, Verdict
 from ..values.emails import mail_domain
 from ..values.hosts import site_key
 from ..web.visit import Visit
+from .name_joins import strangers_contacts, without_name_joins
 from .stage import SiteStage
 
 
@@ -16,26 +17,32 @@ async def checked(stage: SiteStage, action: Action, visit: Visit) -> Verdict:
     """A joined value needs less against it than a given one: a stage's `withdrawn` is enough to drop it."""
     cell, company, is_given = stage.spec.checks, visit.company, action is Action.VERIFY
     assert cell and stage.check
-    check = await stage.check(visit)
+    is_site = cell == "site_web"
+    check = await stage.check(without_name_joins(visit) if is_site else visit)
     values = dict(check.values)
     outcome, replacement = values.pop(check_column(cell), Check.UNVERIFIED), values.pop(new_column(cell), None)
     annotation = {check_column(cell): str(outcome)} if is_given else {}
     if outcome != Check.OUTDATED and (is_given or cell not in check.withdrawn):
         return replace(check, values=values | annotation, withdrawn=())
 
+    strangers = await strangers_contacts(visit) if is_site else []
+    lost = dict.fromkeys(fact.kind for fact in strangers)
     if replacement:
         found = Verdict(check.reason, values | {cell: replacement})
     else:
-        found = await stage.read(with_changes(visit, company=_without(company, cell)))
+        found = await stage.read(with_changes(visit, company=_without(replace(company, **lost), cell)))
         # The stage takes the old value for one that a person rejected, and would say so.
         old = _key(cell, getattr(company, cell))
         found = replace(found, evidence=[f for f in found.evidence if not f.value or _key(cell, f.value) != old])
-    evidence, conclusive = found.evidence + check.evidence, found.conclusive and check.conclusive
+    evidence, conclusive = found.evidence + check.evidence + strangers, found.conclusive and check.conclusive
     is_replaced = found.values.get(cell) not in (None, getattr(company, cell))
     if is_given and not is_replaced:  # later stages still say what became of it
         return Verdict(check.reason, annotation, evidence, conclusive)
-    values = found.values if is_replaced else {"former_site": company.site_web or ""} if cell == "site_web" else {}
-    return Verdict(found.reason, values | annotation, evidence, conclusive, (cell, *_joined_with(company, cell)))
+    former = {"former_site": company.site_web or ""} if is_site and not strangers else {}
+    withdrawn = tuple(dict.fromkeys((cell, *_joined_with(company, cell), *lost)))
+    return Verdict(
+        found.reason, (found.values if is_replaced else former) | annotation, evidence, conclusive, withdrawn
+    )
 
 
 def _key(cell: str, value: str) -> str:

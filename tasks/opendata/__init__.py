@@ -16,7 +16,7 @@ from .first_use import sync_small_sets
 from .matching import Matcher
 from .subject import subject_of
 
-_RULES = 2  # raised when a change makes remembered verdicts wrong
+_RULES = 3  # raised when a change makes remembered verdicts wrong
 _ROWS_A_QUERY = 500  # more would fall out of the caches of names, and burden the garbage collector
 _SETS = [name for name, about in CATALOGUE.items() if about.gives_contacts]
 _contacts_in = lru_cache(maxsize=len(_SETS))(Contacts)

@@ -57,6 +57,8 @@ class Decider:
         evidence += [self._evidence(offer, offer.key) for offer in offers[_MOST_EVIDENCE:] if offer in chosen.values()]
         if "site_web" not in held and (hints := list(_hints(offers))):
             values["site_hints"] = " ".join(hints[:_MOST_HINTS])
+        if by_name := [column for column, offer in chosen.items() if offer.match.join is Join.NAME]:
+            values["joined_by_name"] = " ".join(by_name)
         if chosen:
             surest = next(offer for offer in offers if offer is chosen.get(offer.column))
             return Verdict(_FILLED_BY[surest.match.join], values, evidence)

@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from ...core.extract.page_kind import PageKind
+from ...core.matching.trade_names.matching import bears_name
 from ...core.proof import readable, reasons
 from ...core.values.hosts import site_key
 from ...core.web.outcomes import Outcome
 from ...core.web.visit import Visit
 from ...schemas.call_reasons import CODE_SEPARATOR, PROOF_SEPARATOR, CallReason
-from ...schemas.records import Evidence, Verdict
+from ...schemas.records import Company, Evidence, Verdict
 from .verdicts import Presence
 from .weaknesses import WEAKNESS
 
@@ -74,11 +75,20 @@ async def _call(visit: Visit, verdict: Verdict) -> _Call | None:
     # A dead address counts only once `presence` has confirmed it; a social page stays one whatever `presence` adds.
     is_listing = obstacle.reason in (readable.SOCIAL_PAGE, readable.LISTING_PAGE)
     if known := _IN_PLACE_OF_A_SITE.get(obstacle.reason if is_listing else verdict.reason):
+        if _may_never_have_been_theirs(visit.company):
+            return None
         facts = [fact for fact in obstacle.evidence if fact.url]
         return _Call([known[0]], known[1].format(site=site), [fact for fact in facts if fact.status][-1:] or facts[:1])
     if presence == Presence.NO_WEBSITE:
         return _Call([CallReason.ATTESTED_ABSENCE], f"Pas de site : {verdict.reason}.", verdict.evidence[:1])
     return None
+
+
+def _may_never_have_been_theirs(company: Company) -> bool:
+    """No page is left to hold against the company, so it takes a join by identifier or a domain in its name."""
+    site = company.site_web or ""
+    was_joined_by_name = site == company.former_site and "site_web" in (company.joined_by_name or "").split()
+    return (was_joined_by_name or company.is_joined_by_name("site_web")) and not bears_name(site, company)
 
 
 def _cells(call: _Call, zone: ZoneInfo) -> dict[str, str]:

@@ -213,11 +213,15 @@ CASES = {
 @pytest.mark.parametrize(("row", "reason", "values"), CASES.values(), ids=CASES)
 def test_a_row(settings, row, reason, values):
     (verdict,) = decide(settings, row)
+    by_name = verdict.values.pop("joined_by_name", "").split()
     assert (verdict.reason, verdict.values, verdict.conclusive) == (reason, values, True)
+    assert by_name == [column for column in values if column != "site_hints" and reason == deciding.BY_NAME]
 
 
 def test_a_batch_gives_each_row_what_it_gets_alone(settings):
     verdicts = decide(settings, *[row for row, _, _ in CASES.values()] * 2)
+    for verdict in verdicts:
+        verdict.values.pop("joined_by_name", None)
     assert [(verdict.reason, verdict.values) for verdict in verdicts] == [case[1:] for case in CASES.values()] * 2
 
 
@@ -267,5 +271,5 @@ def test_a_copy_keyed_by_the_first_release_rebuilds_itself(tmp_path):
         database.execute("CREATE TABLE entries (id INTEGER PRIMARY KEY, entry TEXT NOT NULL)")
         database.execute("INSERT INTO entries VALUES (0, ?)", [json.dumps([*entry, None, False])])
     (verdict,) = decide(settings, {"nom": "Association Les Lucioles", "ville": "Tarnos"})
-    assert verdict.values == {"telephone": "+33559000001"}
+    assert verdict.values == {"telephone": "+33559000001", "joined_by_name": "telephone"}
     assert "2026-05-04" in verdict.evidence[0].note
