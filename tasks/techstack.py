@@ -47,11 +47,11 @@ async def read_stack(visit: Visit) -> Verdict:
         for category, column in _COLUMNS.items()
         if (names := ";".join(tool.name for tool in tools if tool.category is category))
     }
-    if (builder := builder_of(read, visit.company)) and not builder.is_only_a_lead:
-        values["site_builder"] = builder.label
-        evidence.append(
-            Evidence("builder", builder.label, builder.url, None, builder.matched_text, note=builder.basis.value)
-        )
+    if builder := builder_of(read, visit.company):
+        if is_sure := not builder.is_only_a_lead:
+            values["site_builder"] = builder.label
+        note = builder.basis.value if is_sure else f"simple piste : {builder.basis}"
+        evidence.append(Evidence("builder", builder.label, builder.url, None, builder.matched_text, is_sure, note))
     if not values:
         return pages.not_found(NOT_DETECTED, evidence)
     return Verdict(PARTLY_READ if pages.incomplete else DETECTED, values, evidence, conclusive=not pages.incomplete)

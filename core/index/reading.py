@@ -114,7 +114,7 @@ async def _entry_of(site: Site, url: str) -> Entry:
         not pages.incomplete,
         found,
         software,
-        builder.label if builder else None,
+        builder.label if builder and not builder.is_only_a_lead else None,
         terms=terms_of(found),
     )
 

@@ -43,6 +43,14 @@ def shops(made_up_web, count, **options):
     return [f"maison-{n}.fr" for n in range(count)]
 
 
+def test_a_lead_on_the_builder_is_not_kept(made_up_web, run_index):
+    pages = pages_of("Maison Zéphyrin", address="")
+    lent = {path: page.replace('"/mentions', '"https://kalvorix.fr/mentions') for path, page in pages.items()}
+    made_up_web.hosts["www.zephyrin.fr"] = Host(lent)
+    run_index("zephyrin.fr")
+    assert sites(made_up_web, "builder") == [(None,)]
+
+
 def test_each_domain_is_read_once_and_only_its_publishers_facts_are_kept(made_up_web, run_index):
     made_up_web.hosts |= {
         "www.hotel-du-lac.fr": Host(LAKE),

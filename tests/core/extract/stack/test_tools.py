@@ -107,6 +107,16 @@ def test_the_stage_counts_pages_seen_out_of_pages_read(made_up_web, verdict_of):
     assert not any("cgv" in url or "calendly" in url for url in made_up_web.requests)
 
 
+def test_a_lead_on_the_builder_stays_in_the_evidence(made_up_web, verdict_of):
+    foot = '<a href="/contact">Contact</a><a href="https://kalvorix.fr/mentions-legales">Mentions légales</a>'
+    made_up_web.hosts["plomberie-martin.fr"] = Host({"/": html(foot), "/contact": html(f"<h1>Contact</h1>{foot}")})
+    verdict = verdict_of("techstack", site_web="plomberie-martin.fr")
+    assert verdict.values == {}
+    assert [(seen.value, seen.accepted) for seen in verdict.evidence if seen.kind == "builder"] == [
+        ("kalvorix.fr", False)
+    ]
+
+
 def test_not_detected_and_could_not_look_are_different_reasons(made_up_web, verdict_of):
     made_up_web.hosts["plomberie-martin.fr"] = Host({"/": html()})
     made_up_web.hosts["en-panne.fr"] = Host(dns_fails=True)
