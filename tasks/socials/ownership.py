@@ -17,6 +17,7 @@ from ...core.values.text import fold, words
 from ...core.values.urls import host_of, web_url
 from ...core.web.page import Page
 from ...schemas.records import Company
+from .placement import is_placed_as_own
 from .profiles import Profile, profile_at
 
 TEMPLATE_DEFAULT = "valeur par défaut d'un thème ou d'une plateforme"
@@ -172,9 +173,14 @@ def _objection(candidate: Candidate, pages: Sequence[Page], *, is_alike: bool) -
         return AGENCY
     if all(_is_in_others_words(page, link) for page, link in candidate.links[:5]):
         return THIRD_PARTY
-    if is_alike or any(_is_offered_as_own(link, key) for _, link in candidate.links):
-        return None
-    return UNCLAIMED
+    return None if is_alike or _is_claimed(candidate, key) else UNCLAIMED
+
+
+def _is_claimed(candidate: Candidate, key: str) -> bool:
+    """A supplier's link says "Instagram" too, so where it stands must also speak for it."""
+    is_on_several_pages = len({page.url for page, _ in candidate.links}) > 1
+    offered = [(page, link) for page, link in candidate.links if _is_offered_as_own(link, key)]
+    return any(is_placed_as_own(page, link, is_on_several_pages=is_on_several_pages) for page, link in offered[:5])
 
 
 def _signs_the_footer(key: str, page: Page) -> bool:

@@ -94,7 +94,8 @@ def test_other_peoples_profiles_are_left_out(body):
 @pytest.mark.parametrize(
     ("body", "handle"),
     [
-        (link("www.facebook.com/eau40"), "eau40"),
+        (link("www.facebook.com/martin40"), "martin40"),
+        (f"<footer>{link('www.facebook.com/eau40')}</footer>", "eau40"),
         (link(f"{FB}eau40", "Voir nos chantiers"), "eau40"),
         (link(f"{FB}eau40", "Notre partenaire"), None),
         (f'<div class="fb-page" data-href="{FB}martin40"></div>', "martin40"),
@@ -104,6 +105,34 @@ def test_other_peoples_profiles_are_left_out(body):
 )
 def test_profiles_offered_in_other_ways(body, handle):
     assert own(page(body)) == ([FB + handle] if handle else [])
+
+
+EAU = link(f"{FB}eau40", "Facebook")
+
+
+@pytest.mark.parametrize(
+    ("body", "is_own"),
+    [
+        (f"<p>Nous posons la robinetterie Aqualis : {EAU}</p>", False),
+        (f'<div class="social">{link(f"{FB}eau40")}</div>', False),
+        (f"<article><header><h3>Aqualis</h3>{EAU}</header></article>", False),
+        (f"<p>Suivez-nous !</p><div><h3>Aqualis</h3>{EAU}</div>", False),
+        (f"<p>Aqualis : {link(f'{FB}eau40', 'Suivez-les sur Facebook')}</p>", False),
+        (f"<footer><h4>Nos fournisseurs</h4><ul><li>{EAU}</li></ul></footer>", False),
+        (link(f"{FB}eau40", "Le Facebook de notre brasseur"), False),
+        (f"<header>{EAU}</header>", True),
+        (f"<footer><p>Votre partenaire chauffage</p>{EAU}</footer>", True),
+        (f'<div class="top-bar">{EAU}</div>', True),
+        (f"<nav><ul><li>{link('/f', 'Fournisseurs')}</li><li>{EAU}</li></ul></nav>", True),
+        (f"<h2>Nos partenaires</h2><footer>{EAU}</footer>", True),
+        (f"<div>© Martin {EAU}</div>", True),
+        (f'<section id="contact">{EAU}</section>', True),
+        (f"<h2>Nous contacter</h2><p>{EAU}</p>", True),
+        (f"<p>Suivez-nous sur {EAU}</p>", True),
+    ],
+)
+def test_an_unfamiliar_handle_needs_a_tie_to_the_company(body, is_own):
+    assert own(page(body)) == [f"{FB}eau40"] * is_own
 
 
 def test_a_sole_traders_personal_profile_is_the_businesss():
