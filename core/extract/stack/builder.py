@@ -18,7 +18,7 @@ from ..attribution import Speaker, speaker_at
 from ..links import Link, links
 from ..page_text import Zone, page_text
 from ..topics import Topic, scores
-from .credits import WEB_NAME, Credit, credits_on
+from .credits import Credit, credits_on
 from .foot import is_at_foot
 from .named_agencies import known_agencies, unlinked_signature
 from .not_builders import is_never_builders_host, is_never_builders_name
@@ -30,6 +30,8 @@ _THEME_SUFFIX = re.compile(r"(?:child|enfant|theme|starter|base|v?\d+)+$")
 _A_THEMES_PAGE = re.compile(r"themes?\b|template")
 _STOCK_FOOTER = re.compile(r"(?:propulse par|powered by) (?:wordpress|joomla|drupal|blogger|hugo|prestashop|shopify)")
 _WRITTEN_FOR_THE_SITE = re.compile(r"\b(?:web)?site\b|\bweb ?design|agence|creation|communication|graphiste|digitale")
+# "Studio" and "agence" are also a photographer's and an estate agent's words, and Weber is a surname.
+_MAKES_SITES = re.compile(r"web(?!site|mail|cam|er)|digital|pixel")
 _NATIONAL_SUFFIXES = tuple(country.domain_suffix for country in COUNTRIES.values())
 _OWNS = "proprietaire|gerante?|president|fondat(?:eur|rice)|representee? par|owner|owned by|founder"
 _PUBLISHES = "editeur|editrice|edite par|direct(?:eur|rice)|publication"
@@ -71,8 +73,10 @@ class Builder(Struct, frozen=True):
 
     @property
     def is_only_a_lead(self) -> bool:
-        """A franchisor lends its legal pages too, so only a name can tell that an agency did."""
-        return self.basis is Basis.LEGAL_LINKS and not WEB_NAME.search(site_label(self.name))
+        """A partner, a supplier or a franchisor leaves the same traces, so only a name can tell that an agency did."""
+        is_said = not self.domain and "realisation" in words(self.matched_text)  # "© Martin - Réalisation Kiwi"
+        is_inferred = self.basis not in (Basis.CREDIT, Basis.KNOWN_AGENCY) and not is_said
+        return is_inferred and not _MAKES_SITES.search(fold(self.label))
 
     @property
     def label(self) -> str:

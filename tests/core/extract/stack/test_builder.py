@@ -291,6 +291,26 @@ def test_legal_links_to_what_may_be_a_franchisor_fill_no_cell(host, is_only_a_le
     assert builder_of([page(link), page(link, path="/contact")], MARTIN).is_only_a_lead == is_only_a_lead
 
 
+@pytest.mark.parametrize(
+    ("signed", "is_only_a_lead"),
+    [
+        ('<a href="https://kalvorix.fr/"><img src="k.png"></a>', True),
+        ('<a href="https://kalvorix.fr/">Kalvorix</a>', True),
+        ('<a href="https://studio-kalvorix.fr/">Studio Kalvorix</a>', True),
+        ('<a href="https://weber-freres.fr/">Weber</a>', True),
+        ('<a href="https://kalvorix-web.fr/">Kalvorix Web</a>', False),
+        ("Réalisation Kalvorix", False),
+    ],
+)
+def test_a_name_by_the_copyright_line_fills_the_cell_only_if_it_says_that_it_makes_sites(signed, is_only_a_lead):
+    assert builder_of([page(f"<footer>© Martin | {signed}</footer>")], MARTIN).is_only_a_lead == is_only_a_lead
+
+
+def test_a_theme_named_after_what_may_be_a_network_fills_no_cell():
+    theme = '<link rel="stylesheet" href="/wp-content/themes/kalvorix/style.css">'
+    assert builder_of([page('<a href="https://kalvorix.fr/a">Le réseau</a>', theme)], MARTIN).is_only_a_lead
+
+
 def test_a_list_of_suppliers_policies_names_nobody():
     suppliers = "".join(THEIR_POLICY.replace("pixel-landes", f"fournisseur{number}") for number in range(300))
     assert label(page(suppliers), page(suppliers, path="/contact")) is None
