@@ -10,7 +10,7 @@ _LABEL = (
 )
 _DIRECTOR = re.compile(r"publication ?[:\n][\s\1-\6]*")
 _EDITOR, _OWNER = re.compile(_LABEL % "edit(?:eur|rice|ion)"), re.compile(_LABEL % "proprietaire")
-_CREATOR = re.compile(_LABEL % "(?:creat|concept|realisat)(?:eur|rice)")
+_CREATOR, _WEBMASTER = re.compile(_LABEL % "(?:creat|concept|realisat)(?:eur|rice)"), re.compile(_LABEL % "webmaster")
 _NEXT_PART = re.compile(
     r"\n[\1-\6\x0e\x0f]|\b(?:heberg|webmaster|creat|realis|concep|responsable|directeur|directrice|proprietaire|editeur)"
 )
@@ -44,9 +44,10 @@ def editor_is_builder(folded: str, legal_from: int, url: str) -> bool:
 
 
 def director_is_builder(folded: str, legal_from: int, url: str) -> bool:
-    """Whether the "Responsable publication" is the site's "Créateur", whom neither its owner nor its address names."""
+    """Whether the "Responsable publication" made or keeps the site, and is not in its owner's name or its URL."""
     name = _name_in(_part(_DIRECTOR, folded, legal_from))
-    creator, owner = _part(_CREATOR, folded, legal_from), _part(_OWNER, folded, legal_from)
+    creator = _part(_CREATOR, folded, legal_from) + _part(_WEBMASTER, folded, legal_from)
+    owner = _part(_OWNER, folded, legal_from)
     is_stranger = owner and not any(word in owner or word in site_label(url) for word in name)
     return bool(name and is_stranger) and all(word in creator for word in name)
 

@@ -47,8 +47,14 @@ class Introductions:
     def __init__(self, page: Page, company: Company) -> None:
         self._page, self._text, self.own = page, page_text(page), OwnWords(page, company)
         self._sentences = Sentences(self._text, self.own)
+        self._offers: dict[Mention, Offer] = {}  # each e-mail asks about the phones beside it
 
     def offer(self, mention: Mention) -> Offer:
+        if mention not in self._offers:
+            self._offers[mention] = self._offer(mention)
+        return self._offers[mention]
+
+    def _offer(self, mention: Mention) -> Offer:
         if (at := mention.position) is None:
             return Offer.PLAIN
         if (after := self._sentences.sense_after(at)) is Sense.REFERRAL:
@@ -56,8 +62,10 @@ class Introductions:
         title = _title_above(self._text, at)
         is_frame = mention.zone is Zone.FOOTER or (mention.zone is Zone.BODY and title is None)
         if not is_frame and self._is_about_others(title or ""):
-            return Offer.PLAIN if self._is_our_invitation(at) else Offer.ANOTHERS
+            return Offer.PLAIN if self._invites(at, Sense.OURS) else Offer.ANOTHERS
         is_for_contacts = is_frame or self._is_for_contacts(title or "", mention.zone)
+        if is_for_contacts and not is_frame and mention.zone is Zone.BODY and self._invites(at, Sense.MINE):
+            return Offer.PLAIN
         lead, is_tied = self._lead(at, mention.zone, is_frame=is_frame)
         if any(self.own.is_elsewhere(it.said) for it in lead):
             return Offer.NONE
@@ -66,7 +74,7 @@ class Introductions:
         elif is_tied and self.own.names_the_company(lead[-1].said) and not lead[-1].is_heading:
             lead = self._without_its_address(lead)
         offer = self._of_lead(lead, is_tied=is_tied, is_for_contacts=is_for_contacts)
-        is_disowned = after in (Sense.SOMEONE, Sense.NAME) and not self._is_our_invitation(at)
+        is_disowned = after in (Sense.SOMEONE, Sense.NAME) and not self._invites(at, Sense.OURS)
         return min(offer, Offer.NONE) if is_disowned else offer
 
     def _lead(self, at: int, zone: Zone, *, is_frame: bool) -> tuple[list[Sentence], bool]:
@@ -95,8 +103,8 @@ class Introductions:
             return Offer.NONE
         is_tied |= any(it.sense is Sense.MINE for it in told)
         is_placed = any(self.own.is_local(it.said) for it in lead)
-        # A title that does not address the visitor opens another subject, or is a name made of ordinary words.
-        has_another_subject = any(it.is_heading and not _addresses_customers(it.said) for it in told)
+        # Any other title opens another subject, or is a name made of ordinary words.
+        has_another_subject = any(it.is_heading and not _is_about_us(it.said) for it in told)
         if has_another_subject and not (is_tied or (is_for_contacts and (is_placed or len(told) == 1))):
             return Offer.NONE
         is_a_desks = bool(lead) and lead[0].sense is Sense.LABEL and _addresses_customers(lead[0].said)
@@ -128,12 +136,10 @@ class Introductions:
         is_its_trade = all(stem in self.own for stem in set(stems(title)) - known.neutral)
         return bool(known.about_others.search(title)) and not is_its_trade
 
-    def _is_our_invitation(self, at: int) -> bool:
-        """A call to action may close any section. A visitor or a neighbour says "me", not "nous"."""
-        it = next(self._sentences.before(at), None)
-        return (
-            it is not None and it.sense is Sense.OURS and not introduction_words().inviting.isdisjoint(stems(it.said))
-        )
+    def _invites(self, at: int, voice: Sense) -> bool:
+        """An "appelez-nous" may close any section. A guest says "appelez-moi" too, but not in the contact section."""
+        it = next((it for it in self._sentences.before(at) if it.sense is not Sense.LABEL or it.is_above), None)
+        return it is not None and it.sense is voice and not introduction_words().inviting.isdisjoint(stems(it.said))
 
     def _is_for_contacts(self, title: str, zone: Zone) -> bool:
         if zone is Zone.LEGAL:
@@ -143,8 +149,8 @@ class Introductions:
 
 
 def _is_a_contact_title(it: Sentence) -> bool:
-    is_title = it.is_heading or (it.is_entry and not _A_CONTACT.search(it.said))
-    return is_title and it.sense in (Sense.LABEL, Sense.MINE) and Topic.CONTACT in scores(it.said, "")
+    is_title = it.is_heading or (it.is_entry and it.sense is not Sense.HARMLESS and not _A_CONTACT.search(it.said))
+    return is_title and it.sense in (Sense.LABEL, Sense.MINE, Sense.HARMLESS) and Topic.CONTACT in scores(it.said, "")
 
 
 def _is_the_publishers(it: Sentence, zone: Zone) -> bool:
@@ -166,6 +172,10 @@ def _without_publishers_details(lead: list[Sentence]) -> list[Sentence]:
             kept.append(it)
         is_below_its_address |= has_address
     return kept[::-1]
+
+
+def _is_about_us(title: str) -> bool:
+    return _addresses_customers(title) or not introduction_words().first_person.isdisjoint(stems(title))
 
 
 def _addresses_customers(said: str) -> bool:

@@ -94,7 +94,7 @@ class PageText:
             return ()
         notice = self.folded, self.legal_from, self.url
         editors = ("edit",) if editor_is_builder(*notice) else ()
-        directors = ("responsable", "direct") if director_is_builder(*notice) else ()
+        directors = ("responsable", "direct", "delegue") if director_is_builder(*notice) else ()
         return (*editors, *directors)
 
     def zone_at(self, position: int) -> Zone:

@@ -24,7 +24,10 @@ _TURN = re.compile(rf"{_INVITATION.pattern}|, nous | ou (?=par |au )")
 _LINE = r"(?:nouve\w+ |seule? )?(?:portable|numero|telephone|ligne|repondeur|standard)"
 _WE = re.compile(rf"\b(?:nous|we|us|notre {_LINE})\b")
 _I = re.compile(rf"\b(?:je|j'|moi|me|m'|m(?:on|a) {_LINE})\b")
-_OUR_STAFF = re.compile(r"\b[nv]otre (?:direct|gerant|president|secretai|responsable|hote|interlocut|contact)")
+_OUR_STAFF = re.compile(
+    r"\b[nv]otre (?:direct|gerant|president|secretai|responsable|hote|interlocut|contact|coordinat|assistant"
+    r"|commercial)"
+)
 _ASKING_FOR = re.compile(
     r"\b(?:appele[rz]|contacte[rz]|demande[rz]|joindre|(?:sms|ecrivez|ecrire) a) [a-z-]+ (?:au|a|,)"
 )
@@ -33,21 +36,22 @@ _RECOMMENDING = re.compile(
     r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec|de (?:notre|ma) part"
     r"|(?:contactez|appelez|joignez|ecrivez)-(?:les|leur)\b|(?:voyez|voir|traitez)(?: directement)? avec)"
 )
+_IN_GENERAL = re.compile(r"\b(?:des|de|aux|pour les) \w+s\b")  # "des fournisseurs du pays"
 _THIRD_PERSON = re.compile(
     r"(?<!-)\b(?:ils|elles?|eux|lui|leurs?|son|sa|ses|celui|celle|il(?! (?:y|faut|est|reste|(?:vous )?suffit)\b)"
     r"|l(?:[ea]s? |')(?:joindre|contacter|ecrire|appeler)|they|their|them|his|her)\b"
 )
-_REFUSAL = re.compile(r"\b(?:ne |n')(?!hesit|attend|cherch|perd|oubli|manqu|tard)[\w' ]{2,25}? (?:pas|plus)\b")
 _ONE = r"(?:l[ea] |l'|une? |[da]u |cet(?:te)? |ce |[vn]otre |m(?:on|a) )"
 _ONE_OF = re.compile(rf"\b{_ONE}(\w+)(?=( \w+)?)")
 # Where whoever is to be contacted stands: as the subject of a statement, or after a verb such as "appeler".
-_SUBJECT = re.compile(r"^\W*(?:l[ea] |l'|une? |cet(?:te)? |ce )(\w+)(?!.*\?)")
+_SUBJECT = re.compile(r"^\W*(?:l[ea] |l'|une? |cet(?:te)? |ce )(\w+)(?= \w)(?!.*\?)")
 _ADDRESSEE = re.compile(
-    r"\b(?:(?:contact|appel)e[rz]|joindre|saisir|aupres|chez|adresse[rz]-vous|(?:assure|gere|confie)e?s? (?:par|a)"
+    r"\b(?:(?:contact|appel)e[rz]|joindre|saisir|aupres|chez|voyez|essayez|(?:tournez-vous )?vers|passez par"
+    r"|adresse[rz]-vous|(?:assure|gere|confie)e?s? (?:par|a)"
     r"|(?:tel|telephone|numero|courriel|e?-?mail)(?= d[eu]s? l| du ))(?: \w+ment)? "
     r"(?:(?:l[ea]|les|d[eu]|des|au|a|votre) |[dl]'){1,2}([a-z]+)"
 )
-_DOER = re.compile(r"\w{3,}(?:eur|euse|trice|ier|iere|iste|ien|ienne|logue|peute|pathe)")
+_DOER = re.compile(r"\w{3,}(?:eur|euse|trice|(?<![fg])ier|iere|iste|ien|ienne|logue|peute|pathe)")
 
 
 class Sense(Enum):
@@ -73,6 +77,8 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
     speaker = Sense.OURS if _WE.search(said) else Sense.MINE if _I.search(said) else None
     if speaker and _INVITATION.search(said):
         return speaker
+    if own.is_local(folded) and own.names_the_company(said.partition(",")[0]) and not said.rstrip().endswith("."):
+        return Sense.OURS  # its name and address, which may hold a hamlet's or a building's
     telling = spelt - known.inviting - known.first_person - known.purposes
     if not (unknown := {stem for stem in telling if stem not in own}):
         return Sense.OURS if telling else speaker or Sense.LABEL
@@ -84,18 +90,19 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
         return Sense.SOMEONE
     if own.names_the_company(said):
         return Sense.OURS
-    return Sense.KINDS if parties else speaker or Sense.HARMLESS
+    is_a_statement = speaker and said.rstrip().endswith((".", "!"))  # else it may lead up to their contact
+    return Sense.KINDS if parties and not is_a_statement else speaker or Sense.HARMLESS
 
 
 def _refers_to_another(said: str, own: OwnWords) -> bool:
     said = said[max((turn.end() for turn in _TURN.finditer(said)), default=0) :]
-    others = introduction_words().others.intersection(stems(said))
+    others = introduction_words().others.intersection(stems(_IN_GENERAL.sub("", said)))
     return bool(_RECOMMENDING.search(said)) or any(stem not in own for stem in others)
 
 
 def _speaks_of_someone(said: str, unknown: set[str], parties: set[str]) -> bool:
-    """No list has every noun, so any unknown one counts where a party would stand. So does a refusal."""
-    if _THIRD_PERSON.search(said) or _REFUSAL.search(said):
+    """No list has every noun, so any unknown one counts where a party would stand."""
+    if _THIRD_PERSON.search(said):
         return True
     if not unknown.isdisjoint(stems(" ".join([*_SUBJECT.findall(said), *_ADDRESSEE.findall(said)]))):
         return True

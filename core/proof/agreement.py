@@ -9,13 +9,15 @@ from ...schemas.records import Company, Evidence
 from ..matching.place_agreement import Fit, street_of
 from ..matching.places import town_key, towns_of
 from ..matching.trade_names import TradeName, names_of
-from ..matching.trade_names.matching import NameMatch, match_in_label, match_in_text
+from ..matching.trade_names.matching import NameMatch, is_the_name, match_in_label, match_in_text
 from ..matching.trade_names.nearness import CITIES, Nearness, is_same_street, nearness
 from ..values.hosts import site_label
 from ..values.phones import e164
+from .quoting import without_domain
 from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
 
 _CEDEX = re.compile(r"cedex ?(\d\d?)\b", re.IGNORECASE)
+_PARTS_OF_A_TITLE = re.compile(r"[|,:;·•()©–—]| - |\. ")
 _match = lru_cache(maxsize=2048)(match_in_text)  # a site is judged again after each page
 
 
@@ -60,6 +62,16 @@ def namings(company: Company, site: SiteFacts) -> list[Naming]:
         seen += [Naming(_match(fact.quote, name, company), name, fact) for fact in texts]
         found += [n for n in seen if n.match and (n.match is not NameMatch.WITHOUT_TRADE or _is_of_the_trade(n, site))]
     return sorted(found, key=lambda naming: (-naming.match, naming.fact.spot is Spot.DOMAIN))
+
+
+def goes_by_its_name(site: SiteFacts, company: Company) -> bool:
+    """As a whole: "Les Lablaude autour du monde" only has the name in it."""
+    return any(
+        is_the_name(part, naming.name, company)
+        for naming in namings(company, site)
+        if naming.fact.spot is not Spot.DOMAIN
+        for part in _PARTS_OF_A_TITLE.split(without_domain(naming.fact.quote, site.home.url))
+    )
 
 
 def _is_of_the_trade(naming: Naming, site: SiteFacts) -> bool:

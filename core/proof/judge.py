@@ -14,7 +14,7 @@ from ..values.country import country_of
 from ..values.hosts import is_subdomain, site_label
 from ..values.urls import host_of
 from . import reasons
-from .agreement import Location, Naming, is_in_another_street, locations, namings, siren_of
+from .agreement import Location, Naming, goes_by_its_name, is_in_another_street, locations, namings, siren_of
 from .phone_zones import has_national_phone, phone_elsewhere
 from .records import SMALL_PRINT, Fact, SirenFact, SiteFacts, Spot
 
@@ -109,7 +109,14 @@ def _by_name_alone(company: Company, site: SiteFacts, named: list[Naming]) -> De
         return Decision(reasons.NAME_TOO_COMMON)
     if elsewhere := _other_town(company, site) or _abroad(company, site) or phone_elsewhere(company, site.phones):
         return lost(reasons.NAMESAKE, elsewhere)
+    if not (goes_by_its_name(site, company) and _is_a_business(site)):
+        return Decision(reasons.MAYBE_PRIVATE)
     return Decision(reasons.BY_NAME, (exact.evidence,))
+
+
+def _is_a_business(site: SiteFacts) -> bool:
+    """A private person of that name gives no trade, town, phone or legal notice."""
+    return bool(site.trades or site.towns or site.phones or site.sirens or site.publisher or site.addresses)
 
 
 def _is_unique(name: TradeName, url: str, company: Company) -> bool:

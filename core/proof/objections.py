@@ -8,7 +8,7 @@ from ..matching.names import legal_forms
 from ..matching.places import department_of, postcodes_of, town_key
 from ..matching.trade_names import NON_PROFIT, names_of
 from ..matching.trade_names.matching import match_in_text, names_another_trade
-from ..matching.trade_names.rarity import is_distinctive, is_rare
+from ..matching.trade_names.rarity import is_distinctive, is_rare, may_be_anywhere
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.country import COUNTRIES, country_of
 from ..values.hosts import site_key
@@ -51,9 +51,10 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
             return NO_OBJECTION
         if not far:
             return NO_OBJECTION if located else _with_no_address(company, site, is_named=True)
-        # A firm of a rare name may have moved, or have branches; with another SIREN, it is its group or its franchisor.
-        if any(map(is_distinctive, names_of(company))):
-            return _against(reasons.SAME_NAME_ELSEWHERE, site, other) if other else None
+        if not other and any(map(may_be_anywhere, names_of(company))):
+            return None
+        if any(map(is_distinctive, names_of(company))):  # with another SIREN, it may be its group or its franchisor
+            return _against(reasons.SAME_NAME_ELSEWHERE, site, other or far)
         return _against(reasons.OTHER_COMPANY if other else reasons.SAME_NAME_ELSEWHERE, site, other or far)
     if telling := other or far or (None if is_near else _other_publisher(company, site) or _foreign(company, site)):
         return _against(reasons.OTHER_COMPANY, site, telling)

@@ -1,6 +1,7 @@
 """Holding a live site against a company before anything is read from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Evidence, Verdict
@@ -47,13 +48,17 @@ async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
 async def is_opposed(site: Site, company: Company) -> bool:
     """Whether its publisher's SIREN is on the opposition list. Nothing is fetched while the list holds none."""
     opposition = site.web.opposition
-    if "siren" in opposition.kinds:
-        async for page in Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT):
-            own = [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
-            if any(opposition.bars("siren", mention.value) for mention in own):
-                return True
-            if any(mention.form != UNLABELLED for mention in own):
-                break
+    return "siren" in opposition.kinds and await is_published_by(partial(opposition.bars, "siren"), site, company)
+
+
+async def is_published_by(is_such: Callable[[str], bool], site: Site, company: Company) -> bool:
+    """Whether it gives such a SIREN as its own. Reads no further than the first that is labelled."""
+    async for page in Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT):
+        own = [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
+        if any(is_such(mention.value) for mention in own):
+            return True
+        if any(mention.form != UNLABELLED for mention in own):
+            break
     return False
 
 

@@ -1,24 +1,20 @@
 """What ties a given site to the row, short of proof. A site that goes by another name, and has no tie, is not read."""
 
-import re
-
 from ...schemas.records import Company
 from ..extract.page_text import Zone, page_text
 from ..matching.places import town_key
 from ..matching.trade_names import NON_PROFIT, names_of
-from ..matching.trade_names.matching import is_the_name
 from ..matching.trade_names.rarity import is_distinctive
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
 from ..values.text import fold, words
 from ..web.page import Page
-from .agreement import locations, namings, siren_of
+from .agreement import goes_by_its_name, locations, siren_of
 from .objections import far_address
 from .phone_zones import has_landline, has_national_phone, phone_elsewhere
 from .quoting import without_domain
-from .records import AddressFact, PhoneFact, SiteFacts, Spot
+from .records import AddressFact, PhoneFact, SiteFacts
 
-_PARTS_OF_A_TITLE = re.compile(r"[|,:;·•()©–—]| - |\. ")
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
 
 
@@ -33,15 +29,15 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     # A town with no street, in a page's body, may be in a list of customers or stockists.
     is_near = any(p.nearness and not (calls_elsewhere and _is_bare_town(p.fact)) for p in located)
     is_local = is_near or any(shows_town(page, company) for page in pages)
-    if _goes_by_its_name(site, company):
+    if goes_by_its_name(site, company):
         return is_local or not located or any(map(is_distinctive, names))
     own = {word for name in names for word in name.core} - vocabulary().premises
     said = {word for fact in site.names for word in words(without_domain(fact.quote, site.home.url))}
     label = site_label(site.home.url)
     has_a_word = any(word in said or (len(word) >= _SHORTEST_WORD and word in label) for word in own)
     families = {family for name in names for family in name.families} - {NON_PROFIT}
-    if is_near:  # a legal name may be unlike the brand, but a shop's sign would be somewhere on its site
-        return has_a_word or not (families and own) or any(own.intersection(words(page_text(p).text)) for p in pages)
+    if is_near:  # a legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print
+        return has_a_word or not (families and own)
     is_in_the_area = not (calls_elsewhere or far_address(company, located))
     is_of_the_trade = not families.isdisjoint(site.trades) and has_national_phone(company, site.phones)
     if not has_a_word:
@@ -62,16 +58,6 @@ def _is_bare_town(fact: AddressFact | PhoneFact) -> bool:
 def shows_town(page: Page, company: Company) -> bool:
     longest = max(town_key(company.ville or "").split(), key=len, default=company.code_postal)
     return bool(longest) and any(str(longest) in text for text in (page_text(page).folded, fold(page.title)))
-
-
-def _goes_by_its_name(site: SiteFacts, company: Company) -> bool:
-    """As a whole: "Les Lablaude autour du monde" only has the name in it."""
-    return any(
-        is_the_name(part, naming.name, company)
-        for naming in namings(company, site)
-        if naming.fact.spot is not Spot.DOMAIN
-        for part in _PARTS_OF_A_TITLE.split(without_domain(naming.fact.quote, site.home.url))
-    )
 
 
 def _has_a_name(site: SiteFacts) -> bool:

@@ -148,6 +148,14 @@ def test_a_director_of_publication_who_made_the_site_for_another_is_its_builder(
     assert contacts(site(legal=notice))[0] == found
 
 
+def test_a_webmaster_who_takes_every_title_is_not_the_owner(contacts):
+    titles = ("Responsable publication", "Webmaster", "Délégué à la protection des données")
+    notice = "Propriétaire : Menuiserie Martin" + "".join(
+        f"<br>{title} : Paul Durand – pd@orange.fr" for title in titles
+    )
+    assert contacts(site(legal=notice))[0] is None
+
+
 def test_a_card_gives_way_to_the_companys_own_contacts(contacts):
     page = "<h1>Contact</h1><p>Julie Roy : Tél. 06 71 45 12 90, jr@orange.fr</p>Atelier : 05 59 64 12 90, mm@orange.fr"
     assert contacts(site(contact=page)) == ("mm@orange.fr", "+33559641290")

@@ -8,7 +8,7 @@ import msgspec
 
 from ...values.text import fold
 from ..places import postcodes_of
-from . import TradeName
+from . import NON_PROFIT, TradeName
 from .vocabulary import vocabulary
 
 _SHORTEST_RARE_WORD = 5  # shorter ones are acronyms, which many share
@@ -41,6 +41,11 @@ def is_distinctive(name: TradeName) -> bool:
     return len(name.core) >= _WORDS_IN_A_UNIQUE_PHRASE or (
         len("".join(name.significant)) >= _SHORTEST_UNIQUE_NAME and any(map(is_rare, name.core))
     )
+
+
+def may_be_anywhere(name: TradeName) -> bool:
+    """A firm of a rare name may have moved, or have branches. A shop or a hotel of that name elsewhere is another."""
+    return is_distinctive(name) and not name.families - {NON_PROFIT}
 
 
 def rarest_word(name: TradeName) -> str | None:

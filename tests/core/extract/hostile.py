@@ -23,7 +23,8 @@ FLOODS = [
         "3 rue A 75001 B<br>", "SIREN 732829320 ", "FR44732829320 ", "LS21 1AB ", "hébergeur éditeur ",
         "Hébergeur<br>", "hébergé par a@roux.fr 0478451290 ", "capital ", "rcs ", "Aa-",
         "0478451290 a@roux.fr.<br>", "ancien numéro 0478451290 et ",
-        "appelez chez Roux par le cabinet Roux. 0478451290<br>",
+        "appelez chez Roux par le cabinet Roux. 0478451290<br>", "Bois Flotté : 0478451290 b@orange.fr<br>",
+        "Oui ! " * 80 + "0478451290 b@orange.fr ", "3 rue A, " * 50 + "0478451290 ",
     )),
     *(("", piece) for piece in (
         "<div>", "<a ", '<a b="', "<!--", "<script>", "<h1>", "<footer>", "<svg ", '<a href="/contact">Contact</a>',

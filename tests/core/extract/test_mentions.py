@@ -195,6 +195,7 @@ def test_every_spelling_gives_the_same_address(address, key):
         ("Tél. 03 20 21 24 30", ["+33320212430"]),
         ("Police décennale n° 0146571445", []),
         ("Garantie MAAF n° 0146571445", []),
+        ("Neuchâtel, tél. 032 725 48 61", []),
         ("N° de téléphone : 0478451290", ["+33478451290"]),
         ("Le 04.05.2024 12h, de 09.00 - 12.00 14.00", []),
         ("Réf. 0478451290, IBAN FR76 3000 0478 4512 9012 3456 789, SIRET 047 845 129 00012", []),

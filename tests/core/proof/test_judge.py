@@ -117,7 +117,9 @@ def test_namesakes_across_town(there, row, common, distinctive):
 @pytest.mark.parametrize(
     ("site", "expected"),
     [
-        ({}, reasons.BY_NAME),
+        ({}, reasons.MAYBE_PRIVATE),
+        ({"title": "Les Naldeo autour du monde", "footer": "06 59 64 12 34"}, reasons.MAYBE_PRIVATE),
+        ({"body": "Plomberie et chauffage"}, reasons.BY_NAME),
         ({"footer": FAR}, reasons.NAMESAKE),
         ({"body": "Nos clients vont jusqu'à Tarnos depuis 81100 Castres"}, reasons.NAMESAKE),
         ({"body": "Notre bureau est à Bordeaux."}, reasons.NAMESAKE),

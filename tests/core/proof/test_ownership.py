@@ -82,6 +82,7 @@ def read(made_up_web, verdict_of):
         (site("Hôtel du Lac", "1 quai Sud, 40100 Dax"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Les Naldeo autour du monde", "06 71 45 12 90"), {"nom": "Naldeo"}, reasons.NOT_TIED),
         (site("Fours Calorvia", "Chez Martin à Tarnos. 03 88 73 54 29"), {"site_web": "pain.fr"}, reasons.NOT_TIED),
+        (site("Hôtel Naldeo", FAR), {"nom": "Hôtel Naldeo"}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie du Port", HERE), {"site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Boulangerie Martin", "1 quai Sud, 40100 Dax"), {}, reasons.NOT_TIED),
         (site("Sakura", f"La Boulangerie Martin a fermé. {HERE}"), {}, reasons.SEEMS_ANOTHERS),
@@ -104,6 +105,11 @@ def test_the_business_that_took_over_its_premises_is_a_stranger(read):
     home = "<title>Sakura</title><p>Dans les murs de {} Boulangerie Martin, à Tarnos.</p><p>fournil40@orange.fr</p>"
     assert read(Host({"/": home.format("l'ancienne")}), site_web="pain.fr").reason == reasons.SEEMS_ANOTHERS
     assert read(Host({"/": home.format("la")}), site_web="martin.ch", ville=None, code_postal=None).values
+
+
+def test_a_site_that_only_lists_the_company_is_not_read(read):
+    home = "<title>Gourmandix</title><li>Boulangerie Martin, 40220 Tarnos</li><footer>fournil40@orange.fr</footer>"
+    assert read(Host({"/": home}), site_web="pain.fr").reason == reasons.NOT_TIED
 
 
 def test_evidence_says_whose_it_is(read):

@@ -156,7 +156,7 @@ def test_a_result_that_refuses_robots_is_no_reason_to_try_again(made_up_web, fin
 
 
 def test_a_name_alone_yields_to_an_address_and_to_a_namesake(made_up_web, find):
-    made_up_web.hosts["naldeo.fr"] = site("Naldeo", "")
+    made_up_web.hosts["naldeo.fr"] = site("Naldeo", "Tél. 05 59 64 12 34")
     assert find("Naldeo").reason == reasons.BY_NAME
     made_up_web.hosts["naldeo.net"] = site("Naldeo", FAR)
     assert find("Naldeo").reason == reasons.AMBIGUOUS
