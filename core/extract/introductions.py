@@ -28,6 +28,7 @@ _CALL_TO_ACTION = re.compile(
     rf"|\?$|[a-z]{{4}} {TARGET_START}\w+:(?:[^{TARGET_END}]*{TARGET_END})?[^a-z]*$"
 )
 _A_CONTACT, _A_POSTCODE = re.compile(r"@|\d\d"), re.compile(r"\b\d{5} [a-z]")
+_AS_A_LABEL = re.compile(r":|^\W*(?:\w+\W+){0,2}\w*$|\d\W*$")
 _PUBLISHING = re.compile(r"\b(?:edit|proprieta|propriete d|publi|redaction|appartient|exploit|owned|operated)")
 _NAMING = (Sense.NAME, Sense.REFERRAL)
 
@@ -84,7 +85,8 @@ class Introductions:
             is_past_the_title = bool(lead) and lead[-1].is_heading and lead[-1].sense is not Sense.LABEL
             if is_past_the_title and not (it.sense is Sense.OURS and it.is_heading):
                 break
-            is_menu = is_frame and it.is_entry and not it.is_heading and it.sense is not Sense.LABEL
+            heads_a_card = it.sense in _NAMING and any(_A_POSTCODE.search(below.said) for below in lead)
+            is_menu = is_frame and it.is_entry and not (it.is_heading or it.sense is Sense.LABEL or heads_a_card)
             if it.sense is Sense.OURS or is_menu or _is_a_contact_title(it) or _is_the_publishers(it, zone):
                 return [*lead, it._replace(sense=Sense.LABEL)], True
             lead.append(it)
@@ -111,7 +113,9 @@ class Introductions:
         if any(it.sense is Sense.PERSON and not (is_a_desks and _A_CONTACT.search(it.said)) for it in told):
             is_offered = is_for_contacts or is_placed or any(_addresses_customers(it.said) for it in lead)
         elif told and told[0].is_its_own and told[0].sense is Sense.HARMLESS:
-            is_offered = is_for_contacts or _addresses_customers(told[0].said)
+            is_offered = (is_for_contacts and bool(_AS_A_LABEL.search(told[0].said))) or _addresses_customers(
+                told[0].said
+            )
         else:
             return Offer.PLAIN if is_tied or is_for_contacts else Offer.LIKELY
         return Offer.LIKELY if is_offered else Offer.NONE
@@ -166,12 +170,17 @@ def _without_publishers_details(lead: list[Sentence]) -> list[Sentence]:
     for it in reversed(lead):
         has_address = bool(_A_POSTCODE.search(it.said))
         is_a_detail = not (it.is_heading or it.said.endswith(".")) if it.is_above else has_address
-        if is_below_its_address and it.sense in (Sense.PERSON, *_NAMING) and not _addresses_customers(it.said):
+        if is_below_its_address and it.sense in (Sense.PERSON, *_NAMING) and not _has_a_role(it):
             kept.append(it._replace(sense=Sense.NAME))
         elif not is_a_detail or (it.sense is Sense.REFERRAL and not it.is_above):
             kept.append(it)
         is_below_its_address |= has_address
     return kept[::-1]
+
+
+def _has_a_role(it: Sentence) -> bool:
+    """As in "Gérante : Julie Roy"."""
+    return _addresses_customers(it.said if it.sense is Sense.PERSON else it.said.rpartition(":")[0])
 
 
 def _is_about_us(title: str) -> bool:

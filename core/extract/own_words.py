@@ -14,6 +14,8 @@ from .markup import HEADINGS
 from .page_text import page_text
 
 _SHORTEST_PART, _SHORTEST_NAME, _LONGEST_HEADLINE = 4, 7, 80  # in characters
+_TAIL = 2000  # where a footer is
+_COPYRIGHT = re.compile(r"©[\d ,-]*((?:(?! par | by )[a-z' &]){3,50})")
 _POSTCODE = re.compile(r"\b(\d{5}),? [a-z]")
 
 
@@ -23,7 +25,8 @@ class OwnWords:
     def __init__(self, page: Page, company: Company) -> None:
         text, names = page_text(page).folded, names_of(company)
         headline = text.partition(f"\n{HEADINGS[0]}")[2][:_LONGEST_HEADLINE].partition("\n")[0]
-        called = " ".join([*(word for name in names for word in name.words), page.title, headline])
+        signed = _COPYRIGHT.findall(text, max(0, len(text) - _TAIL))[-1:]
+        called = " ".join([*(word for name in names for word in name.words), page.title, headline, *signed])
         self._label, self._postcode = site_label(page.url), company.code_postal
         self._stems = set(stems(f"{called} {town_key(company.ville or '')}")) - introduction_words().neutral
         self._trades = {family for word in words(called) for family in from_words([word]).families}
@@ -32,7 +35,7 @@ class OwnWords:
         self._is_placed = bool(self._postcode) and f"{self._postcode} " in text
 
     def __contains__(self, stem: str) -> bool:
-        """A word of the company's names or town, or of the page's titles or domain; or short for one, as "labo" is."""
+        """A word of its names or town, or of the page's titles, copyright or domain; or short for one, like "labo"."""
         if len(stem) < _SHORTEST_PART:
             return stem in self._stems
         return stem in self._label or any(word.startswith(stem) for word in self._stems)

@@ -17,19 +17,23 @@ _LONGEST_PARTICLE = 2  # in letters
 
 _INVITATION = re.compile(
     r"\b(?:\w+(?:ez?|es) ?- ?(?:nous|moi)|(?:nous |me |m')(?:contact|joindre|appel|ecri|telephon|envoy|laiss|adress)\w*"
-    r"|contacte[rz] (?:nous|moi)|(?:call|contact|e?mail|ring|reach|to|give|send|drop|with) (?:us|me))\b"
+    r"|(?:contact|appel)e[rz] (?:nous|moi|notre (?:magasin|boutique|atelier|agence|cabinet|bureau|equipe))"
+    r"|(?:call|contact|e?mail|ring|reach|to|give|send|drop|with) (?:us|me))\b"
 )
 # In "Votre assureur veut un devis, appelez-nous" or "chez Planity ou au", what comes first is beside the point.
 _TURN = re.compile(rf"{_INVITATION.pattern}|, nous | ou (?=par |au )")
 _LINE = r"(?:nouve\w+ |seule? )?(?:portable|numero|telephone|ligne|repondeur|standard)"
-_WE = re.compile(rf"\b(?:nous|we|us|notre {_LINE})\b")
+_WE = re.compile(
+    rf"\b(?:nous(?: [\w']{{1,6}}){{0,2}} (?:[\w']+ons|sommes)|c'est nous|we|notre {_LINE})\b"
+)  # as subject
+_US = re.compile(r"\b(?:nous|notre|us)\b")
 _I = re.compile(rf"\b(?:je|j'|moi|me|m'|m(?:on|a) {_LINE})\b")
 _OUR_STAFF = re.compile(
     r"\b[nv]otre (?:direct|gerant|president|secretai|responsable|hote|interlocut|contact|coordinat|assistant"
     r"|commercial)"
 )
 _ASKING_FOR = re.compile(
-    r"\b(?:appele[rz]|contacte[rz]|demande[rz]|joindre|(?:sms|ecrivez|ecrire) a) [a-z-]+ (?:au|a|,)"
+    r"\b(?:appele[rz]|contacte[rz]|demande[rz]|joindre|(?:sms|ecrivez|ecrire) a) [a-z-]+(?: et [a-z-]+)? (?:au|a|,)"
 )
 
 _RECOMMENDING = re.compile(
@@ -74,14 +78,14 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
         return Sense.LABEL
     if _refers_to_another(said, own):
         return Sense.REFERRAL
+    if invitation := _INVITATION.search(said):
+        return Sense.OURS if _US.search(invitation[0]) else Sense.MINE
     speaker = Sense.OURS if _WE.search(said) else Sense.MINE if _I.search(said) else None
-    if speaker and _INVITATION.search(said):
-        return speaker
     if own.is_local(folded) and own.names_the_company(said.partition(",")[0]) and not said.rstrip().endswith("."):
         return Sense.OURS  # its name and address, which may hold a hamlet's or a building's
     telling = spelt - known.inviting - known.first_person - known.purposes
     if not (unknown := {stem for stem in telling if stem not in own}):
-        return Sense.OURS if telling else speaker or Sense.LABEL
+        return Sense.OURS if telling or "nous" in words(said) else speaker or Sense.LABEL
     parties = {stem for stem in unknown if _may_be_a_party(stem, own)}
     is_about_someone = _speaks_of_someone(said, unknown, parties)
     if names := _proper_names(written, own):
@@ -122,9 +126,13 @@ def _of_names(names: list[str], said: str, unknown: set[str], own: OwnWords, *, 
         return Sense.OURS
     spelt = set(stems(" ".join(names)))
     if unknown - spelt:  # only insiders are called by a first name alone
-        is_an_insider = is_harmless and len(spelt) == 1 and bool(_ASKING_FOR.search(said))
+        is_an_insider = is_harmless and all(map(_is_informal, names)) and bool(_ASKING_FOR.search(said))
         return Sense.PERSON if is_an_insider else Sense.NAME
     return Sense.OURS if any(stem in own for stem in spelt) else Sense.PERSON
+
+
+def _is_informal(name: str) -> bool:
+    return " " not in name.replace(" et ", "")
 
 
 def _proper_names(written: str, own: OwnWords) -> list[str]:

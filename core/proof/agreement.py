@@ -17,7 +17,6 @@ from .quoting import without_domain
 from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
 
 _CEDEX = re.compile(r"cedex ?(\d\d?)\b", re.IGNORECASE)
-_PARTS_OF_A_TITLE = re.compile(r"[|,:;·•()©–—]| - |\. ")
 _match = lru_cache(maxsize=2048)(match_in_text)  # a site is judged again after each page
 
 
@@ -66,12 +65,8 @@ def namings(company: Company, site: SiteFacts) -> list[Naming]:
 
 def goes_by_its_name(site: SiteFacts, company: Company) -> bool:
     """As a whole: "Les Lablaude autour du monde" only has the name in it."""
-    return any(
-        is_the_name(part, naming.name, company)
-        for naming in namings(company, site)
-        if naming.fact.spot is not Spot.DOMAIN
-        for part in _PARTS_OF_A_TITLE.split(without_domain(naming.fact.quote, site.home.url))
-    )
+    spelt = (naming for naming in namings(company, site) if naming.fact.spot is not Spot.DOMAIN)
+    return any(is_the_name(without_domain(n.fact.quote, site.home.url), n.name, company) for n in spelt)
 
 
 def _is_of_the_trade(naming: Naming, site: SiteFacts) -> bool:

@@ -7,6 +7,7 @@ from ...schemas.records import Company
 from ..extract.page_text import page_text
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import bears_name, match_in_text
+from ..matching.trade_names.vocabulary import vocabulary
 from ..values.text import fold, words
 from ..web.page import Page
 from .phone_zones import has_national_phone
@@ -19,7 +20,8 @@ _DISOWNED = re.compile(
     r"|(?<= )(?:a (?:definitivement )?(?:ferme|cesse|ete liquid)|n'existe plus)"
 )
 _MOST_DISOWNED = 10
-_FULL_PAGE, _NAME = 1000, 60  # characters
+_FULL_PAGE, _NAME, _OPENING = 1000, 60, 12_000  # characters
+_FEWEST_TOPICS = 3
 
 
 def has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> bool:
@@ -41,13 +43,23 @@ def has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> b
     return not any(word in text for text in run_together for word in own)
 
 
+def is_a_link_farm(home: Page, site: SiteFacts) -> bool:
+    """Those who buy a domain for its links keep its name, write on whatever pays, and give no way to find them."""
+    if site.addresses or site.phones or site.sirens:
+        return False
+    text = f" {' '.join(words(page_text(home).folded[:_OPENING]))} "
+    topics = (*vocabulary().spam, *vocabulary().paid_topics)
+    return sum(f" {' '.join(phrase)} " in text for phrase in topics) >= _FEWEST_TOPICS
+
+
 def disowns_it(home: Page, company: Company) -> bool:
     """As the business that took over its premises does: "l'ancienne Librairie du Port", "… a fermé"."""
     text, names = page_text(home), names_of(company)
-    if any(match_in_text(home.title, name, company) and set(name.trades) <= set(words(home.title)) for name in names):
-        return False
+    title = set(words(home.title))
+    is_its_title = any(match_in_text(home.title, name, company) and title.issuperset(name.trades) for name in names)
     called = (
         text.text[slice(*said.span(1))] if said[1] else text.text[max(0, said.start() - _NAME) : said.start()]
         for said in islice(_DISOWNED.finditer(text.folded), _MOST_DISOWNED)
+        if not is_its_title or "liquid" in said[0]  # a liquidator's page keeps the title
     )
     return any(match_in_text(said, name, company) for said in called for name in names)

@@ -9,7 +9,7 @@ from ..extract.attribution import Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
 from ..matching.trade_names import names_of
-from ..matching.trade_names.matching import match_in_text, names_another_trade
+from ..matching.trade_names.matching import is_the_name, match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
@@ -20,7 +20,7 @@ from . import reasons
 from .agreement import is_in_another_street, locate, locations, siren_of
 from .facts import facts, spam
 from .location import own_addresses
-from .new_holders import disowns_it, has_lost_its_name
+from .new_holders import disowns_it, has_lost_its_name, is_a_link_farm
 from .objections import NO_OBJECTION, objection
 from .quoting import quote, without_domain
 from .records import SiteFacts
@@ -73,7 +73,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     is_name_alone = not (is_placed or siren_of(company))
     if is_name_alone and not (_is_only_in_domain(company, home, title) or names_another_trade(title, company)):
         return True
-    if not any(match_in_text(text, name, company) for text in _headlines(home, title) for name in names):
+    bears = is_the_name if is_placed else match_in_text  # only a row with a place can be tied by more
+    if not any(bears(text, name, company) for text in _headlines(home, title) for name in names):
         return False
     if not is_placed:
         return True
@@ -112,7 +113,7 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
 def _doubt(pages: list[Page], site: SiteFacts, company: Company, *, is_named: bool) -> str | None:
     if not is_named and has_lost_its_name(pages, site, company):
         return reasons.NO_LONGER_NAMED
-    if disowns_it(pages[0], company) and not is_identified(site, company):
+    if is_a_link_farm(pages[0], site) or (disowns_it(pages[0], company) and not is_identified(site, company)):
         return reasons.SEEMS_ANOTHERS
     return None if is_tied(pages, site, company) else reasons.NOT_TIED
 

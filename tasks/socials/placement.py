@@ -35,6 +35,8 @@ def is_placed_as_own(page: Page, link: Link, *, is_on_several_pages: bool) -> bo
     signs = {_sign_before(anchor) for anchor in _anchors(page).get(link.url, [])[:_MOST_ANCHORS]}
     if True in signs or False in signs:
         return True in signs
+    if page.is_from_script:  # an app's components are read apart from the header or the footer that holds them
+        return True
     return is_on_several_pages or link.url in footer_urls(page) or Topic.CONTACT in scores("", path_of(page.url))
 
 

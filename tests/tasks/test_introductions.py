@@ -68,6 +68,10 @@ UNCUED = [
     {"home": "<p>Bienvenue.</p><h3>Nos voisins</h3><p>Contact : 05 59 64 12 91</p><p>Portable : {}</p>"},
     {"home": "<footer>Envie d'un site comme celui-ci ? Je peux faire le vôtre ! Erwan, {}</footer>"},
     {"home": "<footer>Propulsé par Vitrinéo | {}</footer>"},
+    {"home": "<footer><p>Carrosserie Monnet<br>ZA du Lac, 40220 Tarnos<br>{}</p></footer>"},
+    {"contact": "<h1>Contact</h1><p>Le local voisin n'est pas à nous. Voyez M. Alibert, {}</p>"},
+    {"contact": "<h1>Contact</h1><p>Un annuaire nous attribue à tort le {}</p>"},
+    {"legal": PUBLISHER + "<p>Cabinet Vialatte et Fils</p><p>Téléphone du cabinet : {}</p>"},
     {"legal": PUBLISHER + "<p>Kiwi Bleu</p><p>{}</p>"},
     {"legal": "<h2>Vos données</h2><p>Notre délégué à la protection des données est Lexidata, joignable au {}</p>"},
 ]

@@ -121,7 +121,7 @@ def test_a_contact_under_a_name_that_nothing_ties_to_the_company_is_left(contact
         {"home": "<p>Julie Roy, gérante : {}</p>"},
         {"home": "<p>Fondatrice de l'atelier, Julie Roy aime le chêne.</p><h2>Devis</h2><p>Julie Roy : {}</p>"},
         {"home": "<p>Vos hôtes</p><p>Julie et Paul Roy</p><p>{}</p>"},
-        {"home": "<p>Pour toute question, voyez Julie Roy au {}</p>"},
+        {"home": "<p>Pour toute question, appelez Julie Roy au {}</p>"},
         {"home": "<h2>Réservations</h2><p>Julie Roy<br>{}</p>"},
         {"home": "<p>Julie Roy<br>3 rue Haute, 40220 Tarnos<br>{}</p>"},
         {"home": "<p>3 rue Victor Hugo, {}</p>"},

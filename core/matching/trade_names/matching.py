@@ -16,6 +16,7 @@ from .rarity import is_distinctive, is_rare
 from .vocabulary import vocabulary
 
 _TOKEN = re.compile(r"([^\W_]+)|[|,:;·•()\[\]«»\"“”!?/©®–—\n]|[-.] | -")
+_PARTS_OF_A_TITLE = re.compile(r"[|,:;·•()©–—]| - |\. ")
 _MOST_CHARACTERS = 500
 _SHORTEST_STEM, _FEWEST_WORDS_WITH_STEMS = 4, 3
 _INSTITUTIONS = frozenset({"council", "tourism", "school"})  # never the business whose name they carry
@@ -170,13 +171,15 @@ def match_in_text(text: str, name: TradeName, company: Company) -> NameMatch:
     return NameMatch.NONE
 
 
-def is_the_name(text: str, name: TradeName, company: Company) -> bool:
-    """With no other words than any name may take, and trades."""
-    known, optional = vocabulary(), _optional_words(name, company.ville)
-    spelt = "".join(name.words)
-    extra = (t.word for t in _tokens(text) if t.word.isalpha() and t.word.removesuffix("s") not in spelt)
-    is_alone = all(word in optional or word in known.families or word in known.boundaries for word in extra)
-    return is_alone and bool(match_in_text(text, name, company))
+def is_the_name(title: str, name: TradeName, company: Company) -> bool:
+    """One of its parts is, with no other words than any name may take, and trades."""
+    known, optional, spelt = vocabulary(), _optional_words(name, company.ville), "".join(name.words)
+
+    def is_alone(part: str) -> bool:
+        extra = (t.word for t in _tokens(part) if t.word.isalpha() and t.word.removesuffix("s") not in spelt)
+        return all(word in optional or word in known.families or word in known.boundaries for word in extra)
+
+    return any(is_alone(part) and match_in_text(part, name, company) for part in _PARTS_OF_A_TITLE.split(title))
 
 
 def is_exact_label(label: str, name: TradeName) -> bool:

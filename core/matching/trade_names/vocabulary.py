@@ -18,6 +18,7 @@ class Vocabulary(NamedTuple):
     first_names: frozenset[str]
     people: frozenset[str]  # first names and surnames
     spam: list[tuple[str, ...]]
+    paid_topics: list[tuple[str, ...]]
     shorthands: dict[str, str]
     networks: dict[str, list[tuple[str, ...]]]  # by first word, longest first
     network_domains: dict[str, str]
@@ -46,6 +47,7 @@ def vocabulary() -> Vocabulary:
         first_names=frozenset(table["first_names"].split()),
         people=frozenset(f"{table['first_names']} {table['surnames']}".split()),
         spam=[tuple(phrase.split("_")) for phrase in table["spam"].split()],
+        paid_topics=[tuple(phrase.split("_")) for phrase in table["paid_topics"].split()],
         shorthands=table["shorthands"],
         networks=dict(networks),
         network_domains=table["network_domains"],

@@ -83,6 +83,8 @@ def read(made_up_web, verdict_of):
         (site("Les Naldeo autour du monde", "06 71 45 12 90"), {"nom": "Naldeo"}, reasons.NOT_TIED),
         (site("Fours Calorvia", "Chez Martin à Tarnos. 03 88 73 54 29"), {"site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Hôtel Naldeo", FAR), {"nom": "Hôtel Naldeo"}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Boulangerie Martin, le mag", "Crypto | CBD | Quel VPN choisir ?"), {}, reasons.SEEMS_ANOTHERS),
+        (site("Boulangerie Martin : enchères", "La Boulangerie Martin a été liquidée."), {}, reasons.SEEMS_ANOTHERS),
         (site("Boulangerie du Port", HERE), {"site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Boulangerie Martin", "1 quai Sud, 40100 Dax"), {}, reasons.NOT_TIED),
         (site("Sakura", f"La Boulangerie Martin a fermé. {HERE}"), {}, reasons.SEEMS_ANOTHERS),
