@@ -29,6 +29,7 @@ _CALL_TO_ACTION = re.compile(
 )
 _A_CONTACT, _A_POSTCODE = re.compile(r"@|\d\d"), re.compile(r"\b\d{5} [a-z]")
 _AS_A_LABEL = re.compile(r":|^\W*(?:\w+\W+){0,2}\w*$|\d\W*$")
+_QUOTED = re.compile(r"[«“][^«“»”\n]{20,}\Z")
 _PUBLISHING = re.compile(r"\b(?:edit|proprieta|propriete d|publi|redaction|appartient|exploit|owned|operated)")
 _NAMING = (Sense.NAME, Sense.REFERRAL)
 
@@ -60,6 +61,8 @@ class Introductions:
             return Offer.PLAIN
         if (after := self._sentences.sense_after(at)) is Sense.REFERRAL:
             return Offer.ANOTHERS
+        if _QUOTED.search(self._text.text, max(0, at - _SECTION), at):  # a customer's words
+            return Offer.NONE
         title = _title_above(self._text, at)
         is_frame = mention.zone is Zone.FOOTER or (mention.zone is Zone.BODY and title is None)
         if not is_frame and self._is_about_others(title or ""):

@@ -38,6 +38,7 @@ _ASKING_FOR = re.compile(
 
 _RECOMMENDING = re.compile(
     r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec|de (?:notre|ma) part"
+    r"|pas (?:de |a |par )?(?:nous|moi|notre ressort)(?= ?[.,:;!])"
     r"|(?:contactez|appelez|joignez|ecrivez)-(?:les|leur)\b|(?:voyez|voir|traitez)(?: directement)? avec)"
 )
 _IN_GENERAL = re.compile(r"\b(?:des|de|aux|pour les) \w+s\b")  # "des fournisseurs du pays"

@@ -13,6 +13,7 @@ from ..matching.trade_names.matching import NameMatch, is_the_name, match_in_lab
 from ..matching.trade_names.nearness import CITIES, Nearness, is_same_street, nearness
 from ..values.hosts import site_label
 from ..values.phones import e164
+from ..values.text import words
 from .quoting import without_domain
 from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
 
@@ -67,6 +68,10 @@ def goes_by_its_name(site: SiteFacts, company: Company) -> bool:
     """As a whole: "Les Lablaude autour du monde" only has the name in it."""
     spelt = (naming for naming in namings(company, site) if naming.fact.spot is not Spot.DOMAIN)
     return any(is_the_name(without_domain(n.fact.quote, site.home.url), n.name, company) for n in spelt)
+
+
+def words_of_its_names(site: SiteFacts) -> set[str]:
+    return {word for fact in site.names for word in words(without_domain(fact.quote, site.home.url))}
 
 
 def _is_of_the_trade(naming: Naming, site: SiteFacts) -> bool:

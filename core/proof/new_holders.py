@@ -43,11 +43,11 @@ def has_lost_its_name(pages: list[Page], site: SiteFacts, company: Company) -> b
     return not any(word in text for text in run_together for word in own)
 
 
-def is_a_link_farm(home: Page, site: SiteFacts) -> bool:
+def is_a_link_farm(pages: list[Page], site: SiteFacts) -> bool:
     """Those who buy a domain for its links keep its name, write on whatever pays, and give no way to find them."""
     if site.addresses or site.phones or site.sirens:
         return False
-    text = f" {' '.join(words(page_text(home).folded[:_OPENING]))} "
+    text = f" {' '.join(word for page in pages for word in words(page_text(page).folded[:_OPENING]))} "
     topics = (*vocabulary().spam, *vocabulary().paid_topics)
     return sum(f" {' '.join(phrase)} " in text for phrase in topics) >= _FEWEST_TOPICS
 

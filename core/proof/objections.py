@@ -14,7 +14,7 @@ from ..values.country import COUNTRIES, country_of
 from ..values.hosts import site_key
 from ..values.text import fold, words
 from . import reasons
-from .agreement import Location, is_in_another_street, locations, namings, siren_of
+from .agreement import Location, is_in_another_street, locations, namings, siren_of, words_of_its_names
 from .judge import Decision, lost
 from .phone_zones import has_national_phone, phone_elsewhere
 from .quoting import without_domain
@@ -118,8 +118,7 @@ def _may_advertise_that(company: Company) -> bool:
 
 def _own_words(company: Company, site: SiteFacts) -> set[str]:
     """The words of the company's names that the site uses for itself."""
-    said = {word for fact in site.names for word in words(without_domain(fact.quote, site.home.url))}
-    return {word for name in names_of(company) for word in name.core if word in said}
+    return {word for name in names_of(company) for word in name.core} & words_of_its_names(site)
 
 
 def _is_named(company: Company, site: SiteFacts) -> bool:

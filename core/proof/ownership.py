@@ -113,7 +113,7 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
 def _doubt(pages: list[Page], site: SiteFacts, company: Company, *, is_named: bool) -> str | None:
     if not is_named and has_lost_its_name(pages, site, company):
         return reasons.NO_LONGER_NAMED
-    if is_a_link_farm(pages[0], site) or (disowns_it(pages[0], company) and not is_identified(site, company)):
+    if is_a_link_farm(pages, site) or (disowns_it(pages[0], company) and not is_identified(site, company)):
         return reasons.SEEMS_ANOTHERS
     return None if is_tied(pages, site, company) else reasons.NOT_TIED
 

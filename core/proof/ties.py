@@ -1,5 +1,7 @@
 """What ties a given site to the row, short of proof. A site that goes by another name, and has no tie, is not read."""
 
+import re
+
 from ...schemas.records import Company
 from ..extract.page_text import Zone, page_text
 from ..matching.places import town_key
@@ -7,12 +9,11 @@ from ..matching.trade_names import NON_PROFIT, names_of
 from ..matching.trade_names.rarity import is_distinctive
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
-from ..values.text import fold, words
+from ..values.text import fold
 from ..web.page import Page
-from .agreement import goes_by_its_name, locations, siren_of
+from .agreement import goes_by_its_name, locations, siren_of, words_of_its_names
 from .objections import far_address
 from .phone_zones import has_landline, has_national_phone, phone_elsewhere
-from .quoting import without_domain
 from .records import AddressFact, PhoneFact, SiteFacts
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
@@ -32,17 +33,15 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     if goes_by_its_name(site, company):
         return is_local or not located or any(map(is_distinctive, names))
     own = {word for name in names for word in name.core} - vocabulary().premises
-    said = {word for fact in site.names for word in words(without_domain(fact.quote, site.home.url))}
-    label = site_label(site.home.url)
-    has_a_word = any(word in said or (len(word) >= _SHORTEST_WORD and word in label) for word in own)
     families = {family for name in names for family in name.families} - {NON_PROFIT}
-    if is_near:  # a legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print
-        return has_a_word or not (families and own)
     is_in_the_area = not (calls_elsewhere or far_address(company, located))
-    is_of_the_trade = not families.isdisjoint(site.trades) and has_national_phone(company, site.phones)
-    if not has_a_word:
-        return is_local and is_in_the_area and not located
-    return is_local or (is_in_the_area and (is_of_the_trade or bool(located) or has_landline(site.phones)))
+    if not own.isdisjoint(words_of_its_names(site)):
+        is_of_the_trade = not families.isdisjoint(site.trades) and has_national_phone(company, site.phones)
+        return is_local or (is_in_the_area and (is_of_the_trade or bool(located) or has_landline(site.phones)))
+    if any(word in site_label(site.home.url) for word in own if len(word) >= _SHORTEST_WORD):
+        return is_local  # whoever buys a lapsed domain gets the name in it
+    # A legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print.
+    return not (families and own) and (is_near or (is_local and is_in_the_area and not located))
 
 
 def is_identified(site: SiteFacts, company: Company) -> bool:
@@ -56,12 +55,14 @@ def _is_bare_town(fact: AddressFact | PhoneFact) -> bool:
 
 
 def shows_town(page: Page, company: Company) -> bool:
-    longest = max(town_key(company.ville or "").split(), key=len, default=company.code_postal)
-    return bool(longest) and any(str(longest) in text for text in (page_text(page).folded, fold(page.title)))
+    if not (longest := max(town_key(company.ville or "").split(), key=len, default=company.code_postal)):
+        return False
+    # As a word, or "légales" would show Alès. The look-behind comes last, so that the search can skip ahead.
+    word = re.compile(rf"{re.escape(longest)}\b(?<!\w{re.escape(longest)})")
+    return bool(word.search(fold(page.title)) or word.search(page_text(page).folded))
 
 
 def _has_a_name(site: SiteFacts) -> bool:
     """Its titles say more than "Accueil"."""
     known = vocabulary()
-    said = {word for fact in site.names for word in words(without_domain(fact.quote, site.home.url))}
-    return any(word.isalpha() for word in said - known.small - known.boundaries - known.fillers)
+    return any(word.isalpha() for word in words_of_its_names(site) - known.small - known.boundaries - known.fillers)
