@@ -49,7 +49,7 @@ _THIRD_PERSON = re.compile(
 _ONE = r"(?:l[ea] |l'|une? |[da]u |cet(?:te)? |ce |[vn]otre |m(?:on|a) )"
 _ONE_OF = re.compile(rf"\b{_ONE}(\w+)(?=( \w+)?)")
 # Where whoever is to be contacted stands: as the subject of a statement, or after a verb such as "appeler".
-_SUBJECT = re.compile(r"^\W*(?:l[ea] |l'|une? |cet(?:te)? |ce )(\w+)(?= \w)(?!.*\?)")
+_SUBJECT = re.compile(r"(?:^\W*|[,:;] )(?:l[ea] |l'|une? |cet(?:te)? |ce )(\w+)(?= \w)(?!.*\?)")
 _ADDRESSEE = re.compile(
     r"\b(?:(?:contact|appel)e[rz]|joindre|saisir|aupres|chez|voyez|essayez|(?:tournez-vous )?vers|passez par"
     r"|adresse[rz]-vous|(?:assure|gere|confie)e?s? (?:par|a)"

@@ -17,7 +17,7 @@ from .ties import shows_town
 
 _DISOWNED = re.compile(
     r"(?:l'ancien(?:ne)?|(?:(?:aucun|sans) (?:lien|rapport)|rien a voir|pas confondre) avec) ([^\n,.]{4,60})"
-    r"|(?<= )(?:a (?:definitivement )?(?:ferme|cesse|ete liquid)|n'existe plus)"
+    r"|(?<= )(?:(?:a|ont) (?:definitivement )?(?:ferme|cesse|ete liquid)|n'existe(?:nt)? plus)"
 )
 _MOST_DISOWNED = 10
 _FULL_PAGE, _NAME, _OPENING = 1000, 60, 12_000  # characters

@@ -39,7 +39,7 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
         is_of_the_trade = not families.isdisjoint(site.trades) and has_national_phone(company, site.phones)
         return is_local or (is_in_the_area and (is_of_the_trade or bool(located) or has_landline(site.phones)))
     if any(word in site_label(site.home.url) for word in own if len(word) >= _SHORTEST_WORD):
-        return is_local  # whoever buys a lapsed domain gets the name in it
+        return is_near or (is_local and not located)  # whoever buys a lapsed domain gets the name in it
     # A legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print.
     return not (families and own) and (is_near or (is_local and is_in_the_area and not located))
 

@@ -74,6 +74,7 @@ UNCUED = [
     {"legal": PUBLISHER + "<p>Cabinet Vialatte et Fils</p><p>Téléphone du cabinet : {}</p>"},
     {"home": "<p>« Un travail superbe. Si vous hésitez, appelez-moi au {} »</p>"},
     {"contact": "<h1>Contact</h1><p>Les places ne dépendent pas de nous.</p><p>Bureau : {}</p>"},
+    {"contact": "<h1>Contact</h1><p>Porte forcée : sans attendre, la brigade décroche jour et nuit au {}</p>"},
     {"legal": PUBLISHER + "<p>Kiwi Bleu</p><p>{}</p>"},
     {"legal": "<h2>Vos données</h2><p>Notre délégué à la protection des données est Lexidata, joignable au {}</p>"},
 ]

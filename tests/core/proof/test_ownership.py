@@ -120,6 +120,11 @@ def test_a_site_that_only_lists_the_company_is_not_read(read):
     assert read(Host({"/": home}), site_web="pain.fr").reason == reasons.NOT_TIED
 
 
+def test_a_domains_next_holder_may_mention_the_company(read):
+    home = "<title>Panivore</title><p>Merci à Martin, de Tarnos.</p><footer>1 quai Sud, 40100 Dax, fournil40@orange.fr"
+    assert read(Host({"/": home})).reason == reasons.NOT_TIED
+
+
 def test_evidence_says_whose_it_is(read):
     evidence = read(site("Garage Roux", FAR), "presence").evidence
     assert [fact.value for fact in evidence if fact.kind == "owner"] == ["Garage Roux"]
