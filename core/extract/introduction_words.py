@@ -15,6 +15,11 @@ _CONTACT_OR_NUMBER = re.compile(
 )
 _ANYONE = re.compile(r"\bl'on\b")
 _ELIDED_ME = re.compile(r"\bm'(?=[aeé])")
+# "Un seul numéro", a question put to the visitor, or the text of the button next to it.
+_CALL_TO_ACTION = re.compile(
+    r"\b(?:seule?|ce|le|par) (?:numero|telephone|adresse|e?-?mail|courriel)\b(?! d)"
+    rf"|\?$|[a-z]{{4}} {TARGET_START}\w+:(?:[^{TARGET_END}]*{TARGET_END})?[^a-z]*$"
+)
 
 
 class IntroductionWords(NamedTuple):
@@ -46,6 +51,11 @@ def _postal_address() -> re.Pattern[str]:
     street = rf"(?:{number}|^\W*|(?<=[,:-] ))(?:{ways})\b(?:{to_a_postcode}|[^,:(]{{0,40}})"
     town = r"\b\d\d ?\d{3},? [a-z]+(?:[-'][a-z]+| (?:sur|en|l[ea]s?) [a-z]+){0,6}"
     return re.compile(f"{street}|{town}")
+
+
+def addresses_customers(said: str) -> bool:
+    known, spelt = introduction_words(), set(stems(said))
+    return bool(spelt & known.inviting or spelt & known.purposes or _CALL_TO_ACTION.search(said))
 
 
 def stems(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from .wording import Sense, sense_of
 
 _REACH, _ENTRY = 500, 60  # in characters
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}|.\d\d\d|. \d\d|.\.fr|...\)|[ .'][a-zà-ÿ]{3})\. (?=[A-ZÀ-Ý])|[!?] | [|·•] ")
+_CONTACT, _POSTCODE = re.compile(r"@|\d\d"), re.compile(r"\b\d{5} [a-z]")
 _REST_OF_CLAUSE = re.compile(
     rf"(?:[^{TARGET_START}{TARGET_END}\n]{{0,200}}{TARGET_END} ?)?(?:[\w.+-]+@[\w.-]*\w|[+(\d][\d ().+-]*\d)?"
     rf"((?:(?! ou | et | - |\. )[^\n|·©!?@\d{TARGET_START}]){{0,100}})"
@@ -31,6 +32,14 @@ class Sentence(NamedTuple):
     def is_entry(self) -> bool:
         """A line of a menu or a card, rather than prose or a label."""
         return self.is_above and len(self.said) < _ENTRY and not self.said.endswith((":", ".", "!", "?"))
+
+    @property
+    def has_a_contact(self) -> bool:
+        return bool(_CONTACT.search(self.said))
+
+    @property
+    def has_postcode(self) -> bool:
+        return bool(_POSTCODE.search(self.said))
 
 
 class Sentences:

@@ -71,6 +71,9 @@ class Sense(Enum):
     REFERRAL = auto()  # it sends the visitor to one
 
 
+NAMING = (Sense.NAME, Sense.REFERRAL)
+
+
 def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
     """Takes the same stretch of text in both forms."""
     known = introduction_words()

@@ -1,10 +1,16 @@
 """A contact is the company's only if the page offers it as such."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from siteproof.core.extract.contacts import offers
+from siteproof.core.extract.introductions import Offer
+from siteproof.core.extract.phone_numbers import phone_numbers
 from siteproof.core.extract.withdrawals import WITHDRAWN
 from siteproof.demo.web import Host
-from tests.core.extract.pages import site
+from siteproof.schemas.records import Company
+from tests.core.extract.pages import page_of, site
 
 BOTH, OWN = "06 71 45 12 90, jr40@orange.fr", "05 59 64 12 90, mm@orange.fr"
 FOUND, OWN_FOUND = ("jr40@orange.fr", "+33671451290"), ("mm@orange.fr", "+33559641290")
@@ -121,6 +127,22 @@ def test_a_contact_given_for_something_else_is_left(contacts, page):
 )
 def test_a_contact_that_is_offered_is_kept(contacts, page):
     assert contacts(**page) == FOUND
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    name=st.from_regex(r"[BDFKZ](?:[aiou][kvxz]){3}", fullmatch=True),
+    sentence=st.sampled_from(["Merci à {} pour tout.", "Ce mois-ci, {} expose ici.", "Bois fourni par {}."]),
+    label=st.sampled_from(["", "Tél. : ", "Contact : ", "Réservations au ", "3 rue Basse, 40220 Tarnos<br>"]),
+    title=st.sampled_from(["Menuiserie Martin", "Contact"]),
+)
+def test_any_unknown_name_parts_a_contact_from_the_company(name, sentence, label, title):
+    def offer(lead):
+        page = page_of(f"<h1>{title}</h1><p>{lead}</p><p>{label}06 71 45 12 90</p>")
+        [found] = offers(phone_numbers(page), page, Company(nom="Menuiserie Martin", code_postal="40220")).values()
+        return found
+
+    assert offer(sentence.format(name)) <= Offer.NONE < offer("")
 
 
 def test_what_follows_a_number_may_disown_it(contacts):
