@@ -5,7 +5,7 @@ from ..schemas.settings import load_settings
 
 _KINDS = {"email": "an e-mail address", "phone": "a phone number", "domain": "a domain", "siren": "a SIREN"}
 _NOT_TOUCHED = (
-    "Not touched: your own lists and output files, tables that you added to the database, "
+    "Not touched: your own lists and the files that you exported or edited, tables that you added to the database, "
     "and the synced public data sets."
 )
 

@@ -13,6 +13,7 @@ from .markup import TARGET_END, TARGET_START
 _CONTACT_OR_NUMBER = re.compile(
     rf"{TARGET_START}[^{TARGET_END}]*(?:{TARGET_END}|$)|(?<![\w.+-])[\w.+-]++@[\w.-]+|\b\d\w*(?:/\w+)?"
 )
+UK_POSTCODE = r"\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b"  # folded
 _ANYONE = re.compile(r"\bl'on\b")
 _ELIDED_ME = re.compile(r"\bm'(?=[aeé])")
 # "Un seul numéro", a question put to the visitor, or the text of the button next to it.
@@ -46,11 +47,14 @@ def blanked(written: str, folded: str) -> tuple[str, str]:
 @cache
 def _postal_address() -> re.Pattern[str]:
     """A street or a building, whose name is no one's on the page; or a postcode and its town."""
-    ways = "|".join(sorted(introduction_words().ways))
+    ways = "|".join((*sorted(introduction_words().ways), "centre commercial"))
     number, to_a_postcode = r"\b\d{1,4}(?: ?(?:bis|ter|[a-d]))?,? ", r"[^:.]{0,70}?(?=\b\d{5}\b)"
     street = rf"(?:{number}|^\W*|(?<=[,:-] ))(?:{ways})\b(?:{to_a_postcode}|[^,:(]{{0,40}})"
     town = r"\b\d\d ?\d{3},? [a-z]+(?:[-'][a-z]+| (?:sur|en|l[ea]s?) [a-z]+){0,6}"
-    return re.compile(f"{street}|{town}")
+    british = (
+        rf"\b(?:unit |\d)[^:.|]{{0,80}}?{UK_POSTCODE}|{UK_POSTCODE}|{number}[a-z' ]{{2,30}} (?:street|road|lane)\b"
+    )
+    return re.compile(f"{british}|{street}|{town}")
 
 
 def addresses_customers(said: str) -> bool:

@@ -5,6 +5,7 @@ Its lead must tie it to the company, and nothing on the way may speak of anyone 
 
 import re
 from enum import IntEnum
+from functools import cached_property
 
 from ...schemas.records import Company
 from ..values.text import fold
@@ -37,15 +38,29 @@ class Offer(IntEnum):
 class Introductions:
     """Of one page's contacts, for one company."""
 
-    def __init__(self, page: Page, company: Company) -> None:
-        self._page, self._text, self.own = page, page_text(page), OwnWords(page, company)
+    def __init__(self, page: Page, company: Company, *, with_menus: bool = False) -> None:
+        self._page, self._company, self._text = page, company, page_text(page)
+        self.own, self._with_menus = OwnWords(page, company, with_menus=with_menus), with_menus
         self._sentences = Sentences(self._text, self.own)
         self._offers: dict[Mention, Offer] = {}  # each e-mail asks about the phones beside it
 
     def offer(self, mention: Mention) -> Offer:
         if mention not in self._offers:
-            self._offers[mention] = self._offer(mention)
+            offer = self._offer(mention)
+            if offer is Offer.NONE and not self._with_menus and self._is_in_frame(mention):
+                offer = self._knowing_menus.offer(mention)
+            self._offers[mention] = offer
         return self._offers[mention]
+
+    @cached_property
+    def _knowing_menus(self) -> "Introductions":
+        """A menu's entries may share a contact's line. Listing the links is slow, so it is done only for a doubt."""
+        return Introductions(self._page, self._company, with_menus=True)
+
+    def _is_in_frame(self, mention: Mention) -> bool:
+        """In the header or the footer."""
+        is_above_titles = mention.zone is Zone.BODY and _title_above(self._text, mention.position or 0) is None
+        return is_above_titles or mention.zone is Zone.FOOTER
 
     def _offer(self, mention: Mention) -> Offer:
         if (at := mention.position) is None:
@@ -54,8 +69,7 @@ class Introductions:
             return Offer.ANOTHERS
         if _QUOTED.search(self._text.text, max(0, at - _SECTION), at):  # a customer's words
             return Offer.NONE
-        title = _title_above(self._text, at)
-        is_frame = mention.zone is Zone.FOOTER or (mention.zone is Zone.BODY and title is None)
+        title, is_frame = _title_above(self._text, at), self._is_in_frame(mention)
         if not is_frame and self._is_about_others(title or ""):
             return Offer.PLAIN if self._invites(at, Sense.OURS) else Offer.ANOTHERS
         is_for_contacts = is_frame or self._is_for_contacts(title or "", mention.zone)

@@ -10,7 +10,7 @@ from .introduction_words import addresses_customers
 from .own_words import OwnWords
 from .sentences import Sentence
 from .topics import Topic, scores
-from .wording import NAMING, Sense
+from .wording import NAMING, Sense, may_name_a_business
 
 _PUBLISHING = re.compile(r"\b(?:edit|proprieta|propriete d|publi|redaction|appartient|exploit|owned|operated)")
 
@@ -36,13 +36,17 @@ def lead_of(before: Iterable[Sentence], zone: Zone, *, is_frame: bool) -> Lead:
 
 
 def without_its_address(lead: Lead, own: OwnWords) -> Lead:
-    """Between the company's name and the row's postcode, a name is a hamlet's or a building's."""
-    lines = lead.sentences
-    if not lead.is_tied or lines[-1].is_heading or not own.names_the_company(lines[-1].said):
+    """From the company's name or the contact title to the row's postcode, a name is a hamlet's or a building's."""
+    if not lead.is_tied:
         return lead
-    end = max((at + 1 for at, it in enumerate(lines) if own.is_local(it.said)), default=len(lines))
-    is_an_address = lines[end:] and all(it.is_entry for it in lines[end:])
-    return lead._replace(sentences=[*lines[:end], lines[-1]]) if is_an_address else lead
+    *lines, tie = lead.sentences
+    if not (_is_a_contact_title(tie) if tie.is_heading else own.names_the_company(tie.said)):
+        return lead
+    end = max((at for at, it in enumerate(lines) if own.is_local(it.said)), default=len(lines))
+    address = lines[end:]
+    if any(not it.is_entry or it.is_heading or it.has_a_contact or may_name_a_business(it.said, own) for it in address):
+        return lead
+    return lead._replace(sentences=[*lines[:end], *(it._replace(sense=Sense.LABEL) for it in address), tie])
 
 
 def without_publishers_details(lead: Lead) -> Lead:

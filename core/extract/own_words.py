@@ -1,19 +1,23 @@
 """The words and the places that are the company's own, on one of its pages."""
 
 import re
+from itertools import islice
 
 from ...schemas.records import Company
 from ..matching.places import department_of, town_key
 from ..matching.trade_names import from_words, names_of
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
-from ..values.text import words
+from ..values.text import fold, words
+from ..values.urls import host_of
 from ..web.page import Page
-from .introduction_words import introduction_words, stems
+from .introduction_words import UK_POSTCODE, introduction_words, stems
+from .links import links
 from .markup import HEADINGS
 from .page_text import page_text
 
 _SHORTEST_PART, _SHORTEST_NAME, _LONGEST_HEADLINE = 4, 7, 80  # in characters
+_MOST_ENTRIES = 200
 _TAIL = 2000  # where a footer is
 _COPYRIGHT = re.compile(r"©[\d ,-]*((?:(?! par | by )[a-z' &]){3,50})")
 _POSTCODE = re.compile(r"\b(\d{5}),? [a-z]")
@@ -22,13 +26,16 @@ _POSTCODE = re.compile(r"\b(\d{5}),? [a-z]")
 class OwnWords:
     """Its methods take folded text."""
 
-    def __init__(self, page: Page, company: Company) -> None:
+    def __init__(self, page: Page, company: Company, *, with_menus: bool = False) -> None:
         text, names = page_text(page).folded, names_of(company)
         headline = text.partition(f"\n{HEADINGS[0]}")[2][:_LONGEST_HEADLINE].partition("\n")[0]
         signed = _COPYRIGHT.findall(text, max(0, len(text) - _TAIL))[-1:]
         called = " ".join([*(word for name in names for word in name.words), page.title, headline, *signed])
         self._label, self._postcode = site_label(page.url), company.code_postal
         self._stems = set(stems(f"{called} {town_key(company.ville or '')}")) - introduction_words().neutral
+        if with_menus:
+            inner = (link.text for link in links(page) if host_of(link.url) == page.host)
+            self._stems.update(stems(fold(" ".join(islice(inner, _MOST_ENTRIES)))))
         self._trades = {family for word in words(called) for family in from_words([word]).families}
         whole = [words(self._label), *(spelt for name in names for spelt in (name.words, name.significant))]
         self._names = {name for name in map("".join, whole) if len(name) >= _SHORTEST_NAME}
@@ -49,7 +56,7 @@ class OwnWords:
 
     def is_local(self, said: str) -> bool:
         """It gives the row's postcode."""
-        return self._postcode in _POSTCODE.findall(said)
+        return (self._postcode or "").lower() in (*_POSTCODE.findall(said), *re.findall(UK_POSTCODE, said))
 
     def is_elsewhere(self, said: str) -> bool:
         """It gives only addresses in other departments, on a page that also gives one in the row's town."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .introduction_words import UK_POSTCODE
 from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_END, TARGET_START
 from .own_words import OwnWords
 from .page_text import PageText
@@ -11,7 +12,7 @@ from .wording import Sense, sense_of
 
 _REACH, _ENTRY = 500, 60  # in characters
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}|.\d\d\d|. \d\d|.\.fr|...\)|[ .'][a-zà-ÿ]{3})\. (?=[A-ZÀ-Ý])|[!?] | [|·•] ")
-_CONTACT, _POSTCODE = re.compile(r"@|\d\d"), re.compile(r"\b\d{5} [a-z]")
+_CONTACT, _POSTCODE = re.compile(r"@|(?:\d[ .-]?){9}"), re.compile(rf"\b\d{{5}} [a-z]|{UK_POSTCODE}")
 _REST_OF_CLAUSE = re.compile(
     rf"(?:[^{TARGET_START}{TARGET_END}\n]{{0,200}}{TARGET_END} ?)?(?:[\w.+-]+@[\w.-]*\w|[+(\d][\d ().+-]*\d)?"
     rf"((?:(?! ou | et | - |\. )[^\n|·©!?@\d{TARGET_START}]){{0,100}})"

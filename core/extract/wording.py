@@ -8,7 +8,7 @@ from ..matching.places import postcodes_of
 from ..matching.trade_names.rarity import is_a_word
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.text import words
-from .introduction_words import blanked, introduction_words, stems
+from .introduction_words import addresses_customers, blanked, introduction_words, stems
 from .own_words import OwnWords
 from .proper_names import CAPITALISED_WORDS, is_a_person
 
@@ -33,7 +33,8 @@ _OUR_STAFF = re.compile(
     r"|commercial)"
 )
 _ASKING_FOR = re.compile(
-    r"\b(?:appele[rz]|contacte[rz]|demande[rz]|joindre|(?:sms|ecrivez|ecrire) a) [a-z-]+(?: et [a-z-]+)? (?:au|a|,)"
+    r"\b(?:appele[rz]|contacte[rz]|demande[rz]|joindre|call|(?:sms|ecrivez|ecrire) a)"
+    r" [a-z-]+(?: et [a-z-]+)? (?:au|a|on|,)"
 )
 
 _RECOMMENDING = re.compile(
@@ -43,7 +44,7 @@ _RECOMMENDING = re.compile(
 )
 _IN_GENERAL = re.compile(r"\b(?:des|de|aux|pour les) \w+s\b")  # "des fournisseurs du pays"
 _THIRD_PERSON = re.compile(
-    r"(?<!-)\b(?:ils|elles?|eux|lui|leurs?|son|sa|ses|celui|celle|il(?! (?:y|faut|est|reste|(?:vous )?suffit)\b)"
+    r"(?<!-)\b(?:ils|elles?|eux|lui|leurs?|son|sa|ses|celui|celle|il(?! (?:y|faut|est|sera|reste|(?:vous )?suffit)\b)"
     r"|l(?:[ea]s? |')(?:joindre|contacter|ecrire|appeler)|they|their|them|his|her)\b"
 )
 _ONE = r"(?:l[ea] |l'|une? |[da]u |cet(?:te)? |ce |[vn]otre |m(?:on|a) )"
@@ -56,6 +57,8 @@ _ADDRESSEE = re.compile(
     r"|(?:tel|telephone|numero|courriel|e?-?mail)(?= d[eu]s? l| du ))(?: \w+ment)? "
     r"(?:(?:l[ea]|les|d[eu]|des|au|a|votre) |[dl]'){1,2}([a-z]+)"
 )
+_IN_APPOSITION = re.compile(rf"\W*(?:votre |(?!{_ONE})(?:\w+\W*){{1,4}}$)")
+_BEFORE_A_PLACE = re.compile(r"\b(?:dans (?:l[ea] |les |l['’])|en |(?:autour|près) d[eu] )$")
 _DOER = re.compile(r"\w{3,}(?:eur|euse|trice|(?<![fg])ier|iere|iste|ien|ienne|logue|peute|pathe)")
 
 
@@ -91,6 +94,8 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
     if not (unknown := {stem for stem in telling if stem not in own}):
         return Sense.OURS if telling or "nous" in words(said) else speaker or Sense.LABEL
     parties = {stem for stem in unknown if _may_be_a_party(stem, own)}
+    if _IN_APPOSITION.match(said) and any(map(own.has_trade, spelt)):  # "Votre artisan menuisier"
+        parties = set()
     is_about_someone = _speaks_of_someone(said, unknown, parties)
     if names := _proper_names(written, own):
         return _of_names(names, said, unknown, own, is_harmless=not (parties or is_about_someone))
@@ -100,6 +105,13 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
         return Sense.OURS
     is_a_statement = speaker and said.rstrip().endswith((".", "!"))  # else it may lead up to their contact
     return Sense.KINDS if parties and not is_a_statement else speaker or Sense.HARMLESS
+
+
+def may_name_a_business(folded: str, own: OwnWords) -> bool:
+    """Of another trade than the company's."""
+    known = introduction_words()
+    spelt = (stem for stem in stems(blanked(folded, folded)[1]) if stem not in own and not own.has_trade(stem))
+    return any(stem in vocabulary().families or stem in known.others for stem in spelt)
 
 
 def _refers_to_another(said: str, own: OwnWords) -> bool:
@@ -132,6 +144,8 @@ def _of_names(names: list[str], said: str, unknown: set[str], own: OwnWords, *, 
     if unknown - spelt:  # only insiders are called by a first name alone
         is_an_insider = is_harmless and all(map(_is_informal, names)) and bool(_ASKING_FOR.search(said))
         return Sense.PERSON if is_an_insider else Sense.NAME
+    if said.rstrip().endswith(".") and not addresses_customers(said):  # a sentence about them, not their card
+        return Sense.NAME
     return Sense.OURS if any(stem in own for stem in spelt) else Sense.PERSON
 
 
@@ -156,6 +170,8 @@ def _proper_names(written: str, own: OwnWords) -> list[str]:
             or postcodes_of(name[0])
             or postcodes_of(" ".join(strange))
         ):
+            continue
+        if spelt[0] == "pays" or _BEFORE_A_PLACE.search(written, 0, name.start()):
             continue
         # A capital says nothing at the start of a sentence, or among capitals.
         opens = not words(written[: name.start()].rpartition(":")[2])

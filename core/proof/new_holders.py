@@ -17,7 +17,9 @@ from .ties import shows_town
 
 _DISOWNED = re.compile(
     r"(?:l'ancien(?:ne)?|(?:(?:aucun|sans) (?:lien|rapport)|rien a voir|pas confondre) avec) ([^\n,.]{4,60})"
-    r"|(?<= )(?:(?:a|ont) (?:definitivement )?(?:ferme|cesse|ete liquid)|n'existe(?:nt)? plus)"
+    r"|(?<= )(?:(?:a|ont) (?:definitivement )?"
+    r"(?:ferme(?! (?:pour (?!de bon|toujours)|jusqu|du |exception|tempor|provis))|cesse|ete liquid)"
+    r"|n'existe(?:nt)? plus)"
 )
 _MOST_DISOWNED = 10
 _FULL_PAGE, _NAME, _OPENING = 1000, 60, 12_000  # characters

@@ -104,7 +104,9 @@ class Choice:
         return [name for name in names if len(name) >= _SHORTEST_NAME]
 
     def _holds_a_name(self, address: str, brand: str) -> bool:
-        """All of it: a part is what a relative's or a franchisor's address has too."""
+        """A domain must hold all of it, since a franchisor's has a part."""
+        if is_webmail(mail_domain(address)):
+            return self._likeness(address, brand) == 100
         return any(name in _label(address) for name in self._names(brand))
 
     def _likeness(self, address: str, brand: str) -> float:

@@ -81,6 +81,8 @@ UNCUED = [
     {"home": "<p>« Un travail superbe. Si vous hésitez, appelez-moi au {} »</p>"},
     {"contact": "<h1>Contact</h1><p>Les places ne dépendent pas de nous.</p><p>Bureau : {}</p>"},
     {"contact": "<h1>Contact</h1><p>Porte forcée : sans attendre, la brigade décroche jour et nuit au {}</p>"},
+    {"contact": "<h1>Contact</h1><p>Garage du Lac<br>40220 Tarnos<br>{}</p>"},
+    {"home": "<footer><a href='https://kiwi-bleu.fr/'>Kiwi Bleu</a> {}</footer>"},
     {"legal": PUBLISHER + "<p>Kiwi Bleu</p><p>{}</p>"},
     {"legal": "<h2>Vos données</h2><p>Notre délégué à la protection des données est Lexidata, joignable au {}</p>"},
 ]
@@ -113,6 +115,11 @@ def test_a_contact_given_for_something_else_is_left(contacts, page):
         {"home": "<h2>Le métier</h2><p>Nous savons écouter et conseiller.</p><p>Tél. {}</p>"},
         {"contact": "<h1>Contact</h1><p>Pôle Artisanal Kerlan :</p><p>Vous pouvez me joindre au {}</p>"},
         {"home": "<p>MENUISERIE MARTIN - Le Kertoff - 40220 TARNOS<br>{}</p>"},
+        {"contact": "<h1>Contact</h1><p>Le Grand Bourdieu<br>40220 Tarnos<br>{}</p>"},
+        {"contact": "<h1>Contact</h1><p>Intervention dans les Landes et au Pays Basque</p><p>{}</p>"},
+        {"contact": "<h1>Contact</h1><p>Julien Dupont<br>Menuisier ébéniste<br>{}</p>"},
+        {"home": "<footer><a href='/n'>Escaliers</a> <a href='/a'>Actualités</a> {} <a href='/b'>Blog</a></footer>"},
+        {"legal": PUBLISHER + "<p>Immatriculée au Registre du Commerce et des Sociétés de Dax<br>{}</p>"},
         {"home": "<p>Pour connaître nos délais, appelez Mireille au {}</p>"},
         {"home": "<h2>Rendez-vous</h2><p>Sur Doctolib ou au {}</p>"},
         {"home": "<p>Menuiserie Martin</p><p>Le Haut Fayet</p><p>40220 Tarnos</p><p>{}</p>"},
@@ -143,6 +150,19 @@ def test_any_unknown_name_parts_a_contact_from_the_company(name, sentence, label
         return found
 
     assert offer(sentence.format(name)) <= Offer.NONE < offer("")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Contact us</h1><p>Unit 4, Kirkstall Estate<br>Leeds<br>West Yorkshire<br>LS6 2AB<br>Tel: {}</p>",
+        "<h1>Contact us</h1><h3>Opening Hours</h3><p>Monday to Friday, 9am - 5pm</p><p>Phone: {}</p>",
+        "<h1>Welcome</h1><footer>Harper Joinery Ltd, 12 High Street, Leeds LS6 2AB. Tel: {}</footer>",
+    ],
+)
+def test_a_british_address_or_timetable_is_no_ones_name(html):
+    page, row = page_of(html.format("0113 274 5190")), Company(nom="Harper Joinery", code_postal="LS6 2AB", pays="GB")
+    assert list(offers(phone_numbers(page, "GB"), page, row).values()) == [Offer.PLAIN]
 
 
 def test_what_follows_a_number_may_disown_it(contacts):

@@ -138,6 +138,7 @@ def test_evidence_says_whose_it_is(read):
         (site("Hôtel du Lac", HERE), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
         (site("Hôtel du Lac", "Dix chambres à Tarnos"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
         (site("Accueil"), {"site_web": "pain.fr"}),
+        (site("Accueil", f"La Boulangerie Martin a fermé pour congés. {HERE}"), {}),
         (site("Martin", "Tél. 05 59 64 12 90"), {}),
         (site("Boulangerie Martin", "1 quai Sud, 40100 Dax. Marché de Tarnos le samedi"), {}),
         (site("Hôtel du Lac", FAR, f"SARL 2MJ, {HERE}"), {"nom": "SARL 2MJ"}),
