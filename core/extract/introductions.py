@@ -76,7 +76,7 @@ class Introductions:
         if is_for_contacts and not is_frame and mention.zone is Zone.BODY and self._invites(at, Sense.MINE):
             return Offer.PLAIN
         lead = lead_of(self._sentences.before(at), mention.zone, is_frame=is_frame)
-        if any(self.own.is_elsewhere(it.said) for it in lead.sentences):
+        if self.own.is_elsewhere(next((it.said for it in lead.sentences if it.has_postcode), "")):
             return Offer.NONE
         is_publishers = mention.zone is Zone.LEGAL and (is_for_contacts or lead.is_tied)
         lead = without_publishers_details(lead) if is_publishers else without_its_address(lead, self.own)

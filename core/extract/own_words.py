@@ -36,6 +36,7 @@ class OwnWords:
         if with_menus:
             inner = (link.text for link in links(page) if host_of(link.url) == page.host)
             self._stems.update(stems(fold(" ".join(islice(inner, _MOST_ENTRIES)))))
+        self._town = set(stems(town_key(company.ville or "")))
         self._trades = {family for word in words(called) for family in from_words([word]).families}
         whole = [words(self._label), *(spelt for name in names for spelt in (name.words, name.significant))]
         self._names = {name for name in map("".join, whole) if len(name) >= _SHORTEST_NAME}
@@ -46,6 +47,10 @@ class OwnWords:
         if len(stem) < _SHORTEST_PART:
             return stem in self._stems
         return stem in self._label or any(word.startswith(stem) for word in self._stems)
+
+    def is_shared(self, stem: str) -> bool:
+        """Its town or its trade, which a neighbour's card has too."""
+        return stem in self._town or stem in vocabulary().families
 
     def has_trade(self, stem: str) -> bool:
         return not self._trades.isdisjoint(vocabulary().families.get(stem, ()))

@@ -92,7 +92,8 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
         return Sense.OURS  # its name and address, which may hold a hamlet's or a building's
     telling = spelt - known.inviting - known.first_person - known.purposes
     if not (unknown := {stem for stem in telling if stem not in own}):
-        return Sense.OURS if telling or "nous" in words(said) else speaker or Sense.LABEL
+        is_named = not all(map(own.is_shared, telling)) or own.names_the_company(said)
+        return Sense.OURS if is_named or "nous" in words(said) else speaker or Sense.LABEL
     parties = {stem for stem in unknown if _may_be_a_party(stem, own)}
     if _IN_APPOSITION.match(said) and any(map(own.has_trade, spelt)):  # "Votre artisan menuisier"
         parties = set()

@@ -83,6 +83,8 @@ UNCUED = [
     {"contact": "<h1>Contact</h1><p>Porte forcée : sans attendre, la brigade décroche jour et nuit au {}</p>"},
     {"contact": "<h1>Contact</h1><p>Garage du Lac<br>40220 Tarnos<br>{}</p>"},
     {"home": "<footer><a href='https://kiwi-bleu.fr/'>Kiwi Bleu</a> {}</footer>"},
+    {"home": "<p>Garage du Lac<br>Tarnos<br>{}</p>"},
+    {"home": "<p>Kiwi Bleu<br>Menuiserie<br>{}</p>"},
     {"legal": PUBLISHER + "<p>Kiwi Bleu</p><p>{}</p>"},
     {"legal": "<h2>Vos données</h2><p>Notre délégué à la protection des données est Lexidata, joignable au {}</p>"},
 ]
@@ -161,7 +163,8 @@ def test_any_unknown_name_parts_a_contact_from_the_company(name, sentence, label
     ],
 )
 def test_a_british_address_or_timetable_is_no_ones_name(html):
-    page, row = page_of(html.format("0113 274 5190")), Company(nom="Harper Joinery", code_postal="LS6 2AB", pays="GB")
+    page = page_of(html.format("0113 274 5190"))
+    row = Company(nom="Harper Joinery", code_postal="LS6 2AB", ville="Leeds", pays="GB")
     assert list(offers(phone_numbers(page, "GB"), page, row).values()) == [Offer.PLAIN]
 
 
