@@ -67,7 +67,7 @@ class Introductions:
             return Offer.PLAIN
         if (after := self._sentences.sense_after(at)) is Sense.REFERRAL:
             return Offer.ANOTHERS
-        if _QUOTED.search(self._text.text, max(0, at - _SECTION), at):  # a customer's words
+        if is_quoted(self._text, at):
             return Offer.NONE
         title, is_frame = _title_above(self._text, at), self._is_in_frame(mention)
         if not is_frame and self._is_about_others(title or ""):
@@ -76,7 +76,7 @@ class Introductions:
         if is_for_contacts and not is_frame and mention.zone is Zone.BODY and self._invites(at, Sense.MINE):
             return Offer.PLAIN
         lead = lead_of(self._sentences.before(at), mention.zone, is_frame=is_frame)
-        if self.own.is_elsewhere(next((it.said for it in lead.sentences if it.has_postcode), "")):
+        if self._is_at_anothers_address(lead.sentences, mention.zone):
             return Offer.NONE
         is_publishers = mention.zone is Zone.LEGAL and (is_for_contacts or lead.is_tied)
         lead = without_publishers_details(lead) if is_publishers else without_its_address(lead, self.own)
@@ -84,21 +84,30 @@ class Introductions:
         is_disowned = after in (Sense.SOMEONE, Sense.NAME) and not self._invites(at, Sense.OURS)
         return min(offer, Offer.NONE) if is_disowned else offer
 
+    def _is_at_anothers_address(self, lead: list[Sentence], zone: Zone) -> bool:
+        """In another department: another branch's; or, in a notice copied from elsewhere, another publisher's."""
+        if not self.own.is_elsewhere(next((it.said for it in lead if it.has_postcode), "")):
+            return False
+        return self.own.is_placed or (
+            zone is Zone.LEGAL and not any(self.own.names_the_company(it.said) for it in lead)
+        )
+
     def _of_lead(self, lead: list[Sentence], *, is_tied: bool, is_for_contacts: bool) -> Offer:
         told = [it for it in lead if it.sense is not Sense.LABEL]
         if any(it.sense is Sense.REFERRAL and not it.is_above for it in told):
             return Offer.ANOTHERS
         if self._leaves_a_doubt(lead, is_tied=is_tied):
             return Offer.NONE
-        is_tied |= any(it.sense is Sense.MINE for it in told)
         is_placed = any(self.own.is_local(it.said) for it in lead)
         # A title that is not about the company opens another subject, or is a name made of ordinary words.
         has_another_subject = any(it.is_heading and not _is_about_us(it.said) for it in told)
         if has_another_subject and not (is_tied or (is_for_contacts and (is_placed or len(told) == 1))):
             return Offer.NONE
+        is_tied |= any(it.sense is Sense.MINE for it in told)
         is_a_desks = bool(lead) and lead[0].sense is Sense.LABEL and addresses_customers(lead[0].said)
         if any(it.sense is Sense.PERSON and not (is_a_desks and it.has_a_contact) for it in told):
-            is_offered = is_for_contacts or is_placed or any(addresses_customers(it.said) for it in lead)
+            is_family = any(stem in self.own for it in told for stem in stems(it.said))
+            is_offered = is_for_contacts or is_placed or is_family or any(addresses_customers(it.said) for it in lead)
         elif told and told[0].is_its_own and told[0].sense is Sense.HARMLESS:
             said = told[0].said
             is_offered = (is_for_contacts and bool(_AS_A_LABEL.search(said))) or addresses_customers(said)
@@ -114,11 +123,12 @@ class Introductions:
             if it.sense in NAMING or (is_a_persons and it.sense not in (Sense.LABEL, Sense.PERSON)):
                 return True
             is_a_persons |= it.sense is Sense.PERSON
-            is_claimed |= it.sense is Sense.MINE or (self.own.is_local(it.said) and not it.is_its_own)
+            is_claimed &= not it.is_heading
             is_a_cards_title = it.sense is Sense.KINDS and it.is_entry and it is not subtitle
             is_its_label = it.sense is Sense.KINDS and (it.is_its_own or it.said.endswith(":"))
             if is_a_cards_title or (not is_claimed and (is_its_label or it.sense is Sense.SOMEONE)):
                 return True
+            is_claimed |= it.sense is Sense.MINE or (self.own.is_local(it.said) and not it.is_its_own)
         return False
 
     def _is_about_others(self, title: str) -> bool:
@@ -136,6 +146,11 @@ class Introductions:
             return "contact" in title or has_owners_cue(title)
         path = path_of(self._page.url)
         return any(Topic.CONTACT in scores(said, path) for said in (title, fold(self._page.title)))
+
+
+def is_quoted(text: PageText, at: int) -> bool:
+    """As a customer's words are, or a fraudster's leaflet."""
+    return bool(_QUOTED.search(text.text, max(0, at - _SECTION), at))
 
 
 def _is_about_us(title: str) -> bool:

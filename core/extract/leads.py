@@ -28,7 +28,8 @@ def lead_of(before: Iterable[Sentence], zone: Zone, *, is_frame: bool) -> Lead:
         if is_past_the_title and not (it.sense is Sense.OURS and it.is_heading):
             break
         heads_a_card = it.sense in NAMING and any(below.has_postcode for below in lead)
-        is_menu = is_frame and it.is_entry and not (it.is_heading or it.sense is Sense.LABEL or heads_a_card)
+        is_a_cards = heads_a_card or it.sense is Sense.LABEL or it.said[:1].isdigit()
+        is_menu = is_frame and it.is_entry and not (it.is_heading or is_a_cards)
         if it.sense is Sense.OURS or is_menu or _is_a_contact_title(it) or _is_the_publishers(it, zone):
             return Lead([*lead, it._replace(sense=Sense.LABEL)], is_tied=True)
         lead.append(it)

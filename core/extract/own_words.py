@@ -40,7 +40,7 @@ class OwnWords:
         self._trades = {family for word in words(called) for family in from_words([word]).families}
         whole = [words(self._label), *(spelt for name in names for spelt in (name.words, name.significant))]
         self._names = {name for name in map("".join, whole) if len(name) >= _SHORTEST_NAME}
-        self._is_placed = bool(self._postcode) and f"{self._postcode} " in text
+        self.is_placed = bool(self._postcode) and f"{self._postcode} " in text
 
     def __contains__(self, stem: str) -> bool:
         """A word of its names or town, or of the page's titles, copyright or domain; or short for one, like "labo"."""
@@ -64,6 +64,6 @@ class OwnWords:
         return (self._postcode or "").lower() in (*_POSTCODE.findall(said), *re.findall(UK_POSTCODE, said))
 
     def is_elsewhere(self, said: str) -> bool:
-        """It gives only addresses in other departments, on a page that also gives one in the row's town."""
+        """It gives only addresses in other departments than the row's."""
         departments = set(map(department_of, _POSTCODE.findall(said)))
-        return self._is_placed and bool(departments) and department_of(self._postcode) not in departments
+        return bool(self._postcode and departments) and department_of(self._postcode) not in departments

@@ -17,6 +17,7 @@ _REST_OF_CLAUSE = re.compile(
     rf"(?:[^{TARGET_START}{TARGET_END}\n]{{0,200}}{TARGET_END} ?)?(?:[\w.+-]+@[\w.-]*\w|[+(\d][\d ().+-]*\d)?"
     rf"((?:(?! ou | et | - |\. )[^\n|·©!?@\d{TARGET_START}]){{0,100}})"
 )
+_ABOUT_IT = re.compile(r"[^a-z\1-\6]{1,40}(?:ce numero|cette (?:adresse|ligne)|il sonne)([^\n.!?]{0,100})")
 
 
 class Sentence(NamedTuple):
@@ -64,9 +65,11 @@ class Sentences:
             end = line - 1
 
     def sense_after(self, at: int) -> Sense:
-        """That of the rest of the contact's clause."""
-        rest = _REST_OF_CLAUSE.match(self._text.folded, at)
-        return self._sense(*rest.span(1)) if rest else Sense.LABEL
+        """That of the rest of the contact's clause, or of the next sentence if that is about the contact."""
+        if not (rest := _REST_OF_CLAUSE.match(self._text.folded, at)):
+            return Sense.LABEL
+        about_it = _ABOUT_IT.match(self._text.folded, rest.end())
+        return self._sense(*(about_it or rest).span(1))
 
     def _sense(self, start: int, end: int) -> Sense:
         if (start, end) not in self._senses:

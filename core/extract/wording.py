@@ -9,6 +9,7 @@ from ..matching.trade_names.rarity import is_a_word
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.text import words
 from .introduction_words import addresses_customers, blanked, introduction_words, stems
+from .markup import HEADINGS
 from .own_words import OwnWords
 from .proper_names import CAPITALISED_WORDS, is_a_person
 
@@ -59,6 +60,7 @@ _ADDRESSEE = re.compile(
 )
 _IN_APPOSITION = re.compile(rf"\W*(?:votre |(?!{_ONE})(?:\w+\W*){{1,4}}$)")
 _BEFORE_A_PLACE = re.compile(r"\b(?:dans (?:l[ea] |les |l['’])|en |(?:autour|près) d[eu] )$")
+_SIGN = re.compile(r"(?<=[a-zà] )(?:L[ea]s? |L['’])[A-ZÀ-Ý]\w+ [A-ZÀ-Ý]\w+")  # "à La Table Ouverte", of familiar words
 _DOER = re.compile(r"\w{3,}(?:eur|euse|trice|(?<![fg])ier|iere|iste|ien|ienne|logue|peute|pathe)")
 
 
@@ -91,15 +93,18 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
     if own.is_local(folded) and own.names_the_company(said.partition(",")[0]) and not said.rstrip().endswith("."):
         return Sense.OURS  # its name and address, which may hold a hamlet's or a building's
     telling = spelt - known.inviting - known.first_person - known.purposes
+    if any(not own.names_the_company(name) and not postcodes_of(name) for name in _SIGN.findall(written)):
+        return Sense.NAME
     if not (unknown := {stem for stem in telling if stem not in own}):
-        is_named = not all(map(own.is_shared, telling)) or own.names_the_company(said)
+        is_title = said.startswith(tuple(HEADINGS))
+        is_named = any(is_title or not own.is_shared(stem) for stem in telling) or own.names_the_company(said)
         return Sense.OURS if is_named or "nous" in words(said) else speaker or Sense.LABEL
     parties = {stem for stem in unknown if _may_be_a_party(stem, own)}
     if _IN_APPOSITION.match(said) and any(map(own.has_trade, spelt)):  # "Votre artisan menuisier"
         parties = set()
     is_about_someone = _speaks_of_someone(said, unknown, parties)
     if names := _proper_names(written, own):
-        return _of_names(names, said, unknown, own, is_harmless=not (parties or is_about_someone))
+        return _of_names(names, said, unknown, is_harmless=not (parties or is_about_someone))
     if is_about_someone:
         return Sense.SOMEONE
     if own.names_the_company(said):
@@ -136,7 +141,7 @@ def _may_be_a_party(stem: str, own: OwnWords) -> bool:
     return (is_listed or bool(_DOER.fullmatch(stem))) and stem not in known.things and not own.has_trade(stem)
 
 
-def _of_names(names: list[str], said: str, unknown: set[str], own: OwnWords, *, is_harmless: bool) -> Sense:
+def _of_names(names: list[str], said: str, unknown: set[str], *, is_harmless: bool) -> Sense:
     if not all(map(is_a_person, names)):
         return Sense.NAME
     if _OUR_STAFF.search(said):
@@ -147,7 +152,7 @@ def _of_names(names: list[str], said: str, unknown: set[str], own: OwnWords, *, 
         return Sense.PERSON if is_an_insider else Sense.NAME
     if said.rstrip().endswith(".") and not addresses_customers(said):  # a sentence about them, not their card
         return Sense.NAME
-    return Sense.OURS if any(stem in own for stem in spelt) else Sense.PERSON
+    return Sense.PERSON
 
 
 def _is_informal(name: str) -> bool:

@@ -51,7 +51,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
             return NO_OBJECTION
         if not far:
             return NO_OBJECTION if located else _with_no_address(company, site, is_named=True)
-        if not other and any(map(may_be_anywhere, names_of(company))):
+        if not other and any(may_be_anywhere(naming.name) for naming in namings(company, site)):
             return None
         if any(map(is_distinctive, names_of(company))):  # with another SIREN, it may be its group or its franchisor
             return _against(reasons.SAME_NAME_ELSEWHERE, site, other or far)

@@ -41,7 +41,8 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     if any(word in site_label(site.home.url) for word in own if len(word) >= _SHORTEST_WORD):
         return is_near or (is_local and not located)  # whoever buys a lapsed domain gets the name in it
     # A legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print.
-    return not (families and own) and (is_near or (is_local and is_in_the_area and not located))
+    has_premises = any(place.nearness and not _is_bare_town(place.fact) for place in located)
+    return not (families and own) and (has_premises or (is_local and is_in_the_area and not located))
 
 
 def is_identified(site: SiteFacts, company: Company) -> bool:

@@ -8,7 +8,8 @@ from rapidfuzz.fuzz import partial_ratio
 from ...core.extract.attribution import Mention, Speaker, Zone
 from ...core.extract.contacts import NOT_OFFERED, offers
 from ...core.extract.email_addresses import addresses_for_choice, is_on_site_domain
-from ...core.extract.introductions import Offer
+from ...core.extract.introductions import Offer, is_quoted
+from ...core.extract.page_text import page_text
 from ...core.extract.withdrawals import WITHDRAWN
 from ...core.matching.trade_names import names_of
 from ...core.values.emails import mail_domain
@@ -70,6 +71,8 @@ class Choice:
             address = mention.value
             doubt = flaw(address, on_site_domain=is_on_site_domain(address, page))
             offer = Offer.PLAIN if related[address] else offered.get(mention, Offer.ANOTHERS)
+            if mention.position and is_webmail(mail_domain(address)) and is_quoted(page_text(page), mention.position):
+                doubt = NOT_OFFERED[Offer.NONE]  # anyone can open a box in the company's name
             if not (doubt or related[address]):
                 doubt = NOT_OFFERED.get(offer)
                 if not (doubt or is_own_shops(address)):

@@ -85,6 +85,12 @@ UNCUED = [
     {"home": "<footer><a href='https://kiwi-bleu.fr/'>Kiwi Bleu</a> {}</footer>"},
     {"home": "<p>Garage du Lac<br>Tarnos<br>{}</p>"},
     {"home": "<p>Kiwi Bleu<br>Menuiserie<br>{}</p>"},
+    {"home": "<p>Bienvenue.</p><h2>Vu au tableau</h2><p>Je vends ma remorque. Me contacter au {}</p>"},
+    {"home": "<footer><h4>À propos de BatiPress</h4><p>10 avenue Foch, Paris</p><p>{}</p></footer>"},
+    {"home": "<footer>Nos chutes partent à La Table Ouverte. Une heure à donner ? {}</footer>"},
+    {"home": "<footer><p>Ma femme ouvre son cabinet.</p><p>Gaëlle Martin - {}</p></footer>"},
+    {"legal": PUBLISHER + "<p>Tout litige va devant le bâtonnier, 1 place Haute, 40220 Tarnos.</p><p>Tél. {}</p>"},
+    {"legal": "<p>Ce site est la propriété de la SARL Pneus Lambert, 9 rue Basse, 62000 Arras.</p><p>Tél. {}</p>"},
     {"legal": PUBLISHER + "<p>Kiwi Bleu</p><p>{}</p>"},
     {"legal": "<h2>Vos données</h2><p>Notre délégué à la protection des données est Lexidata, joignable au {}</p>"},
 ]
@@ -168,8 +174,16 @@ def test_a_british_address_or_timetable_is_no_ones_name(html):
     assert list(offers(phone_numbers(page, "GB"), page, row).values()) == [Offer.PLAIN]
 
 
-def test_what_follows_a_number_may_disown_it(contacts):
-    assert contacts(home="<p>Attention, le 06 71 45 12 90 est celui d'une voisine.</p>") == (None, None)
+@pytest.mark.parametrize(
+    "home",
+    [
+        "<p>Attention, le 06 71 45 12 90 est celui d'une voisine.</p>",
+        "<p>06 71 45 12 90</p><p>Ce numéro est celui de Kiwi Bleu.</p>",
+        "<p>Un faux prospectus dit : « Menuiserie Martin, devis gratuit, menuiseriemartin@gmail.com ».</p>",
+    ],
+)
+def test_what_surrounds_a_contact_may_disown_it(contacts, home):
+    assert contacts(home=home) == (None, None)
 
 
 @pytest.mark.parametrize(

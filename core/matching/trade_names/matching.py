@@ -177,7 +177,10 @@ def is_the_name(title: str, name: TradeName, company: Company) -> bool:
 
     def is_alone(part: str) -> bool:
         extra = (t.word for t in _tokens(part) if t.word.isalpha() and t.word.removesuffix("s") not in spelt)
-        return all(word in optional or word in known.families or word in known.boundaries for word in extra)
+        is_a_family = words(part)[:1] == ["les"] and name.words[0] != "les"  # "Les Lablaude"
+        return not is_a_family and all(
+            word in optional or word in known.families or word in known.boundaries for word in extra
+        )
 
     return any(is_alone(part) and match_in_text(part, name, company) for part in _PARTS_OF_A_TITLE.split(title))
 

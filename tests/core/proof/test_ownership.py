@@ -91,6 +91,8 @@ def read(made_up_web, verdict_of):
             reasons.NOT_TIED,
         ),
         (site("Gourmandix", "Nos adresses à Tarnos"), {"site_web": "pain.fr"}, reasons.NOT_TIED),
+        (site("Les Naldeo, une famille", "06 71 45 12 90"), {"nom": "Naldeo"}, reasons.NOT_TIED),
+        (site("ATB", FAR), {"nom": "ATB (Atelier Tôlerie Naldeo)"}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie du Port", HERE), {"site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Boulangerie Martin", "1 quai Sud, 40100 Dax"), {}, reasons.NOT_TIED),
         (site("Sakura", f"La Boulangerie Martin a fermé. {HERE}"), {}, reasons.SEEMS_ANOTHERS),
