@@ -62,6 +62,7 @@ _IN_APPOSITION = re.compile(rf"\W*(?:votre |(?!{_ONE})(?:\w+\W*){{1,4}}$)")
 _BEFORE_A_PLACE = re.compile(r"\b(?:dans (?:l[ea] |les |l['’])|en |(?:autour|près) d[eu] )$")
 _SIGN = re.compile(r"(?<=[a-zà] )(?:L[ea]s? |L['’])[A-ZÀ-Ý]\w+ [A-ZÀ-Ý]\w+")  # "à La Table Ouverte", of familiar words
 _DOER = re.compile(r"\w{3,}(?:eur|euse|trice|(?<![fg])ier|iere|iste|ien|ienne|logue|peute|pathe)")
+_PRACTITIONER = ("iste", "logue", "peute", "pathe")  # the dictionary lacks many, and no surname ends so
 
 
 class Sense(Enum):
@@ -167,7 +168,8 @@ def _proper_names(written: str, own: OwnWords) -> list[str]:
         return len(word) <= _LONGEST_PARTICLE or all(stem in known.familiar or stem in own for stem in stems(word))
 
     def is_ordinary(word: str) -> bool:
-        return word not in vocabulary().people and (is_prose or is_a_word(word.removesuffix("s")))
+        is_a_noun = is_a_word(word.removesuffix("s")) or word.endswith(_PRACTITIONER)
+        return word not in vocabulary().people and (is_prose or is_a_noun)
 
     for name in CAPITALISED_WORDS.finditer(written):
         spelt = words(name[0])

@@ -83,7 +83,7 @@ def _with_no_address(company: Company, site: SiteFacts, *, is_named: bool) -> De
     if any(town_key(fact.town) == own for fact in site.towns):
         return None
     if site.sirens or has_national_phone(company, site.phones):
-        may_have_moved = is_named and any(map(is_distinctive, names_of(company)))
+        may_have_moved = is_named and any(map(may_be_anywhere, names_of(company)))
         # A landline can be kept through a move, so it takes another town too.
         sign: Fact | None = phone_elsewhere(company, site.phones) if site.towns and not may_have_moved else None
     else:

@@ -37,7 +37,7 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     is_in_the_area = not (calls_elsewhere or far_address(company, located))
     if not own.isdisjoint(words_of_its_names(site)):
         is_of_the_trade = not families.isdisjoint(site.trades) and has_national_phone(company, site.phones)
-        return is_local or (is_in_the_area and (is_of_the_trade or bool(located) or has_landline(site.phones)))
+        return is_local or (is_in_the_area and not located and (is_of_the_trade or has_landline(site.phones)))
     if any(word in site_label(site.home.url) for word in own if len(word) >= _SHORTEST_WORD):
         return is_near or (is_local and not located)  # whoever buys a lapsed domain gets the name in it
     # A legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print.

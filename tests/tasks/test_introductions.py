@@ -91,6 +91,7 @@ UNCUED = [
     {"home": "<footer><p>Ma femme ouvre son cabinet.</p><p>Gaëlle Martin - {}</p></footer>"},
     {"legal": PUBLISHER + "<p>Tout litige va devant le bâtonnier, 1 place Haute, 40220 Tarnos.</p><p>Tél. {}</p>"},
     {"legal": "<p>Ce site est la propriété de la SARL Pneus Lambert, 9 rue Basse, 62000 Arras.</p><p>Tél. {}</p>"},
+    {"contact": "<h1>Contact</h1><p>Marc Vuillemin<br>Podologue<br>{}</p>"},
     {"legal": PUBLISHER + "<p>Kiwi Bleu</p><p>{}</p>"},
     {"legal": "<h2>Vos données</h2><p>Notre délégué à la protection des données est Lexidata, joignable au {}</p>"},
 ]

@@ -44,8 +44,9 @@ def is_distinctive(name: TradeName) -> bool:
 
 
 def may_be_anywhere(name: TradeName) -> bool:
-    """A firm of a rare name may have moved, or have branches. A shop or a hotel of that name elsewhere is another."""
-    return is_distinctive(name) and not name.families - {NON_PROFIT}
+    """A firm of a rare name may have moved, or have branches. A shop or a person of that name elsewhere is another."""
+    is_local = name.families - {NON_PROFIT} or vocabulary().first_names.intersection(name.core)
+    return is_distinctive(name) and not is_local
 
 
 def rarest_word(name: TradeName) -> str | None:

@@ -93,6 +93,8 @@ def read(made_up_web, verdict_of):
         (site("Gourmandix", "Nos adresses à Tarnos"), {"site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Les Naldeo, une famille", "06 71 45 12 90"), {"nom": "Naldeo"}, reasons.NOT_TIED),
         (site("ATB", FAR), {"nom": "ATB (Atelier Tôlerie Naldeo)"}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Amicale ATP", "1 quai Sud, 40100 Dax"), {"nom": "ATP Terrassement"}, reasons.NOT_TIED),
+        (site("Luc Naldeo", "Je vis à Brest. 02 98 44 63 17"), {"nom": "Luc Naldeo"}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie du Port", HERE), {"site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Boulangerie Martin", "1 quai Sud, 40100 Dax"), {}, reasons.NOT_TIED),
         (site("Sakura", f"La Boulangerie Martin a fermé. {HERE}"), {}, reasons.SEEMS_ANOTHERS),
