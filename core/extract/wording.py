@@ -94,7 +94,7 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
     if own.is_local(folded) and own.names_the_company(said.partition(",")[0]) and not said.rstrip().endswith("."):
         return Sense.OURS  # its name and address, which may hold a hamlet's or a building's
     telling = spelt - known.inviting - known.first_person - known.purposes
-    if any(not own.names_the_company(name) and not postcodes_of(name) for name in _SIGN.findall(written)):
+    if any(_is_anothers_sign(name, own) for name in _SIGN.findall(written)):
         return Sense.NAME
     if not (unknown := {stem for stem in telling if stem not in own}):
         is_title = said.startswith(tuple(HEADINGS))
@@ -119,6 +119,11 @@ def may_name_a_business(folded: str, own: OwnWords) -> bool:
     known = introduction_words()
     spelt = (stem for stem in stems(blanked(folded, folded)[1]) if stem not in own and not own.has_trade(stem))
     return any(stem in vocabulary().families or stem in known.others for stem in spelt)
+
+
+def _is_anothers_sign(name: str, own: OwnWords) -> bool:
+    is_own = all(stem in own for stem in set(stems(name)) - introduction_words().neutral)
+    return not (is_own or postcodes_of(name))
 
 
 def _refers_to_another(said: str, own: OwnWords) -> bool:

@@ -161,6 +161,12 @@ def test_any_unknown_name_parts_a_contact_from_the_company(name, sentence, label
     assert offer(sentence.format(name)) <= Offer.NONE < offer("")
 
 
+@pytest.mark.parametrize("name", ["Camping La Côte Sauvage", "Hôtel Le Petit Billot", "Gîte Les Trois Chênes"])
+def test_the_companys_own_sign_is_no_strangers(name):
+    page = page_of(f"<h1>Bienvenue</h1><footer>© {name} · Tél. 05 59 64 12 90</footer>")
+    assert list(offers(phone_numbers(page), page, Company(nom=name)).values()) == [Offer.PLAIN]
+
+
 @pytest.mark.parametrize(
     "html",
     [
