@@ -19,8 +19,8 @@ _NEW_SECTION = re.compile(f"[{FOOTER_START}{FOOTER_END}{HEADINGS[:2]}]")  # less
 
 def is_beside_an_own_contact(mention: Mention, page: Page, company: Company, introductions: Introductions) -> bool:
     """An e-mail at the site's domain or in the company's name; or, for an e-mail, a phone that is plainly offered."""
-    phones = list(filter(is_owners_contact, phone_numbers(page, company.pays)))
     if "@" in mention.value:
+        phones = list(filter(is_owners_contact, phone_numbers(page, company.pays)))
         numbers = {phone.value for phone in _beside(mention, phones, page)}
         return any(introductions.offer(phone) is Offer.PLAIN for phone in phones if phone.value in numbers)
     return any(

@@ -32,11 +32,11 @@ class OwnWords:
         signed = _COPYRIGHT.findall(text, max(0, len(text) - _TAIL))[-1:]
         called = " ".join([*(word for name in names for word in name.words), page.title, headline, *signed])
         self._label, self._postcode = site_label(page.url), company.code_postal
-        self._stems = set(stems(f"{called} {town_key(company.ville or '')}")) - introduction_words().neutral
+        self._town = set(stems(town_key(company.ville or "")))
+        self._stems = self._town.union(stems(called)) - introduction_words().neutral
         if with_menus:
             inner = (link.text for link in links(page) if host_of(link.url) == page.host)
             self._stems.update(stems(fold(" ".join(islice(inner, _MOST_ENTRIES)))))
-        self._town = set(stems(town_key(company.ville or "")))
         self._trades = {family for word in words(called) for family in from_words([word]).families}
         whole = [words(self._label), *(spelt for name in names for spelt in (name.words, name.significant))]
         self._names = {name for name in map("".join, whole) if len(name) >= _SHORTEST_NAME}

@@ -24,9 +24,8 @@ _INVITATION = re.compile(
 # In "Votre assureur veut un devis, appelez-nous" or "chez Planity ou au", what comes first is beside the point.
 _TURN = re.compile(rf"{_INVITATION.pattern}|, nous | ou (?=par |au )")
 _LINE = r"(?:nouve\w+ |seule? )?(?:portable|numero|telephone|ligne|repondeur|standard)"
-_WE = re.compile(
-    rf"\b(?:nous(?: [\w']{{1,6}}){{0,2}} (?:[\w']+ons|sommes)|c'est nous|we|notre {_LINE})\b"
-)  # as subject
+# As the subject: in "un annuaire nous attribue", someone else acts.
+_WE = re.compile(rf"\b(?:nous(?: [\w']{{1,6}}){{0,2}} (?:[\w']+ons|sommes)|c'est nous|we|notre {_LINE})\b")
 _US = re.compile(r"\b(?:nous|notre|us)\b")
 _I = re.compile(rf"\b(?:je|j'|moi|me|m'|m(?:on|a) {_LINE})\b")
 _OUR_STAFF = re.compile(

@@ -45,7 +45,8 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
     far = far_address(company, located)
     if _is_named(company, site):
         is_apart = located and (not is_near or is_in_another_street(company, located))
-        if other and is_apart and not far and not any(map(is_distinctive, names_of(company))):
+        is_namesake = other and not any(map(is_distinctive, names_of(company)))
+        if other and is_namesake and is_apart and not far:
             return _against(reasons.SAME_NAME_ELSEWHERE, site, other)
         if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
             return NO_OBJECTION
@@ -53,9 +54,8 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
             return NO_OBJECTION if located else _with_no_address(company, site, is_named=True)
         if not other and any(may_be_anywhere(naming.name) for naming in namings(company, site)):
             return None
-        if any(map(is_distinctive, names_of(company))):  # with another SIREN, it may be its group or its franchisor
-            return _against(reasons.SAME_NAME_ELSEWHERE, site, other or far)
-        return _against(reasons.OTHER_COMPANY if other else reasons.SAME_NAME_ELSEWHERE, site, other or far)
+        # A rare name under another SIREN may be its group's or its franchisor's.
+        return _against(reasons.OTHER_COMPANY if is_namesake else reasons.SAME_NAME_ELSEWHERE, site, other or far)
     if telling := other or far or (None if is_near else _other_publisher(company, site) or _foreign(company, site)):
         return _against(reasons.OTHER_COMPANY, site, telling)
     if title := _other_business(company, site):
