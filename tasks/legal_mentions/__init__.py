@@ -21,6 +21,8 @@ DIFFERS = "SIREN du site différent de celui de la ligne"
 NO_SIREN = "mentions légales sans SIREN"
 NO_NOTICE = "aucune mention légale sur les pages lues"
 
+_ANOTHER_PUBLISHER = "éditeur sous un autre SIREN que celui de la ligne"
+_OF_THE_SITE = ("hebergeur",)
 _MOST_REJECTIONS = 10
 
 
@@ -44,12 +46,14 @@ async def read_legal_mentions(visit: Visit) -> Verdict:
         found = None
     siren = found[1].value if found else None
     values, evidence = _fields(read, siren, company)
+    if differs := bool(siren and expected and siren != expected):
+        values = _set_aside(values, evidence)
     if found:
         values["siren_site"] = found[1].value
         evidence.insert(0, found[1].evidence("siren_site", found[0]))
     evidence += _other_sirens(read, siren)
     if siren:
-        return Verdict(FOUND if not expected else SAME if siren == expected else DIFFERS, values, evidence)
+        return Verdict(DIFFERS if differs else SAME if expected else FOUND, values, evidence)
     verdict = pages.not_found(NO_SIREN if values.keys() - {"adresse_postale"} else NO_NOTICE, evidence)
     verdict.values = values
     return verdict
@@ -67,6 +71,14 @@ def _fields(read: list[Page], siren: str | None, company: Company) -> tuple[dict
                     )
                 )
     return values, evidence
+
+
+def _set_aside(values: dict[str, str], evidence: list[Evidence]) -> dict[str, str]:
+    """Another publisher's name, head and address are not the row's. They stay in the evidence."""
+    for fact in evidence:
+        if fact.kind not in _OF_THE_SITE:
+            fact.accepted, fact.note = False, _ANOTHER_PUBLISHER
+    return {column: value for column, value in values.items() if column in _OF_THE_SITE}
 
 
 def _on_page(page: Page, siren: str | None, country: str) -> dict[str, Field | None]:

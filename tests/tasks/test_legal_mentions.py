@@ -70,6 +70,14 @@ def test_says_whether_the_siren_is_the_rows(read, cells, reason):
     assert (verdict.reason, verdict.values["siren_site"]) == (reason, OWN)
 
 
+def test_another_publishers_name_and_head_stay_in_the_evidence(read):
+    verdict = read(
+        SUPPLIERS + LAYOUTS["lines"], nom="Martin & Fils", siren=AGENCY, adresse="3 rue Haute", ville="Tarnos"
+    )
+    assert (verdict.reason, verdict.values) == (legal_mentions.DIFFERS, {"siren_site": OWN, "hebergeur": "Nuagix"})
+    assert {seen.kind: seen.value for seen in verdict.evidence if not seen.accepted}["dirigeant"] == "Jean-Luc Martin"
+
+
 @pytest.mark.parametrize(
     ("notice", "column", "value"),
     [
