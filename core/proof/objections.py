@@ -14,7 +14,7 @@ from ..values.country import COUNTRIES, country_of
 from ..values.hosts import site_key
 from ..values.text import fold, words
 from . import reasons
-from .agreement import Location, is_in_another_street, locations, namings, siren_of, words_of_its_names
+from .agreement import Location, locations, namings, siren_of, words_of_its_names
 from .judge import Decision, lost
 from .phone_zones import has_national_phone, phone_elsewhere
 from .quoting import without_domain
@@ -44,9 +44,8 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         return _against(reasons.TAKEN_OVER, site, site.spam)
     far = far_address(company, located)
     if _is_named(company, site):
-        is_apart = located and (not is_near or is_in_another_street(company, located))
         is_namesake = other and not any(map(is_distinctive, names_of(company)))
-        if other and is_namesake and is_apart and not far:
+        if other and is_namesake and not far:
             return _against(reasons.SAME_NAME_ELSEWHERE, site, other)
         if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
             return NO_OBJECTION

@@ -79,6 +79,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     if not is_placed:
         return True
     if located := locate(company, own_addresses(home, company.pays)):
+        if siren_of(company) and not any(map(is_distinctive, names)):  # a namesake's SIREN may be on another page
+            return any(place.is_same_street for place in located)
         return any(place.nearness for place in located) and not is_in_another_street(company, located)
     # Its other pages may place it elsewhere, which counts against a rare name only abroad or beside another SIREN.
     return not siren_of(company) and any(map(is_distinctive, names)) and shows_town(home, company)
@@ -94,8 +96,8 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
     pages, against = Pages(site, company, Topic.LEGAL, Topic.CONTACT, Topic.TERMS), None
     async for _ in pages:
         against = objection(company, found := facts(pages.read, company.pays))
-        # A phone alone, or another street of the town, may yet be outweighed by another SIREN.
-        is_placed = found.addresses and not is_in_another_street(company, locations(company, found))
+        # A phone or a town alone may yet be outweighed by another SIREN.
+        is_placed = any(place.is_same_street for place in locations(company, found))
         is_settled = is_placed or found.sirens or not siren_of(company)
         if against is NO_OBJECTION and is_settled and is_tied(pages.read, found, company):
             break

@@ -104,6 +104,8 @@ def read(made_up_web, verdict_of):
             {"siren": SIREN, "adresse": "12 avenue du Lac"},
             reasons.SAME_NAME_ELSEWHERE,
         ),
+        (site("Boulangerie Martin", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Boulangerie Martin", legal=f"SIREN {OTHER_SIREN}"), {"siren": SIREN}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie Martin", HERE), {"rejected": "boulangerie-martin.fr"}, reasons.REJECTED),
     ],
 )
