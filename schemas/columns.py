@@ -7,7 +7,7 @@ INPUT_COLUMNS = (
     "nom", "enseigne", "ville", "code_postal", "adresse", "siren", "siret", "site_web", "email", "telephone", "pays",
 )  # fmt: skip
 COMPANY_COLUMNS: tuple[str, ...] = Company.__struct_fields__
-INTERNAL_COLUMNS = ("code_commune", "other_names", "site_hints", "former_site", "joined_by_name")
+INTERNAL_COLUMNS = ("code_commune", "other_names", "site_hints", "former_site", "joined_by_name", "unconfirmed_names")
 
 # The cells whose origin is kept. A better value for one that the list gave goes to `<column>_new`.
 TRACKED_COLUMNS = ("siren", "siret", "site_web", "email", "telephone")

@@ -4,6 +4,7 @@ import time
 from enum import StrEnum
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 
 class Company(Struct, frozen=True, array_like=True, gc=False):
@@ -31,6 +32,14 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
     corrected: str | None = None  # the columns that a person corrected, joined by " "
     rejected: str | None = None  # what a person rejected: site keys, e-mails, E.164 phones and SIRENs, joined by " "
     joined_by_name: str | None = None  # the columns that open data offered on the name alone, joined by " "
+    unconfirmed_names: str | None = None  # the row's, if the register knows its SIREN by others only, joined by "|"
+
+    def as_listed(self) -> "Company":
+        """Without the names that come from a SIREN which may have slipped, and would lead to a stranger."""
+        if not self.unconfirmed_names:
+            return self
+        name, _, others = self.unconfirmed_names.partition("|")
+        return replace(self, nom=name, enseigne=None, nom_legal=None, other_names=others or None)
 
     def is_corrected(self, column: str) -> bool:
         return self.corrected is not None and column in self.corrected.split()

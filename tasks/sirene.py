@@ -6,8 +6,10 @@ from functools import lru_cache
 from threading import get_ident
 
 from ..core.engine.stage import TableStage
+from ..core.proof.agreement import siren_of
 from ..core.register.api import Api
 from ..core.register.api_batch import decide_each
+from ..core.register.contradiction import listed_names
 from ..core.register.local import LocalRegister, usable_copy, warm_up
 from ..core.register.lookup import look_up
 from ..core.sources import Copy
@@ -15,7 +17,7 @@ from ..core.web.gateway import Web
 from ..schemas.records import Company, Verdict
 from ..schemas.settings import Settings
 
-_RULES = 3  # raised when a change makes remembered verdicts wrong
+_RULES = 4  # raised when a change makes remembered verdicts wrong
 _ROWS_TO_WARM_UP = 10_000
 
 
@@ -31,8 +33,11 @@ async def _decide(companies: Sequence[Company], web: Web) -> AsyncIterator[tuple
         for position, company in enumerate(companies):
             yield position, await look_up(company, register)
     else:
-        async for decided in decide_each(companies, Api(web), look_up):
-            yield decided
+        async for position, verdict in decide_each(companies, Api(web), look_up):
+            company = companies[position]
+            if not verdict.conclusive and siren_of(company) and not company.is_corrected("siren"):
+                verdict.values["unconfirmed_names"] = "|".join(listed_names(company))  # site_finder does not wait
+            yield position, verdict
 
 
 async def _prepare(rows: int, web: Web) -> list[str]:

@@ -12,7 +12,7 @@ from ...schemas.stages import REGISTER, STAGES, StageSpec, groups_of
 from .batch import IS_COMPANY, is_filled, joined, keys_of
 
 # Raise it when a change of rules should have remembered results decided again.
-RULES_VERSION = 5
+RULES_VERSION = 6
 REGISTER_SILENT = (reasons.REGISTER_UNAVAILABLE, reasons.FAILED_TWICE, reasons.BROKE_CONTRACT)
 _CASE_MATTERS = ("site_web", "site_hints")
 

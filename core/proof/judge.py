@@ -39,6 +39,8 @@ def judge(company: Company, site: SiteFacts) -> Decision:
     siren = siren_of(company)
     numbers = site.sirens if siren else ()
     if numbers and numbers[0].value == siren and numbers[0].zone in SMALL_PRINT:
+        if company.unconfirmed_names and not namings(company.as_listed(), site):
+            return lost(reasons.SIREN_WITHOUT_NAME, numbers[0], siren)
         return _by_siren(numbers[0])
     if not (named := namings(company, site)) and not numbers:
         return Decision(reasons.NOT_NAMED)

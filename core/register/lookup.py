@@ -7,11 +7,11 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from ...schemas import reasons
-from ...schemas.records import Check, Company, Verdict
+from ...schemas.records import Check, Company, Evidence, Verdict
 from ..matching.names import name_key
 from ..matching.place_agreement import Fit, Place
 from . import scorer
-from .contradiction import is_named_otherwise, may_trade_as, was_never_in
+from .contradiction import is_named_otherwise, may_trade_as, unconfirmed_names, was_never_in
 from .name_variants import Name, names_of
 from .records import Candidates, Establishment
 from .scorer import Found, RegisterMatch
@@ -26,6 +26,7 @@ STRANGERS_SIREN = "SIREN d'une autre entreprise"
 STRANGERS_SIREN_MENDED = "SIREN d'une autre entreprise, retrouvée par son nom"
 _OTHER_NAME_AND_TOWN = "ni le nom ni la commune de la ligne"
 _ANOTHERS_NAME = "le nom de la ligne est celui d'une autre entreprise"
+_NAME_UNCONFIRMED = "nom inconnu du registre pour ce SIREN : un site ou un contact devra le porter"
 
 
 class Register(Protocol):
@@ -97,9 +98,13 @@ async def _by_identifier(company: Company, identifier: str, place: Place, regist
             return Verdict(BAD_IDENTIFIER)
         if is_siret and match.best:
             match = RegisterMatch(Found.UNKNOWN_SIRET, match.best)
-    if not company.is_corrected("siren") and (why := await _why_a_strangers(company, place, known, register)):
+    is_trusted = company.is_corrected("siren")
+    if not is_trusted and (why := await _why_a_strangers(company, place, known, register)):
         return await _without_identifier(company, place, register, known[0], why)
     verdict = verdict_of(match, register.source)
+    if not is_trusted and (names := unconfirmed_names(company, place, known)):
+        verdict.values["unconfirmed_names"] = "|".join(names)
+        verdict.evidence.append(Evidence("register", names[0], accepted=False, note=_NAME_UNCONFIRMED))
     if is_siret and match.best and match.found is not Found.UNKNOWN_SIRET:
         await _check_siret(verdict, match, place, register)
     return verdict

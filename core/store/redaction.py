@@ -11,7 +11,7 @@ from ..values.opposition import Opposition
 from .mentions import mentions, scrubbed, scrubbed_quote
 
 SIREN_COLUMNS = ("siren", "siret", "siren_site", "siren_new", "siret_new")
-_JOINED_BY = {"emails": ";", "site_hints": " ", "other_names": "|"}
+_JOINED_BY = {"emails": ";", "site_hints": " ", "other_names": "|", "unconfirmed_names": "|"}
 
 
 def bars_cell(opposition: Opposition, column: str, value: str | None) -> bool:

@@ -16,7 +16,7 @@ from .first_use import sync_small_sets
 from .matching import Matcher
 from .subject import subject_of
 
-_RULES = 3  # raised when a change makes remembered verdicts wrong
+_RULES = 4  # raised when a change makes remembered verdicts wrong
 _ROWS_A_QUERY = 500  # more would fall out of the caches of names, and burden the garbage collector
 _SETS = [name for name, about in CATALOGUE.items() if about.gives_contacts]
 _contacts_in = lru_cache(maxsize=len(_SETS))(Contacts)
@@ -37,7 +37,7 @@ def _verdicts(companies: Sequence[Company], web: Web) -> list[Verdict]:
     complete = all(name in sets for name in first_use_sets(web.settings))
     if not sets:
         return [unavailable() if company.pays == "FR" else Verdict(ABROAD) for company in companies]
-    subjects = [subject_of(company) for company in companies]
+    subjects = [subject_of(company.as_listed()) for company in companies]
     matcher, decider = Matcher(sets, subjects), Decider(sets, web.opposition, complete)
     return [decider.verdict(subject, matcher.matches(subject)) for subject in subjects]
 

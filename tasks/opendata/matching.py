@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ...core.matching.names import keys_of
+from ...core.matching.names import keys_of, written_names
 from ...core.matching.place_agreement import Fit, Place, same_street
 from ...core.matching.places import city_of
 from ...core.matching.trade_names import from_words
 from ...core.matching.trade_names.rarity import is_distinctive
+from ...core.matching.trade_names.relation import are_related
 from ...core.sources.contacts import Contacts
 from ...core.sources.entries import Entry
 from .subject import Subject
@@ -59,7 +60,8 @@ class Matcher:
         if self._found.keys().isdisjoint(subject.keys):
             return []
         joins: dict[tuple[str, Entry], Join] = {}
-        for join, source, entry in (*self._by_identifier(subject), *self._by_name(subject), *self._by_phone(subject)):
+        identified = (_held_against_the_name(subject, match) for match in self._by_identifier(subject))
+        for join, source, entry in (*identified, *self._by_name(subject), *self._by_phone(subject)):
             joins.setdefault((source, entry), join)
         matches = [EntryMatch(join, *found) for found, join in joins.items()]
         return sorted(matches, key=lambda match: (_RANK[match.join], self._set_rank[match.source]))
@@ -100,6 +102,15 @@ class Matcher:
         for source, entry in self._found.get(subject.phone, [])[:_MOST_ENTRIES]:
             if not _is_anothers(subject, entry):
                 yield EntryMatch(Join.WEAK, source, entry)
+
+
+def _held_against_the_name(subject: Subject, match: EntryMatch) -> EntryMatch:
+    """An identifier that the register knows by another name may have slipped. The entry's name can confirm it."""
+    company, name = subject.company, match.entry.name
+    if not company.unconfirmed_names:
+        return match
+    is_named = name and any(are_related(listed, name, company.ville) for listed in written_names(company))
+    return match if is_named else match._replace(join=Join.WEAK)
 
 
 def _differ(one: str | None, other: str | None) -> bool:

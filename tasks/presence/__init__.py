@@ -83,8 +83,9 @@ async def _of_gone_site(site: Site, visit: Visit) -> Verdict:
 
 async def _without_site(reason: str, evidence: list[Evidence], visit: Visit) -> Verdict:
     """The only way to `no_website`: a source that the operator trusts says so."""
-    said = attestations.verdict_on(visit.company, visit.web.settings)
-    said = said or await google_places.verdict_on(visit.company, visit.web)
+    company = visit.company.as_listed()
+    said = attestations.verdict_on(company, visit.web.settings)
+    said = said or await google_places.verdict_on(company, visit.web)
     if said is None:
         return verdict(Presence.UNKNOWN, reason, evidence)
     if reason != NO_SITE_KNOWN:

@@ -53,7 +53,7 @@ def verdict_on(company: Company, settings: Settings) -> Verdict | None:
         return None
     entries = _entries(path, path.stat().st_mtime_ns)
     names = (name_key(name, company.ville) for name in written_names(company))
-    for key in filter(None, (company.siren, *names)):
+    for key in filter(None, (None if company.unconfirmed_names else company.siren, *names)):
         if any(_is_same(entry, company) for entry in entries.get(key, ())):
             return verdict(Presence.NO_WEBSITE, ATTESTED, [Evidence("attestation", key, note=path.name)])
     return None

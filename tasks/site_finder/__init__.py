@@ -1,6 +1,7 @@
 """The `site_finder` stage: tries candidates until one is proved to be the company's site."""
 
 import asyncio
+import dataclasses
 
 from ...core.engine.stage import SiteStage
 from ...core.index.storage import edition
@@ -71,7 +72,8 @@ def _choose(checks: list[CandidateCheck]) -> tuple[CandidateCheck | None, bool]:
 
 
 async def _find(visit: Visit) -> Verdict:
-    company, web = visit.company, visit.web
+    company, web = visit.company.as_listed(), visit.web
+    visit = dataclasses.replace(visit, company=company)
     candidates = Candidates(company, web)
     checks = await _try_until_proved(candidates, visit)
     if any(check.decision.reason == OPPOSED for check in checks):

@@ -104,6 +104,14 @@ def test_a_service_that_fails_is_never_not_found_and_is_soon_left_alone(serve, r
     assert len(requests) < 40
 
 
+def test_an_identifier_that_could_not_be_looked_up_does_not_vouch_for_the_name(serve):
+    async def failing(_):
+        return web.Response(text="{}")
+
+    by_siren, by_name = decide(serve(failing), ROW | {"siren": "552032534"}, ROW)
+    assert (by_siren.values, by_name.values) == ({"unconfirmed_names": ROW["nom"]}, {})
+
+
 @pytest.mark.parametrize("status", [503, 429])
 def test_a_spell_of_refusals_loses_no_row(serve, tmp_path, status):
     api, ends_at = MadeUpApi([Firm("NALDEO")]), []
