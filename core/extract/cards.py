@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 
 from ...schemas.records import Company
+from ..values.emails import mail_domain
+from ..values.hosts import is_webmail
 from ..web.page import Page
 from .attribution import Mention
 from .email_addresses import email_addresses, is_on_site_domain
 from .introduction_words import introduction_words, stems
 from .introductions import Introductions, Offer
 from .markup import FOOTER_END, FOOTER_START, HEADINGS, TARGET_START
+from .own_words import OwnWords
 from .page_text import page_text
 from .phone_numbers import is_owners_contact, phone_numbers
 
@@ -27,6 +30,18 @@ def is_beside_an_own_contact(mention: Mention, page: Page, company: Company, int
         is_on_site_domain(email.value, page) or introductions.own.names_the_company(email.value)
         for email in _beside(mention, email_addresses(page), page)
     )
+
+
+def is_on_a_strangers_card(mention: Mention, page: Page, introductions: Introductions) -> bool:
+    """It is, or is beside, an e-mail at another business's domain, below words that may be that business's."""
+    emails = [mention] if "@" in mention.value else list(_beside(mention, email_addresses(page), page))
+    is_foreign = bool(emails) and not any(_may_be_own(email.value, page, introductions.own) for email in emails)
+    return is_foreign and not introductions.is_beyond_doubt(mention)
+
+
+def _may_be_own(address: str, page: Page, own: OwnWords) -> bool:
+    domain = mail_domain(address)
+    return is_webmail(domain) or is_on_site_domain(address, page) or own.is_in_domain(domain)
 
 
 def _beside(mention: Mention, others: list[Mention], page: Page) -> Iterator[Mention]:

@@ -6,7 +6,7 @@ from ...schemas.records import Company
 from ..web.page import Page
 from .attribution import Mention
 from .branches import OTHER_BRANCH, Branches
-from .cards import is_beside_an_own_contact
+from .cards import is_beside_an_own_contact, is_on_a_strangers_card
 from .introductions import Introductions, Offer
 from .page_discovery import Pages
 from .strangers import is_strangers
@@ -32,6 +32,9 @@ def offers(mentions: Sequence[Mention], page: Page, company: Company) -> dict[Me
     for mention in [m for m, offer in offered.items() if offer is Offer.NONE and m.value not in taken]:
         if mention.value in repeated or is_beside_an_own_contact(mention, page, company, introductions):
             offered[mention] = Offer.LIKELY
+    for mention in [m for m, offer in offered.items() if offer > Offer.NONE and m.value not in repeated]:
+        if is_on_a_strangers_card(mention, page, introductions):
+            offered[mention] = Offer.NONE
     return offered
 
 

@@ -13,6 +13,7 @@ from ..values.urls import path_of
 from ..web.page import Page
 from .attribution import Mention, Zone
 from .introduction_words import addresses_customers, introduction_words, stems
+from .json_ld import organisations, texts_of
 from .leads import has_owners_cue, lead_of, without_its_address, without_publishers_details
 from .markup import HEADINGS
 from .own_words import OwnWords
@@ -23,7 +24,8 @@ from .wording import NAMING, Sense
 
 _SECTION = 600  # characters for which a title holds
 _AS_A_LABEL = re.compile(r":|^\W*(?:\w+\W+){0,2}\w*$|\d\W*$")
-_QUOTED = re.compile(r"[«“][^«“»”\n]{20,}\Z")
+_OF_NO_STRANGER = (Sense.LABEL, Sense.OURS, Sense.MINE, Sense.PERSON)
+_QUOTED = re.compile(r"[«“][^«“»”\n]{20,}\Z|\b(?:dit|a écrit|says) ?:\n[^\n]*\Z")
 
 
 class Offer(IntEnum):
@@ -52,10 +54,28 @@ class Introductions:
             self._offers[mention] = offer
         return self._offers[mention]
 
+    def is_beyond_doubt(self, mention: Mention) -> bool:
+        """Past any "contactez-nous", nothing is said of anyone else, up to the company's name or postal address."""
+        if (at := mention.position) is None or (mention.zone is Zone.BODY and self._is_in_frame(mention)):
+            return True
+        for it in self._sentences.before(at):
+            if self.own.is_local(it.said) or (it.sense is Sense.OURS and self.own.names_the_company(it.said)):
+                return True
+            if it.sense not in _OF_NO_STRANGER and not (it.sense is Sense.HARMLESS and it.is_entry):
+                return False
+        return self.own.is_signed or not self._company.code_postal
+
     @cached_property
     def _knowing_menus(self) -> "Introductions":
         """A menu's entries may share a contact's line. Listing the links is slow, so it is done only for a doubt."""
         return Introductions(self._page, self._company, with_menus=True)
+
+    @cached_property
+    def _is_data_anothers(self) -> bool:
+        """The structured data gives contacts under other names only, as a theme's or a cloned site's does."""
+        cards = (thing for thing in organisations(self._page) if "telephone" in thing or "email" in thing)
+        names = [fold(" ".join(texts_of(thing, "name"))) for thing in cards]
+        return bool(names) and all(name and not any(stem in self.own for stem in stems(name)) for name in names)
 
     def _is_in_frame(self, mention: Mention) -> bool:
         """In the header or the footer."""
@@ -64,11 +84,11 @@ class Introductions:
 
     def _offer(self, mention: Mention) -> Offer:
         if (at := mention.position) is None:
-            return Offer.PLAIN
+            return Offer.NONE if self._is_data_anothers else Offer.PLAIN
         if (after := self._sentences.sense_after(at)) is Sense.REFERRAL:
             return Offer.ANOTHERS
         if is_quoted(self._text, at):
-            return Offer.NONE
+            return Offer.ANOTHERS
         title, is_frame = _title_above(self._text, at), self._is_in_frame(mention)
         if not is_frame and self._is_about_others(title or ""):
             return Offer.PLAIN if self._invites(at, Sense.OURS) else Offer.ANOTHERS

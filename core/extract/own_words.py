@@ -9,7 +9,7 @@ from ..matching.trade_names import from_words, names_of
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
 from ..values.text import fold, words
-from ..values.urls import host_of
+from ..values.urls import domain_of, host_of
 from ..web.page import Page
 from .introduction_words import UK_POSTCODE, introduction_words, stems
 from .links import links
@@ -40,7 +40,9 @@ class OwnWords:
         self._trades = {family for word in words(called) for family in from_words([word]).families}
         whole = [words(self._label), *(spelt for name in names for spelt in (name.words, name.significant))]
         self._names = {name for name in map("".join, whole) if len(name) >= _SHORTEST_NAME}
+        self._initials = {"".join(word[0] for word in name.significant) for name in names}
         self.is_placed = bool(self._postcode) and f"{self._postcode} " in text
+        self.is_signed = self.is_placed or any(map(self.names_the_company, signed))
 
     def __contains__(self, stem: str) -> bool:
         """A word of its names or town, or of the page's titles, copyright or domain; or short for one, like "labo"."""
@@ -58,6 +60,12 @@ class OwnWords:
     def names_the_company(self, said: str) -> bool:
         letters = "".join(words(said))
         return any(name in letters for name in self._names)
+
+    def is_in_domain(self, domain: str) -> bool:
+        """One of its words is, other than its town; or its initials are the domain."""
+        label = "".join(words(domain_of(domain).partition(".")[0]))
+        spelt = (stem for stem in self._stems - self._town if len(stem) >= _SHORTEST_PART or stem == label)
+        return label in self._initials or any(stem in label for stem in spelt)
 
     def is_local(self, said: str) -> bool:
         """It gives the row's postcode."""

@@ -17,7 +17,9 @@ _REST_OF_CLAUSE = re.compile(
     rf"(?:[^{TARGET_START}{TARGET_END}\n]{{0,200}}{TARGET_END} ?)?(?:[\w.+-]+@[\w.-]*\w|[+(\d][\d ().+-]*\d)?"
     rf"((?:(?! ou | et | - |\. )[^\n|·©!?@\d{TARGET_START}]){{0,100}})"
 )
-_ABOUT_IT = re.compile(r"[^a-z\1-\6]{1,40}(?:ce numero|cette (?:adresse|ligne)|il sonne)([^\n.!?]{0,100})")
+_ABOUT_IT = re.compile(
+    r"[^a-z\1-\6]{1,40}(?:ce numero|ces coordonnees|cette (?:adresse|ligne)|il sonne|c'est|il s'agit)([^\n.!?]{0,100})"
+)
 
 
 class Sentence(NamedTuple):

@@ -26,6 +26,7 @@ _TURN = re.compile(rf"{_INVITATION.pattern}|, nous | ou (?=par |au )")
 _LINE = r"(?:nouve\w+ |seule? )?(?:portable|numero|telephone|ligne|repondeur|standard)"
 # As the subject: in "un annuaire nous attribue", someone else acts.
 _WE = re.compile(rf"\b(?:nous(?: [\w']{{1,6}}){{0,2}} (?:[\w']+ons|sommes)|c'est nous|we|notre {_LINE})\b")
+_DENIAL = re.compile(r"\b(?:nous|je) n(?:e |')(?:\w+ ){1,2}(?:pas|plus|aucune?)\b[^:\d]*\. *$")
 _US = re.compile(r"\b(?:nous|notre|us)\b")
 _I = re.compile(rf"\b(?:je|j'|moi|me|m'|m(?:on|a) {_LINE})\b")
 _OUR_STAFF = re.compile(
@@ -90,6 +91,8 @@ def sense_of(written: str, folded: str, own: OwnWords) -> Sense:
     if invitation := _INVITATION.search(said):
         return Sense.OURS if _US.search(invitation[0]) else Sense.MINE
     speaker = Sense.OURS if _WE.search(said) else Sense.MINE if _I.search(said) else None
+    if speaker and _DENIAL.search(said):  # "Nous n'intervenons pas" claims nothing
+        return Sense.SOMEONE
     if own.is_local(folded) and own.names_the_company(said.partition(",")[0]) and not said.rstrip().endswith("."):
         return Sense.OURS  # its name and address, which may hold a hamlet's or a building's
     telling = spelt - known.inviting - known.first_person - known.purposes

@@ -89,6 +89,44 @@ def test_the_owners_are_kept(contacts, home):
     assert contacts(site(home)) == ("info@mrx.fr", "+33559641290")
 
 
+@pytest.mark.parametrize(
+    ("address", "found"), [("", (None, None)), ("3 rue Haute, 40220 Tarnos<br>", ("info@mrx.fr", "+33559641290"))]
+)
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"contact": "<h1>Contact</h1><p>Nos clients traitent avec Cuisines Durand.</p><h3>Devis</h3><p>{}</p>"},
+        {"home": "<footer><p>© Menuiserie Martin</p><p>Ce site vous plaît ?</p><p>Contactez-nous :<br>{}</p></footer>"},
+        {"contact": "<h1>Contact</h1><p>{}</p>"},
+    ],
+)
+def test_a_card_at_another_businesss_domain_needs_the_companys_address(contacts, page, address, found):
+    host = site(**{name: html.format(f"{address}05 59 64 12 90, info@mrx.fr") for name, html in page.items()})
+    assert contacts(host, code_postal="40220") == found
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "<p>Notre ancien fixe, le {}, n'est plus attribué.</p>",
+        "<h2>Urgence</h2><p>{}</p><p>C'est l'astreinte de la régie des eaux.</p>",
+        "<p>{}</p><p>Vous avez lu ces coordonnées sur un tract ? Ce n'est pas nous.</p>",
+        "<label>Téléphone</label><input name=t><small>À saisir ainsi : {}</small>",
+        "<p>Crédit Rapide dit :</p><p>Des prêts en 48 h. Contactez-nous au {}</p>",
+        "<p>Un client vend son établi. Nous n'intervenons pas dans la vente.</p><p>Contact : {}</p>",
+        "<p>Leur carte porte « Menuiserie Martin, devis gratuit, {}, menuiserie.martin@gmail.com ».</p>",
+    ],
+)
+def test_a_number_that_the_contact_page_only_mentions_is_left(contacts, wording):
+    assert contacts(site(contact=f"<h1>Contact</h1>{wording.format('05 59 64 12 90')}")) == (None, None)
+
+
+@pytest.mark.parametrize(("name", "phone"), [("Spa des Dunes", None), ("Martin SARL", "+33559641290")])
+def test_structured_data_under_another_name_is_a_templates(contacts, name, phone):
+    data = f'{{"@type": "LocalBusiness", "name": "{name}", "telephone": "05 59 64 12 90"}}'
+    assert contacts(site(f'<script type="application/ld+json">{data}</script>'))[1] == phone
+
+
 NOTICE = f"<p>Menuiserie Martin, 3 rue Haute, 40220 Tarnos</p><p>{'Ce texte est protégé par la loi. ' * 12}</p>"
 
 
