@@ -29,6 +29,7 @@ _LETTERS_ONLY = bytes(code if code in b"abcdefghijklmnopqrstuvwxyz" else 32 for 
 _DISCLAIMER = scanner(
     r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)|c'est votre (?:entreprise|etablissement) ?\?"
     r"|(?:etes-vous|vous etes) le (?:proprietaire|gerant) de cet|(?:site non|pas le site) officiel"
+    r"|(?:aucun|sans) (?:lien|rapport) avec (?:l'|la |cette? )(?:entreprise|societe|etablissement)(?:[,.\n]| et )"
     r"|claim this (?:business|listing)|(?:not the |un)official (?:web)?site"
 )
 _FEWEST_SPAM_PHRASES = 2
@@ -102,12 +103,12 @@ def _subject(home: Page) -> tuple[tuple[str, ...], Fact | None, Fact | None]:
     opening = f"{fold(home.title)} ".encode() + text.folded_bytes[:_OPENING]
     said = {word.decode() for word in set(opening.translate(_LETTERS_ONLY).split()) if len(word) > 2}
     trades = known.families.keys() & said.union(word[:-1] for word in said if word[-1] == "s")
-    hit = _DISCLAIMER.search(text.folded_bytes)
-    return (
-        tuple(sorted({family for trade in trades for family in known.families[trade]})),
-        Fact(source_of(home), quote(text.excerpt(hit.start(), hit.end()))) if hit else None,
-        spam(home),
-    )
+    return tuple(sorted({family for trade in trades for family in known.families[trade]})), disclaimer(home), spam(home)
+
+
+def disclaimer(home: Page) -> Fact | None:
+    hit = _DISCLAIMER.search((text := page_text(home)).folded_bytes)
+    return Fact(source_of(home), quote(text.excerpt(hit.start(), hit.end()))) if hit else None
 
 
 def spam(home: Page) -> Fact | None:

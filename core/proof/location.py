@@ -7,7 +7,7 @@ from itertools import islice
 from ..extract.addresses import Address, addresses, uk_addresses
 from ..extract.attribution import Speaker, speaker_at
 from ..extract.json_ld import organisations, texts_of
-from ..extract.page_text import Zone, page_text
+from ..extract.page_text import PageText, Zone, page_text
 from ..extract.scanning import scanner
 from ..matching.places import postcodes_of
 from ..values.country import COUNTRIES, country_of
@@ -22,10 +22,10 @@ _MOST_WITHOUT_POSTCODE, _MOST_CAPITALISED = 3, 400
 _SOMEONE_ELSES = re.compile(
     r"\b(?:chantier|realisation|client|reference|partenaire|livre|intervention|foire|revendeur|stockist|project)e?s?\b"
 )
-_STREET_THEN_TOWN = scanner(
-    r"\d,? (?:bis |ter )?(?:rue|avenue|av\.?|boulevard|bd|chemin|route|place|allee|impasse|quai|cours) "
-    r"[^\n\d,]{2,50}?(?: ?[,\n] ?| - | a )([a-z][a-z' -]{1,50})"
-)
+_STREET = r"(?:rue|avenue|av\.?|boulevard|bd|chemin|route|place|allee|impasse|quai|cours) [^\n\d,]{2,50}?"
+_LONGEST_STREET = 64  # characters
+_STREET_THEN_TOWN = scanner(rf"\d,? (?:bis |ter )?{_STREET}(?: ?[,\n] ?| - | a )([a-z][a-z' -]{{1,50}})")
+_STREET_BEFORE = re.compile(rf"\n{_STREET}(?:, |\n)\Z")
 _POSTCODE_ABROAD = scanner(
     r"[ \n](?:[ghj]\d[a-z] \d[a-z]\d|(?:ch|b|l)-\d{4} [a-z]+"
     r"|\d{4} [a-z][^\n\d,]{2,30}[,(\n-] ?(?:suisse|belgique|luxembourg))\b"
@@ -82,10 +82,14 @@ def towns_mentioned(page: Page) -> list[TownFact]:
         postcodes, at = postcodes_of(hit[1]), hit.start(1)
         has_postcode = text.before(at, 7).replace(" ", "").endswith(postcodes)
         # Many small communes bear the name of a thing or a person.
-        is_town = has_postcode or len(postcodes) > 1 or (postcodes and hit[0].startswith(("à", "RCS")))
+        is_town = has_postcode or len(postcodes) > 1 or (postcodes and _is_introduced_as_a_town(text, hit))
         if is_town and speaker_at(text, at) is Speaker.OWNER:
             found.append(TownFact(source_of(page), quote(hit[0]), hit[1], has_postcode))
     return found
+
+
+def _is_introduced_as_a_town(text: PageText, hit: re.Match[str]) -> bool:
+    return hit[0].startswith(("à", "RCS")) or bool(_STREET_BEFORE.search(text.before(hit.start(1), _LONGEST_STREET)))
 
 
 def sign_of_abroad(pages: Sequence[Page], country: str) -> Fact | None:

@@ -1,6 +1,7 @@
 """Signs, in a site's text, that the company's domain or premises have passed to someone else."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 from ...schemas.records import Company
@@ -21,6 +22,7 @@ _DISOWNED = re.compile(
     r"(?:ferme(?! (?:pour (?!de bon|toujours)|jusqu|du |exception|tempor|provis))|cesse|ete liquid)"
     r"|n'existe(?:nt)? plus)"
 )
+_EVEN_UNDER_ITS_TITLE = re.compile(r"liquid|cesse$|du meme nom")  # a liquidator's page, or a namesake's
 _MOST_DISOWNED = 10
 _FULL_PAGE, _NAME, _OPENING = 1000, 60, 12_000  # characters
 _FEWEST_TOPICS = 3
@@ -49,9 +51,13 @@ def is_a_link_farm(pages: list[Page], site: SiteFacts) -> bool:
     """Those who buy a domain for its links keep its name, write on whatever pays, and give no way to find them."""
     if site.addresses or site.phones or site.sirens:
         return False
-    text = f" {' '.join(word for page in pages for word in words(page_text(page).folded[:_OPENING]))} "
-    topics = (*vocabulary().spam, *vocabulary().paid_topics)
-    return sum(f" {' '.join(phrase)} " in text for phrase in topics) >= _FEWEST_TOPICS
+    text = _singular([word for page in pages for word in words(page_text(page).folded[:_OPENING])])
+    topics = set(map(_singular, (*vocabulary().spam, *vocabulary().paid_topics)))
+    return sum(phrase in text for phrase in topics) >= _FEWEST_TOPICS
+
+
+def _singular(spelt: Sequence[str]) -> str:
+    return f" {' '.join(word.removesuffix('s') for word in spelt)} "
 
 
 def disowns_it(home: Page, company: Company) -> bool:
@@ -62,6 +68,6 @@ def disowns_it(home: Page, company: Company) -> bool:
     called = (
         text.text[slice(*said.span(1))] if said[1] else text.text[max(0, said.start() - _NAME) : said.start()]
         for said in islice(_DISOWNED.finditer(text.folded), _MOST_DISOWNED)
-        if not is_its_title or "liquid" in said[0]  # a liquidator's page keeps the title
+        if not is_its_title or _EVEN_UNDER_ITS_TITLE.search(said[0])
     )
-    return any(match_in_text(said, name, company) for said in called for name in names)
+    return any("du meme nom" in fold(said) or match_in_text(said, name, company) for said in called for name in names)

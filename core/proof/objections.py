@@ -18,7 +18,7 @@ from .agreement import Location, locations, namings, siren_of, words_of_its_name
 from .judge import Decision, lost
 from .phone_zones import has_national_phone, phone_elsewhere
 from .quoting import without_domain
-from .records import AddressFact, Fact, SiteFacts, Spot
+from .records import SMALL_PRINT, AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
 _SPEAKS_OF_OTHERS = re.compile(r"\b(?:annuaire|comparateur|comparez|centre commercial|mandataires? judiciaires?)\b")
@@ -34,6 +34,12 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
     """
     siren, located = siren_of(company), locations(company, site)
     other = next((number for number in site.sirens if siren and number.form != UNLABELLED), None)
+    if (
+        site.disclaimer
+        and names_of(company)
+        and not any(n.value == siren and n.zone in SMALL_PRINT for n in site.sirens)
+    ):
+        return _against(reasons.SEEMS_ANOTHERS, site, site.disclaimer)  # a directory gives the street and phone too
     # A list that has a namesake's site has often taken its phone from there too.
     if other and far_address(company, addresses := [p for p in located if isinstance(p.fact, AddressFact)]):
         located = addresses
@@ -147,9 +153,7 @@ def _other_business(company: Company, site: SiteFacts) -> Fact | None:
     title = next((fact for fact in site.names if fact.spot is Spot.HEADLINE), None)
     if not title or not names_of(company) or _own_words(company, site):
         return None
-    return site.disclaimer or (
-        title if _SPEAKS_OF_OTHERS.search(fold(title.quote)) or names_another_trade(title.quote, company) else None
-    )
+    return title if _SPEAKS_OF_OTHERS.search(fold(title.quote)) or names_another_trade(title.quote, company) else None
 
 
 def _foreign(company: Company, site: SiteFacts) -> Fact | None:

@@ -8,6 +8,7 @@ from ...schemas.records import Company, Evidence, Verdict
 from ..extract.attribution import Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
+from ..extract.page_text import Zone
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import is_the_name, match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive
@@ -18,14 +19,15 @@ from ..web.page import Page
 from ..web.site import Site
 from . import reasons
 from .agreement import is_in_another_street, locate, locations, siren_of
-from .facts import facts, spam
+from .facts import disclaimer, facts, spam
 from .location import own_addresses
 from .new_holders import disowns_it, has_lost_its_name, is_a_link_farm
 from .objections import NO_OBJECTION, objection
 from .quoting import quote, without_domain
 from .records import SiteFacts
 from .redirects import has_left
-from .self_naming import headlines
+from .self_naming import headlines, small_print
+from .subjects import is_only_its_subject, is_signed
 from .ties import is_identified, is_tied, shows_town
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
@@ -66,7 +68,7 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     """From the home page's title and addresses. Most rows end here, so it fetches nothing."""
     if not (names := names_of(company)) and not siren_of(company):
         return True
-    if spam(home):
+    if spam(home) or disclaimer(home):
         return False
     title, is_placed = without_domain(home.title, home.url), bool(company.code_postal or company.ville)
     # A name alone, which may be a legal one unlike the brand, is at odds only with its own domain or its trade.
@@ -79,11 +81,18 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     if not is_placed:
         return True
     if located := locate(company, own_addresses(home, company.pays)):
+        if all(place.fact.zone is Zone.BODY for place in located) and not _is_signed(home, company):
+            return False
         if siren_of(company) and not any(map(is_distinctive, names)):  # a namesake's SIREN may be on another page
             return any(place.is_same_street for place in located)
         return any(place.nearness for place in located) and not is_in_another_street(company, located)
     # Its other pages may place it elsewhere, which counts against a rare name only abroad or beside another SIREN.
-    return not siren_of(company) and any(map(is_distinctive, names)) and shows_town(home, company)
+    is_unique = not siren_of(company) and any(map(is_distinctive, names))
+    return is_unique and shows_town(home, company) and _is_signed(home, company)
+
+
+def _is_signed(home: Page, company: Company) -> bool:
+    return any(match_in_text(fact.quote, name, company) for fact in small_print(home) for name in names_of(company))
 
 
 def _headlines(home: Page, title: str) -> Iterator[str]:
@@ -99,7 +108,7 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
         # A phone or a town alone may yet be outweighed by another SIREN.
         is_placed = any(place.is_same_street for place in locations(company, found))
         is_settled = is_placed or found.sirens or not siren_of(company)
-        if against is NO_OBJECTION and is_settled and is_tied(pages.read, found, company):
+        if against is NO_OBJECTION and is_settled and is_signed(found, company) and is_tied(pages.read, found, company):
             break
     if against and against is not NO_OBJECTION:
         verdict = Verdict(against.reason, evidence=[*against.evidence, *siren_evidence(found)])
@@ -116,6 +125,8 @@ def _doubt(pages: list[Page], site: SiteFacts, company: Company, *, is_named: bo
     if not is_named and has_lost_its_name(pages, site, company):
         return reasons.NO_LONGER_NAMED
     if is_a_link_farm(pages, site) or (disowns_it(pages[0], company) and not is_identified(site, company)):
+        return reasons.SEEMS_ANOTHERS
+    if is_only_its_subject(pages[0], site, company):
         return reasons.SEEMS_ANOTHERS
     return None if is_tied(pages, site, company) else reasons.NOT_TIED
 

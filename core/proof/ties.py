@@ -1,19 +1,22 @@
 """What ties a given site to the row, short of proof. A site that goes by another name, and has no tie, is not read."""
 
 import re
+from itertools import filterfalse
 
 from ...schemas.records import Company
 from ..extract.page_text import Zone, page_text
 from ..matching.places import town_key
-from ..matching.trade_names import NON_PROFIT, names_of
-from ..matching.trade_names.rarity import is_distinctive
+from ..matching.trade_names import NON_PROFIT, TradeName, names_of
+from ..matching.trade_names.matching import match_in_text, parts_of_title
+from ..matching.trade_names.rarity import is_a_word, is_distinctive, is_rare
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
-from ..values.text import fold
+from ..values.text import fold, words
 from ..web.page import Page
-from .agreement import goes_by_its_name, locations, siren_of, words_of_its_names
+from .agreement import goes_by_its_name, is_in_another_street, locations, siren_of, words_of_its_names
 from .objections import far_address
 from .phone_zones import has_landline, has_national_phone, phone_elsewhere
+from .quoting import without_domain
 from .records import AddressFact, PhoneFact, SiteFacts
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
@@ -35,14 +38,50 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     own = {word for name in names for word in name.core} - vocabulary().premises
     families = {family for name in names for family in name.families} - {NON_PROFIT}
     is_in_the_area = not (calls_elsewhere or far_address(company, located))
-    if not own.isdisjoint(words_of_its_names(site)):
+    if not (set(filterfalse(is_a_word, own)) or own).isdisjoint(words_of_its_names(site)):
+        if _is_another_kind(site, company, families):
+            return False
         is_of_the_trade = not families.isdisjoint(site.trades) and has_national_phone(company, site.phones)
         return is_local or (is_in_the_area and not located and (is_of_the_trade or has_landline(site.phones)))
+    # A legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print.
+    is_a_sign = bool(own) and (bool(families) or any(map(_is_described, names)))
+    if is_in_another_street(company, located) or (is_a_sign and _has_a_proper_name(site, company)):
+        return False
     if any(word in site_label(site.home.url) for word in own if len(word) >= _SHORTEST_WORD):
         return is_near or (is_local and not located)  # whoever buys a lapsed domain gets the name in it
-    # A legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print.
-    has_premises = any(place.nearness and not _is_bare_town(place.fact) for place in located)
-    return not (families and own) and (has_premises or (is_local and is_in_the_area and not located))
+    premises = [place.fact for place in located if place.nearness and not _is_bare_town(place.fact)]
+    if is_a_sign:
+        return any(match_in_text(fact.quote, name, company) for fact in premises for name in names)
+    return bool(premises) or (is_local and is_in_the_area and not located)
+
+
+def _is_another_kind(site: SiteFacts, company: Company, families: set[str]) -> bool:
+    """It shares a word with the row, but is an association, or says what it is and has no word of the row's trade."""
+    known, ours = vocabulary(), {word for name in names_of(company) for word in name.words}
+    parts = (set(words(part)) for part in parts_of_title(site.names[0].quote))
+    said = next((part for part in parts if part & ours), set()) - ours - known.small - known.boundaries - known.fillers
+    said -= set(town_key(company.ville or "").split())
+    is_a_club = any(NON_PROFIT in known.families.get(word, ()) for word in said)
+    if is_a_club and not any(NON_PROFIT in name.families for name in names_of(company)):
+        return True
+    return bool(said and families) and families.isdisjoint(site.trades)
+
+
+def _is_described(name: TradeName) -> bool:
+    """It opens with what the business is, be that trade unknown: "Vitrerie Lablaude"."""
+    known = vocabulary()
+    first, *rest = [word for word in name.significant if word not in known.fillers] or [""]
+    is_a_noun = len(first) > _SHORTEST_WORD and first not in known.people and first not in known.boundaries
+    return bool(rest) and is_a_noun and is_a_word(first)
+
+
+def _has_a_proper_name(site: SiteFacts, company: Company) -> bool:
+    """Its title opens with one, and does not just describe it."""
+    known = vocabulary()
+    ordinary = known.small.union(known.boundaries, known.families, town_key(company.ville or "").split())
+    spelt = parts_of_title(without_domain(site.names[0].quote, site.home.url))[0].split()
+    marked = (word for at, word in enumerate(spelt) if word.istitle() and (at or is_rare(fold(word))))
+    return any(not ordinary.issuperset(words(word)) for word in marked)
 
 
 def is_identified(site: SiteFacts, company: Company) -> bool:

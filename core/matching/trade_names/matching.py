@@ -171,6 +171,10 @@ def match_in_text(text: str, name: TradeName, company: Company) -> NameMatch:
     return NameMatch.NONE
 
 
+def parts_of_title(title: str) -> list[str]:
+    return _PARTS_OF_A_TITLE.split(title)
+
+
 def is_the_name(title: str, name: TradeName, company: Company) -> bool:
     """One of its parts is, with no other words than any name may take, and trades."""
     known, optional, spelt = vocabulary(), _optional_words(name, company.ville), "".join(name.words)
@@ -182,7 +186,7 @@ def is_the_name(title: str, name: TradeName, company: Company) -> bool:
             word in optional or word in known.families or word in known.boundaries for word in extra
         )
 
-    return any(is_alone(part) and match_in_text(part, name, company) for part in _PARTS_OF_A_TITLE.split(title))
+    return any(is_alone(part) and match_in_text(part, name, company) for part in parts_of_title(title))
 
 
 def is_exact_label(label: str, name: TradeName) -> bool:

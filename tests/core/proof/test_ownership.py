@@ -106,6 +106,13 @@ def read(made_up_web, verdict_of):
         ),
         (site("Boulangerie Martin", HERE, f"SIREN {OTHER_SIREN}"), {"siren": SIREN}, reasons.SAME_NAME_ELSEWHERE),
         (site("Boulangerie Martin", legal=f"SIREN {OTHER_SIREN}"), {"siren": SIREN}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Boulangerie Martin", f"{HERE}. Revendiquez cette fiche"), {}, reasons.SEEMS_ANOTHERS),
+        (site("Boulangerie Martin", "Quai du Port, Bandol. 04 94 29 57 83"), {}, reasons.SAME_NAME_ELSEWHERE),
+        (site("Claire Naldeo, psychologue", HERE), {"nom": "Taxi Naldeo"}, reasons.NOT_TIED),
+        (site("Amicale des anciens de Naldeo", HERE), {"nom": "Naldeo"}, reasons.NOT_TIED),
+        (site("Armor Baies", HERE), {"nom": "Vitrerie Martin"}, reasons.NOT_TIED),
+        (site("Hôtel du Lac", HERE), {"nom": "Vitrerie Naldeo", "site_web": "pain.fr"}, reasons.NOT_TIED),
+        (site("Hôtel du Lac", HERE), {"nom": "2MJ", "site_web": "pain.fr", "adresse": "9 quai Sud"}, reasons.NOT_TIED),
         (site("Boulangerie Martin", HERE), {"rejected": "boulangerie-martin.fr"}, reasons.REJECTED),
     ],
 )
@@ -119,6 +126,20 @@ def test_the_business_that_took_over_its_premises_is_a_stranger(read):
     home = "<title>Sakura</title><p>Dans les murs de {} Boulangerie Martin, à Tarnos.</p><p>fournil40@orange.fr</p>"
     assert read(Host({"/": home.format("l'ancienne")}), site_web="pain.fr").reason == reasons.SEEMS_ANOTHERS
     assert read(Host({"/": home.format("la")}), site_web="martin.ch", ville=None, code_postal=None).values
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "domain"),
+    [
+        ("Boulangerie Martin - Pain", f"Boulangerie Martin, {HERE}", "pain.fr"),
+        ("Boulangerie Martin", "Nous refusons le four voulu par la Boulangerie Martin, 40220 Tarnos.", ROW["site_web"]),
+    ],
+)
+@pytest.mark.parametrize("footer", ["", "© Boulangerie Martin"])
+def test_a_site_about_the_company_is_read_only_if_the_company_signs_it(read, title, text, domain, footer):
+    home = f"<title>{title}</title><p>{text}</p><p>Écrivez-nous : fournil40@orange.fr</p><footer>{footer}</footer>"
+    verdict = read(Host({"/": home}), site_web=domain)
+    assert verdict.values if footer else verdict.reason == reasons.SEEMS_ANOTHERS
 
 
 def test_a_site_that_only_lists_the_company_is_not_read(read):
@@ -144,6 +165,7 @@ def test_evidence_says_whose_it_is(read):
         (site("Hôtel du Lac", HERE), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
         (site("Hôtel du Lac", "Dix chambres à Tarnos"), {"nom": "SARL 2MJ", "site_web": "pain.fr"}),
         (site("Accueil"), {"site_web": "pain.fr"}),
+        (site("Il Fornetto, au feu de bois", HERE), {"nom": "Pizzeria Il Fornetto"}),
         (site("Accueil", f"La Boulangerie Martin a fermé pour congés. {HERE}"), {}),
         (site("Martin", "Tél. 05 59 64 12 90"), {}),
         (site("Boulangerie Martin", "1 quai Sud, 40100 Dax. Marché de Tarnos le samedi"), {}),
