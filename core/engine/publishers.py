@@ -1,11 +1,9 @@
 """Asking the local register about a site's publisher, for a row that it could not identify."""
 
-from functools import partial
-
 from ...schemas.reasons import NOT_DIFFUSIBLE
 from ...schemas.records import Verdict
 from ...schemas.stages import READERS, StageSpec
-from ..proof.ownership import is_published_by
+from ..proof.ownership import own_sirens
 from ..proof.readable import readable_site
 from ..register.local import LocalRegister, open_register
 from ..store.indexed_sites import is_withheld
@@ -22,7 +20,7 @@ async def withheld_verdict(spec: StageSpec, visit: Visit) -> Verdict | None:
     if not (register := web.derived[LocalRegister]) or isinstance(site := await readable_site(visit), Verdict):
         return None
     if withheld_verdict not in site.derived:
-        site.derived[withheld_verdict] = await is_published_by(partial(is_withheld, register), site, company)
+        site.derived[withheld_verdict] = any(is_withheld(register, n.value) for n in await own_sirens(site, company))
     if not site.derived[withheld_verdict]:
         return None
     joined = tuple(cell for cell in (company.joined or "").split() if cell in ("email", "telephone"))

@@ -1,11 +1,10 @@
 """Holding a live site against a company before anything is read from it."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from ...schemas.reasons import OPPOSED
 from ...schemas.records import Company, Evidence, Verdict
-from ..extract.attribution import Speaker
+from ..extract.attribution import Mention, Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
 from ..extract.page_text import Zone
@@ -50,18 +49,18 @@ async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
 async def is_opposed(site: Site, company: Company) -> bool:
     """Whether its publisher's SIREN is on the opposition list. Nothing is fetched while the list holds none."""
     opposition = site.web.opposition
-    return "siren" in opposition.kinds and await is_published_by(partial(opposition.bars, "siren"), site, company)
+    numbers = await own_sirens(site, company) if "siren" in opposition.kinds else []
+    return any(opposition.bars("siren", mention.value) for mention in numbers)
 
 
-async def is_published_by(is_such: Callable[[str], bool], site: Site, company: Company) -> bool:
-    """Whether it gives such a SIREN as its own. Reads no further than the first that is labelled."""
+async def own_sirens(site: Site, company: Company) -> list[Mention]:
+    """Those that it gives as its own. Reads no further than the first page on which one is labelled."""
+    own: list[Mention] = []
     async for page in Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT):
-        own = [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
-        if any(is_such(mention.value) for mention in own):
-            return True
+        own += [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
         if any(mention.form != UNLABELLED for mention in own):
             break
-    return False
+    return own
 
 
 def _raises_no_doubt(home: Page, company: Company) -> bool:
