@@ -1,5 +1,6 @@
 """Searching the register through the API Recherche d'entreprises."""
 
+import time
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from itertools import islice
 
@@ -16,6 +17,7 @@ from .replies import Refusal, Reply, Unit
 
 SERVICE = "API Recherche d'entreprises"
 PER_PAGE, MOST_SITES = 25, 100  # the API's own limits
+IN_FLIGHT = 6  # calls, for one caller
 _ALWAYS = {
     "minimal": "true",
     "include": "siege,matching_etablissements,dirigeants,finances",
@@ -24,7 +26,7 @@ _ALWAYS = {
 }
 _MOST_PAGES, _MOST_SEARCHES = 4, 3  # for one row
 _SHORTEST_QUERY = 3  # with no filter
-_FAILURES_TO_GIVE_UP = 6  # in a row
+_FAILURES_TO_GIVE_UP, _GIVEN_UP_FOR_S = 6, 15  # in a row; and until it is tried again
 
 
 class RefusedQueryError(InputError):
@@ -36,16 +38,16 @@ class Api:
 
     def __init__(self, web: Web) -> None:
         self._web = web
-        self._failures = 0
+        self._failures, self._failed_at = 0, 0.0
 
     async def ask(self, query: Mapping[str, str], page: int = 1) -> Reply:
         """Waits for a service that is busy or down, then raises ServiceError."""
-        if self._failures >= _FAILURES_TO_GIVE_UP:  # such as a ban, which more requests would only prolong
-            raise ServiceError(f"{SERVICE} is not answering")
+        if self._failures >= _FAILURES_TO_GIVE_UP and time.monotonic() - self._failed_at < _GIVEN_UP_FOR_S:
+            raise ServiceError(f"{SERVICE} is not answering")  # such as a ban, which more requests would only prolong
         try:
             reply = await self._send(query, page)
         except ServiceError:
-            self._failures += 1
+            self._failures, self._failed_at = self._failures + 1, time.monotonic()
             raise
         self._failures = 0
         return reply
@@ -77,6 +79,11 @@ class Api:
     async def unit(self, identifier: str) -> Unit | None:
         reply = await self.ask({"q": identifier})
         return next((unit for unit in reply.results if unit.siren == identifier[:9] and unit.sites), None)
+
+    async def company(self, siren: str) -> Establishment | None:
+        """Its head office."""
+        unit = await self.unit(siren)
+        return unit.establishments()[0] if unit else None
 
     async def establishment(self, siret: str) -> Establishment | None:
         unit = await self.unit(siret)

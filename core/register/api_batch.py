@@ -8,10 +8,9 @@ from ...schemas import reasons
 from ...schemas.errors import ServiceError
 from ...schemas.records import Company, Evidence, Verdict
 from ..web.faults import Fault, note_fault
-from .api import Api, RefusedQueryError
+from .api import IN_FLIGHT, Api, RefusedQueryError
 
 QUERY_REFUSED = "requête refusée par le registre"
-_IN_FLIGHT = 6
 
 
 async def decide_each(
@@ -28,7 +27,7 @@ async def decide_each(
             return position, Verdict(reason, {}, evidence, conclusive=False)
 
     waiting = (asyncio.create_task(ask(*row)) for row in enumerate(companies))
-    running = set(islice(waiting, _IN_FLIGHT))
+    running = set(islice(waiting, IN_FLIGHT))
     try:
         while running:
             done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
