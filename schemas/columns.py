@@ -11,6 +11,7 @@ INTERNAL_COLUMNS = ("code_commune", "other_names", "site_hints", "former_site", 
 
 # The cells whose origin is kept. A better value for one that the list gave goes to `<column>_new`.
 TRACKED_COLUMNS = ("siren", "siret", "site_web", "email", "telephone")
+CONTACT_COLUMNS = ("email", "telephone")
 DUPLICATE_OF = "doublon_de"
 STAGE_COLUMNS = {name: spec.columns for name, spec in STAGES.items()}
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from ...schemas import reasons
-from ...schemas.columns import COMPANY_COLUMNS, TRACKED_COLUMNS, origin_column
+from ...schemas.columns import COMPANY_COLUMNS, CONTACT_COLUMNS, TRACKED_COLUMNS, origin_column
 from ...schemas.records import Action, Origin
-from ...schemas.stages import REGISTER, STAGES, StageSpec, groups_of
+from ...schemas.settings import Settings
+from ...schemas.stages import READERS, REGISTER, STAGES, StageSpec, groups_of
+from ..sources import current_copy
 from .batch import IS_COMPANY, is_filled, joined, keys_of
 
 # Raise it when a change of rules should have remembered results decided again.
@@ -24,6 +26,7 @@ class Plan:
     specs: Sequence[StageSpec]
     run_stages: tuple[str, ...]
     verify: bool = False
+    has_local_register: bool = False
 
     def apply(self, frame: pl.DataFrame, opposed: pl.Series | bool, data_version: str) -> pl.DataFrame:
         """Writes why each stage is skipped, and adds `key`: the question still open about the row, if any.
@@ -38,7 +41,8 @@ class Plan:
         # The stages due are left out, so that each is remembered whatever others were asked with it.
         cells = (name if name in _CASE_MATTERS else pl.col(name).str.to_lowercase() for name in COMPANY_COLUMNS)
         verifies = self.verify and any(spec.checks and not spec.identifies for spec in self.specs)
-        context = pl.lit(f"{RULES_VERSION} {self.specs[0].group} {verifies} {data_version}")
+        rules = f"{RULES_VERSION} {self.specs[0].group} {verifies} {data_version}"
+        context = pl.when(self.vets_publisher()).then(pl.lit(f"{rules} vetted")).otherwise(pl.lit(rules))
         questions = frame.filter(self.is_due()).select("row", key=joined(context, *cells))
         return frame.join(
             questions.with_columns(keys_of(questions["key"])), on="row", how="left", maintain_order="left"
@@ -46,6 +50,15 @@ class Plan:
 
     def is_due(self) -> pl.Expr:
         return pl.any_horizontal(pl.col(spec.match).is_null() for spec in self.specs)
+
+    def vets_publisher(self) -> pl.Expr:
+        """Whether the register is asked about the SIREN that the row's site gives. A run without one asks nothing."""
+        spec, asks_register = self.specs[0], REGISTER.name in self.run_stages
+        if not (asks_register or self.has_local_register) or not (spec.group == READERS or spec.checks == "site_web"):
+            return pl.lit(False)
+        has_joined = (pl.col(origin_column(name)).eq_missing(Origin.JOINED.value) for name in CONTACT_COLUMNS)
+        is_waiting = asks_register & pl.col(REGISTER.match).is_in(REGISTER_SILENT).fill_null(False)
+        return pl.any_horizontal(pl.lit(spec.group == READERS), *has_joined) & ~is_waiting
 
     def actions(self) -> pl.Expr:
         """`stage=action` for each stage due, between commas."""
@@ -85,9 +98,10 @@ class Plan:
         )  # fmt: skip
 
 
-def plans_of(stages: tuple[str, ...], verify: bool = False) -> dict[str, Plan]:
+def plans_of(stages: tuple[str, ...], settings: Settings, verify: bool = False) -> dict[str, Plan]:
     """By group, in running order."""
-    return {group: Plan(specs, stages, verify) for group, specs in groups_of(stages).items()}
+    has_local_register = current_copy(settings, "sirene") is not None
+    return {group: Plan(specs, stages, verify, has_local_register) for group, specs in groups_of(stages).items()}
 
 
 def _why_filled(spec: StageSpec) -> pl.Expr:

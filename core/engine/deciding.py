@@ -1,7 +1,7 @@
 """Running stages on companies, so that a row that fails touches no other."""
 
 import traceback
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -10,7 +10,7 @@ from ...schemas import reasons
 from ...schemas.columns import TRACKED_COLUMNS
 from ...schemas.errors import InputError
 from ...schemas.records import Action, Company, Evidence, Verdict
-from ...schemas.stages import STAGES
+from ...schemas.stages import READERS, STAGES
 from ..disk.sqlite import as_json
 from ..store.journal import Finding
 from ..store.redaction import redacted_verdict
@@ -20,7 +20,7 @@ from ..web.gateway import Web
 from ..web.visit import Visit
 from .checking import checked
 from .indexing import index_domain, sites_met
-from .publishers import withheld_verdict
+from .publishers import with_contacts_withheld, withheld_verdict
 from .stage import SiteStage, TableStage, load_stage
 
 _MOST_FAILURES = 40  # in one batch; past this the fault is the stage's and not a row's
@@ -35,6 +35,7 @@ class Job(msgspec.Struct, array_like=True, gc=False):
     company: Company
     completes: int | None = None  # the finding that holds the group's other stages
     may_put_off: bool = False  # a domain to index comes back unread if its address is busy
+    vets_publisher: bool = False  # the register is asked about the SIREN that the site gives
 
     @property
     def table_stage(self) -> TableStage | None:
@@ -84,29 +85,34 @@ async def decide_site(job: Job, web: Web) -> Finding:
         return await index_domain(job.key, job.company.site_web or "", web, may_put_off=job.may_put_off)
     visit = Visit(job.company, web)
     with noting_faults() as faults:
-        verdicts = {
-            name: _screened(await _read_twice(name, action, visit), job.company, web)
-            for name, action in job.actions.items()
-        }
+        verdicts = {name: _screened(await _read_twice(name, job, visit), job.company, web) for name in job.actions}
     finding = finding_of(job, verdicts, met_fault=bool(faults))
     finding.sites = await sites_met(visit)
     return finding
 
 
-async def _read_twice(name: str, action: Action, visit: Visit) -> Verdict:
+async def _read_twice(name: str, job: Job, visit: Visit) -> Verdict:
     stage = load_stage(name)
     assert isinstance(stage, SiteStage)
     for _ in range(2):
         try:
-            verdict = await withheld_verdict(stage.spec, visit) or await (
-                stage.read(visit) if action is Action.FIND else checked(stage, action, visit)
-            )
+            verdict = await (_vetted if job.vets_publisher else _read)(stage, job.actions[name], visit)
             msgspec.json.encode(verdict)  # a lone surrogate from a page fails here, on its own row
         except Exception as error:
             verdict = failed(name, error)
         else:
             break
     return verdict
+
+
+def _read(stage: SiteStage, action: Action, visit: Visit) -> Awaitable[Verdict]:
+    return stage.read(visit) if action is Action.FIND else checked(stage, action, visit)
+
+
+async def _vetted(stage: SiteStage, action: Action, visit: Visit) -> Verdict:
+    if stage.spec.group == READERS:
+        return await withheld_verdict(stage.spec, visit) or await _read(stage, action, visit)
+    return await with_contacts_withheld(await _read(stage, action, visit), visit)
 
 
 async def decide_table(stage: TableStage, jobs: Sequence[Job], web: Web, findings: list[Finding]) -> None:

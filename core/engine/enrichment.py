@@ -39,7 +39,7 @@ _OPEN_JOBS_A_WORKER, _OPEN_JOBS_ON_A_CLUSTER = 1_250, 50_000
 class Enrichment:
     def __init__(self, settings: Settings, record: Record, listing: CompanyList, columns: Sequence[str]) -> None:
         self.settings, self.record, self.manifest, self.listing = settings, record, record.manifest, listing
-        self.plans = plans_of(self.manifest.stages, self.manifest.verify)
+        self.plans = plans_of(self.manifest.stages, settings, self.manifest.verify)
         on_sites = [name for name in self.manifest.stages if isinstance(load_stage(name), SiteStage)]
         data_version_of([STAGES[name] for name in on_sites], settings)  # refuses bad settings before any work
         self._first_site_group = next(iter(groups_of(on_sites)), None)

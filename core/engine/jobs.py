@@ -13,9 +13,12 @@ from .deciding import Job
 def jobs_of(frame: pl.DataFrame, plan: Plan) -> list[Job]:
     """One for each distinct open question."""
     due = frame.filter(plan.is_due()).unique("key", keep="first", maintain_order=True)
-    rows = due.select("key", "company_id", plan.actions().alias("actions"), plan.specs[0].finding, *COMPANY_COLUMNS)
+    orders = (plan.actions().alias("actions"), plan.specs[0].finding, plan.vets_publisher().alias("vets"))
     return [
-        Job(key, id_, _actions(due), Company(*cells), earlier) for key, id_, due, earlier, *cells in rows.iter_rows()
+        Job(key, id_, _actions(actions), Company(*cells), earlier, vets_publisher=vets)
+        for key, id_, actions, earlier, vets, *cells in due.select(
+            "key", "company_id", *orders, *COMPANY_COLUMNS
+        ).iter_rows()
     ]
 
 

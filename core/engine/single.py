@@ -58,7 +58,7 @@ async def _decide(company: Company, stages: tuple[str, ...], settings: Settings)
     given = frame = first_frame(pl.DataFrame([cells], dict.fromkeys(cells, pl.String)), stages)
     verdicts: dict[str, Verdict] = {}
     async with open_web(settings) as web:
-        for plan in plans_of(stages).values():
+        for plan in plans_of(stages, settings).values():
             frame = _corrected(settings, given, frame, is_identified=REGISTER not in plan.specs)
             data_version_of(plan.specs, settings)  # refuses bad settings
             frame, finding = await _answered(plan, plan.apply(frame, opposed_rows(web.opposition, frame), ""), web)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from ...schemas.settings import Settings
+from ..register.statuses import Statuses
 from ..store.journal import Finding
 from ..store.screening import shows_opposed
 from ..web.gateway import Traffic, Web
@@ -61,8 +62,13 @@ class WorkerLoop:
     def stop(self) -> None:
         self._stopped = True
 
-    async def work(self, settings: Settings, fresh_since: float, *, until_idle: bool = False) -> None:
+    async def work(
+        self, settings: Settings, fresh_since: float, *, until_idle: bool = False, statuses: Statuses | None = None
+    ) -> None:
+        """`statuses` stands for a local register that is on another machine."""
         async with open_web(settings, fresh_since) as self._web:
+            if statuses:
+                self._web.derived[Statuses] = statuses
             try:
                 while not self._stopped and (self._waiting or self._in_flight or self._finished or not until_idle):
                     await self._tick()

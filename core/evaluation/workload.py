@@ -80,7 +80,7 @@ def workload_of(
 def _questions(
     settings: Settings, journal: Journal, companies: pl.DataFrame, stages: tuple[str, ...], verify: bool, fresh: bool
 ) -> Iterator[pl.DataFrame]:
-    plans = plans_of(stages, verify)
+    plans = plans_of(stages, settings, verify)
     versions = {group: data_version_of(plan.specs, settings) for group, plan in plans.items()}
     opposition, made = Opposition(settings.home), corrections_in(journal)
     since = time.time() - (0 if fresh else settings.result_days * 86400)

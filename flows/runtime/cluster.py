@@ -9,6 +9,7 @@ from collections import defaultdict, deque
 from contextlib import suppress
 from contextvars import Context
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,11 @@ from ...core.engine.index_extract import extract_for, unpack_extract
 from ...core.engine.worker import allow_many_sockets
 from ...core.engine.worker_loop import Report, WorkerLoop
 from ...core.engine.worker_pool import PoolConfig, given_up
+from ...core.register.local import open_register
 from ...core.values.urls import domain_of, host_of, site_url
 from ...schemas.errors import InputError, SiteproofError
 from ...schemas.settings import Settings
+from .register_relay import RelayedStatuses, answer
 
 try:
     import distributed
@@ -66,11 +69,17 @@ class _Chunk:
     fresh_since: float
     rate_share: float
     channel: str
+    register: str | None  # the name of the flow's local register, if it has one
+
+
+def _questions_on(channel: str) -> str:
+    return f"{channel}-register"
 
 
 @task(name="sites on a worker", cache_policy=NO_CACHE, persist_result=False)
 def visit_batch(chunk: _Chunk) -> None:
     home, queue = _home_on(dask.get_worker(), chunk.channel), dask.Queue(chunk.channel)
+    relay = RelayedStatuses(chunk.register, dask.Queue, _questions_on(chunk.channel)) if chunk.register else None
     unsent: list[Report] = []
     sent_at = time.monotonic()
 
@@ -84,6 +93,8 @@ def visit_batch(chunk: _Chunk) -> None:
     def report(progress: Report) -> None:
         if progress.findings or progress.traffic or progress.paused:
             unsent.append(progress)
+        if relay:
+            relay.exchange()
         if not home.exists():  # the run is over
             loop.stop()
         elif time.monotonic() - sent_at > _REPORT_EVERY_S:
@@ -94,8 +105,10 @@ def visit_batch(chunk: _Chunk) -> None:
     loop = WorkerLoop(report)
     loop.add(msgspec.msgpack.decode(chunk.jobs, type=list[Job]))
     settings = worker_files.relocated(chunk.settings, home, chunk.rate_share)
-    uvloop.run(loop.work(settings, chunk.fresh_since, until_idle=True))
+    uvloop.run(loop.work(settings, chunk.fresh_since, until_idle=True, statuses=relay))
     send()
+    if relay:
+        relay.close()
 
 
 def _affinity(job: Job) -> int:
@@ -111,6 +124,7 @@ class ClusterPool:
         self._last_submitted_at = 0.0
         self._open: dict[int, Job] = {}
         self._tasks: dict[Any, list[Job]] = {}
+        self._register = open_register(config.settings)
         self._closing = threading.Event()
         self._thread = threading.Thread(target=flow_context.run, args=(self._supervise,), daemon=True)
         self._thread.start()
@@ -123,6 +137,8 @@ class ClusterPool:
     def close(self) -> None:
         self._closing.set()
         self._thread.join()
+        if self._register:
+            self._register.close()
 
     def _supervise(self) -> None:
         settings = self._config.settings
@@ -140,7 +156,11 @@ class ClusterPool:
             self._config.fail(SiteproofError(f"The Dask cluster at {settings.dask_address} failed: {error}"))
 
     def _work(self, client: Any, queue: Any) -> None:
+        open_queue = partial(dask.Queue, client=client)
+        questions = open_queue(_questions_on(self._channel))
         while not self._closing.wait(0.1):
+            if self._register:
+                answer(questions, open_queue, self._register)
             if self._waiting and time.monotonic() - self._last_submitted_at > _GATHER_S:
                 self._dispatch(client, [self._waiting.popleft() for _ in range(len(self._waiting))])
             ended = [future for future in self._tasks if future.done()]
@@ -154,6 +174,7 @@ class ClusterPool:
             if not self._open:
                 dask.wait(list(self._tasks), timeout=5)
         queue.close()
+        questions.close()
 
     def _deliver(self, report: Report) -> None:
         """A task that ran twice reports some rows twice."""
@@ -172,6 +193,7 @@ class ClusterPool:
                 chunk = _Chunk(
                     msgspec.msgpack.encode(some), extract_for(some, self._config.settings.home), self._config.settings,
                     self._config.fresh_since, 1 / len(workers), self._channel,
+                    self._register.source if self._register else None,
                 )  # fmt: skip
                 future = client.submit(visit_batch, chunk, workers=[worker], allow_other_workers=True, pure=False)
                 self._tasks[future] = some
