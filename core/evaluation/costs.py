@@ -37,6 +37,7 @@ def total(usages: Iterable[Usage]) -> Usage:
 _LOCAL_JOIN = Usage(work_s=0.0004, stored_bytes=600)
 _REGISTER_API = Usage(register_calls=1.5, work_s=0.003, stored_bytes=900)
 _OFFICERS = Usage(register_calls=1.2, work_s=0.003, stored_bytes=600)
+_PUBLISHER = Usage(register_calls=0.2)  # for the sites that give a SIREN other than the row's
 _GUESSING = Usage(lookups=50, requests=4.5, work_s=0.022, stored_bytes=5500)
 _SEARCHING = Usage(searches=0.8, lookups=2, requests=2.5, work_s=0.01, stored_bytes=1000)
 _CHECKING = Usage(lookups=1.5, requests=3, work_s=0.012, stored_bytes=1500)
@@ -107,7 +108,8 @@ def default_usage(groups: Mapping[str, Demand], stages: tuple[str, ...], rows: i
             just_found = min(groups.get(FINDER, Demand()).asked / (demand.asked or 1), 1)
             left = 1 - just_found * (1 - _LEFT_BY_FINDER)
             reading = reading.times(left)._replace(stored_bytes=reading.stored_bytes)
-            usage = total([reading, _LOCAL_JOIN.times(sought(demand))])
+            vetted = demand.asked_with_site * (REGISTER.name in stages and not setup.local_register)
+            usage = total([reading, _PUBLISHER.times(vetted), _LOCAL_JOIN.times(sought(demand))])
         elif group == REGISTER.group and not setup.local_register:
             usage = _REGISTER_API.times(demand.asked)
         else:

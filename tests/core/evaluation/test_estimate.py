@@ -113,3 +113,10 @@ def test_sites_found_while_the_register_was_down_are_sought_again_once_it_answer
         "If the register is still down",
         0,
     )
+
+
+def test_the_publishers_of_sites_are_counted_only_where_the_api_is_asked(made_up_web):
+    listing = read_list(pl.DataFrame({"site_web": [f"garage-{n}.fr" for n in range(1000)]}))
+    alone, both, none = (estimate(made_up_web.settings(), listing, s) for s in ("sirene", "sirene,emails", "emails"))
+    assert (both.costs.register_calls - alone.costs.register_calls, none.costs.register_calls) == (200, 0)
+    assert both.alternatives[0].costs.register_calls == 0  # with the local register
