@@ -6,6 +6,7 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
+from ..core.index import index_path
 from ..core.sources.sync import refresh, sets_to_sync
 from ..core.store.database import publish
 from ..core.store.indexed_sites import screen_index
@@ -16,7 +17,8 @@ from ..schemas.settings import load_settings
 @task(task_run_name="sync {name}", cache_policy=NO_CACHE)
 def sync_set(name: str, files: list[Path], force: bool) -> None:
     refresh(settings := load_settings(), name, files, force)
-    if name == "sirene" and screen_index(settings):  # some units have ceased to be diffusible
+    if name == "sirene" and index_path(settings.home).exists():  # it decides what is kept and shown of each site
+        screen_index(settings)
         publish(settings.home)
 
 

@@ -25,9 +25,11 @@ def _bookmark(home: Path) -> tuple[str, int] | None:
     if not index_path(home).exists():
         return None
     from ..index.storage import SiteIndex
+    from ..sources import current_copy
 
+    register = current_copy(Settings.model_construct(home=home), "sirene")
     with SiteIndex(home) as index:
-        return f"{(state := index.state()).origin} {state.screened_with}", index.last_id()
+        return f"{index.state().origin} register={register.folder.name if register else ''}", index.last_id()
 
 
 def load_sites(database: DuckDBPyConnection, home: Path, scratch: Path) -> None:

@@ -4,6 +4,7 @@ from ..index.entries import Entry
 from ..matching.places import town_key, towns_of
 from ..register.local import LocalRegister
 from ..register.records import ACTIVE, CEASED, HEADCOUNT_LABELS
+from .indexed_sites import is_withheld
 
 
 def site_row(entry: Entry, register: LocalRegister | None) -> dict[str, object]:
@@ -13,21 +14,24 @@ def site_row(entry: Entry, register: LocalRegister | None) -> dict[str, object]:
     }  # fmt: skip
     if not (site := entry.facts):
         return cells
-    cells |= {
-        "title": site.names[0].quote if site.names else None,
-        "publisher": site.publisher.quote if site.publisher else None,
-        "siren": site.sirens[0].value if site.sirens else None,
-        "telephone": site.phones[0].value if site.phones else None,
-    }
-    if address := next((address for address in site.addresses if address.postcode), None):
-        cells |= {"code_postal": address.postcode, "ville": _town(address.postcode, address.town)}
-    if register and site.sirens and (unit := register.company(site.sirens[0].value)) and unit.is_diffusible:
+    if site.sirens:
+        cells["siren"] = site.sirens[0].value
+        unit = register.company(site.sirens[0].value) if register else None
+        if unit is None or any(is_withheld(register, number.value) for number in site.sirens):
+            return cells  # its owner is described only once known to be diffusible
         cells |= {
             "nom_legal": unit.legal_name or None,
             "naf": unit.company_naf or unit.naf or None,
             "effectif": HEADCOUNT_LABELS.get(unit.headcount),
             "etat": ACTIVE if unit.is_open else CEASED,
         }
+    cells |= {
+        "title": site.names[0].quote if site.names else None,
+        "publisher": site.publisher.quote if site.publisher else None,
+        "telephone": site.phones[0].value if site.phones else None,
+    }
+    if address := next((address for address in site.addresses if address.postcode), None):
+        cells |= {"code_postal": address.postcode, "ville": _town(address.postcode, address.town)}
     return cells
 
 

@@ -196,7 +196,7 @@ def open_indexing(
     manifest = Manifest(kind="index", name="site index", source_dates=dates)
     if not current_copy(settings, "sirene"):
         manifest.notices.append(
-            "Only the register says which units are not diffusible. `siteproof sources sync sirene` removes theirs."
+            "For sites that give a SIREN, `siteproof sources sync sirene` fills in the owners in the `sites` view."
         )
     with _alone(settings.home), recorded_run(settings, manifest) as record:
         run = Indexing(settings, record, files, limit, is_scheduled=is_scheduled)

@@ -8,9 +8,11 @@ from aiohttp.web import Response
 
 from siteproof.core.engine.opening import open_enrichment
 from siteproof.core.engine.single import decide_one
+from siteproof.core.index.entries import pack
 from siteproof.core.register import api as register_api
 from siteproof.core.register.statuses import statuses_of
 from siteproof.core.sources.sync import refresh
+from siteproof.core.store.indexed_sites import IndexWriter
 from siteproof.demo.web import Host
 from siteproof.schemas.errors import UnreachedRowsError
 from siteproof.schemas.reasons import CLOSED, NOT_DIFFUSIBLE, STATUS_UNKNOWN
@@ -18,7 +20,7 @@ from siteproof.schemas.records import Company
 from tests.core.register.made_up import Firm, MadeUpApi, site, write_stock
 from tests.core.sources.samples import osm_csv
 from tests.support.cluster import dask_cluster
-from tests.support.publishers import pages_of
+from tests.support.publishers import entry_of, pages_of
 from tests.support.shops import run_list, start_command
 
 HIDDEN, OPEN = Firm(("Anne", "Petit"), status="P"), Firm("HOLDING DU SUD")
@@ -176,6 +178,17 @@ def test_an_api_that_refuses_is_left_alone_for_a_while_and_not_for_the_workers_l
         return await statuses.objection(HIDDEN.siren)
 
     assert on_web(ask, sirene_api_url="https://register.made-up.fr", sirene_api_rate=500) == NOT_DIFFUSIBLE
+
+
+def test_it_holds_for_a_site_that_was_indexed_with_no_register(made_up_web, by_api):
+    about = {"title": "Hôtel du Lac", "publisher": "Brindoux", "siren": HIDDEN.siren}
+    made_up_web.hosts["hotel-du-lac.fr"] = Host(pages_of(**about))
+    del made_up_web.hosts["brindoux.fr"]
+    with IndexWriter(by_api) as writer:
+        writer.add([pack(entry_of("hotel-du-lac.fr", **about))])
+    [row] = rows_of(by_api, BRINDOUX, "sirene,site_finder,phones")
+    assert (row["site_web"], row["telephone"]) == ("https://hotel-du-lac.fr/", None)
+    assert row["phones_match"] == NOT_DIFFUSIBLE
 
 
 def test_it_holds_for_one_company(settings):

@@ -10,6 +10,7 @@ from siteproof.core.sources.sync import refresh
 from siteproof.core.store import backup, erasure
 from siteproof.core.store.database import database_path, publish
 from siteproof.core.store.indexed_sites import IndexWriter, screen_index
+from siteproof.flows.sync import sync_set
 from siteproof.schemas.errors import InputError
 from siteproof.schemas.settings import load_settings
 from tests.core.register.made_up import Firm, write_stock
@@ -80,6 +81,35 @@ def test_nothing_is_kept_of_a_unit_that_is_not_diffusible(settings, tmp_path, is
     write(settings, *entries if is_known_first else [])
     assert sites(settings, "(siren, nom_legal, naf, etat)") == [(shown.siren, "ZOE", "70.10Z", "actif")]
     assert not leaves_a_trace(settings, entries[0])
+
+
+OWNER = "(title, publisher, code_postal, ville, telephone)"
+
+
+def test_an_owner_who_gives_a_siren_is_shown_only_once_known_to_be_diffusible(settings, tmp_path):
+    hidden, shown = Firm(("Anne", "Petit"), status="P"), Firm("ZOE")
+    too_new, unnumbered = entry_of("neuf.fr", "Neuf", siren=siren(1)), entry_of("okapi.fr", "Okapi")
+    write(settings, brindoux(siren=hidden.siren), too_new, unnumbered, entry_of(**ZOE, siren=shown.siren))
+    assert sites(settings, "siren") == [hidden.siren, siren(1), None, shown.siren]
+    assert [sum(map(bool, owner)) for owner in sites(settings, OWNER)] == [0, 0, 5, 0]
+    refresh(settings, "sirene", write_stock(tmp_path, [hidden, shown]), False)
+    publish(settings.home)  # before the index is screened
+    assert [sum(map(bool, owner)) for owner in sites(settings, OWNER)] == [0, 0, 5, 5]
+
+
+def test_a_sync_fills_the_owners_in_though_it_removes_nobody(settings, tmp_path):
+    write(settings, entry_of(**ZOE, siren=(shown := Firm("ZOE")).siren))
+    sync_set.fn("sirene", write_stock(tmp_path, [shown]), False)
+    assert sites(settings, "telephone") == ["+33536490000"]
+
+
+def test_owners_that_an_earlier_version_loaded_are_taken_out_of_the_view(settings):
+    write(settings, brindoux())
+    with SiteIndex(settings.home) as index, duckdb.connect(database_path(settings.home)) as database:
+        database.execute("UPDATE store.sites SET publisher = 'Anne Petit'")
+        database.execute("UPDATE store.sites_loaded SET origin = ?", [f"{index.state().origin} "])
+    publish(settings.home)
+    assert sites(settings, "publisher") == [None]
 
 
 def test_companies_are_listed_with_or_without_an_indexed_site(settings, tmp_path):

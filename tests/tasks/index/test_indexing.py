@@ -13,18 +13,20 @@ from aiohttp.web import Response
 from siteproof.core.index import index_path
 from siteproof.core.index.storage import SiteIndex, edition
 from siteproof.core.proof import reasons
-from siteproof.core.sources.sync import sync_source
+from siteproof.core.sources.sync import refresh, sync_source
 from siteproof.demo.web import CONTROL_HOST, Host
 from siteproof.schemas.errors import InputError, NothingReachedError
 from siteproof.tasks.index.indexing import open_indexing
+from tests.core.register.made_up import Firm, write_stock
 from tests.support.handlers import everywhere
-from tests.support.publishers import entry_of, pages_of, siren
+from tests.support.publishers import entry_of, pages_of
 from tests.support.shops import run_list, start_command, wait_until
 
+LAKES_OWNER = Firm("2MJ")
 LAKE = pages_of(
     "Hôtel du Lac",
     publisher="SARL 2MJ",
-    siren=siren(1),
+    siren=LAKES_OWNER.siren,
     credit='Réalisation : <a href="https://pixelune.fr">Pixelune</a>',
 )
 
@@ -51,7 +53,8 @@ def test_a_lead_on_the_builder_is_not_kept(made_up_web, run_index):
     assert sites(made_up_web, "builder") == [(None,)]
 
 
-def test_each_domain_is_read_once_and_only_its_publishers_facts_are_kept(made_up_web, run_index):
+def test_each_domain_is_read_once_and_only_its_publishers_facts_are_kept(made_up_web, run_index, tmp_path):
+    refresh(made_up_web.settings(), "sirene", write_stock(tmp_path, [LAKES_OWNER]))
     made_up_web.hosts |= {
         "www.hotel-du-lac.fr": Host(LAKE),
         "www.ancien.fr": Host(handler=everywhere(301, Location="https://www.nouveau.com/")),
@@ -77,7 +80,7 @@ def test_each_domain_is_read_once_and_only_its_publishers_facts_are_kept(made_up
         ("prive.fr", "interdit par robots.txt"),
     ]
     assert sites(made_up_web, "publisher, siren, code_postal, ville, telephone, software, builder")[2] == (
-        "SARL 2MJ", siren(1), "40220", "Tarnos", "+33536491234", "WordPress", "Pixelune (pixelune.fr)",
+        "SARL 2MJ", LAKES_OWNER.siren, "40220", "Tarnos", "+33536491234", "WordPress", "Pixelune (pixelune.fr)",
     )  # fmt: skip
     assert [urlsplit(url).path for url in asked(made_up_web) if "lac" in url] == [
         "/robots.txt",
