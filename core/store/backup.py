@@ -19,6 +19,7 @@ from ..disk.locks import is_locked
 from ..values.opposition import Opposition, opposition_path
 from . import database, erasure
 from .journal import Journal
+from .unerased import note_unerased, unerased, unerased_path
 
 # A new store joins one of these two. Files in the folders are replaced whole, never changed in place.
 FOLDERS = ("runs", "jobs", "audits")
@@ -43,8 +44,8 @@ def back_up(settings: Settings, path: Path) -> Contents:
     with database.write_lock(home), Journal(home) as journal, database.scratch_folder(home) as copy:
         runs = len({manifest.run_id for manifest in journal.manifests()})
         _copy_at_one_moment(journal, copy)
-        if opposition_path(home).exists():
-            shutil.copy2(opposition_path(home), copy)
+        for listed in filter(Path.exists, (opposition_path(home), unerased_path(home))):
+            shutil.copy2(listed, copy)
         notice = None
         try:
             database.copy_additions(home, database.database_path(copy))
@@ -98,7 +99,7 @@ def _copy_sqlite(source: sqlite3.Connection, home: Path, target: Path) -> None:
 
 
 def restore(settings: Settings, path: Path, *, replace: bool = False) -> Contents:
-    """The home folder's own opposition list is kept, and what it adds to the backup's is erased again."""
+    """The home folder's own opposition list is kept, and what the backup had not erased is erased again."""
     home = settings.home
     if not _is_backup(path):
         raise InputError(f"{path} is not a siteproof backup." if path.exists() else f"There is no file {path}.")
@@ -108,10 +109,10 @@ def restore(settings: Settings, path: Path, *, replace: bool = False) -> Content
         if not replace and (any(home.glob("runs/*")) or database.holds_anything(home)):
             raise InputError(f"{home} already holds results. Set SITEPROOF_HOME to a new folder, or add --replace.")
         _unpack(path, copy)
-        has_later_entries = bool(Opposition(home).entries - Opposition(copy).entries)
+        note_unerased(home, (Opposition(home).entries - Opposition(copy).entries) | unerased(copy))
         Opposition(home).add_entries(Opposition(copy).entries)
         _swap_in(copy, home)
-    if has_later_entries:
+    if unerased(home):
         erasure.erase_all_opposed(settings)
     notice = database.publish(home)
     with Journal(home) as journal:

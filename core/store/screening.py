@@ -1,4 +1,4 @@
-"""Whether a page shows an opposed value, in which case it is not kept."""
+"""Whether a page shows a value that is opposed or set aside, in which case it is not kept."""
 
 import re
 from urllib.parse import unquote
@@ -8,6 +8,7 @@ from ..extract.email_addresses import email_addresses
 from ..extract.markup import decode_entities
 from ..extract.page_text import page_text
 from ..extract.phone_numbers import phone_numbers
+from ..proof.set_aside import is_set_aside
 from ..values.opposition import Opposition
 from ..web.page import Page
 from .mentions import scrubbed
@@ -18,7 +19,7 @@ _DRAWING = re.compile(r' d="[Mm][^"]*"')  # an SVG path: thousands of numbers, n
 def shows_opposed(opposition: Opposition, page: Page) -> bool:
     """Reads to the end, so that the list recognises every value here, and with it any piece that a quote cuts off."""
     text = _everything_shown(page)
-    return scrubbed(opposition, text) != text
+    return scrubbed(opposition.strict, text) != text or is_set_aside(opposition.strict, page.url)
 
 
 def _everything_shown(page: Page) -> str:

@@ -17,7 +17,7 @@ from ....schemas.manifest import Manifest
 from ....schemas.settings import Settings
 from ...disk.files import replacing
 from ...values.hosts import is_webmail, listing_kind, site_key
-from ...values.opposition import NATIONAL_DIGITS, Kind, Opposition
+from ...values.opposition import NATIONAL_DIGITS, Kind, Opposition, among_set_aside, entry_for
 from ...values.urls import has_known_suffix, site_url
 from .. import database
 from ..corrections import corrections_in
@@ -25,10 +25,12 @@ from ..identifiers import Identifier, identifier_in, may_be_phone
 from ..journal import Journal
 from ..recovery import recover
 from ..run_files import RunFiles
-from . import domains, files, findings, inbox, pages, runs, selection, sites
+from ..unerased import note_erased, note_unerased, unerased
+from . import belongings, domains, files, findings, inbox, pages, runs, selection, sites
 from .plan import Plan, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
+_ANY_TEXT = re.compile(".")
 
 
 @dataclass(frozen=True)
@@ -48,18 +50,23 @@ def forget(settings: Settings, value: str) -> Erased:
     identifiers, opposition = _meanings(value, settings.home), Opposition(settings.home)
     for identifier in identifiers:
         opposition.add(*identifier)
+    note_unerased(settings.home, entries := {entry_for(*identifier) for identifier in identifiers})
     kinds = tuple(kind for kind, _ in identifiers)
     plan = Plan(opposition, reasons.OPPOSED, loose_pattern(identifiers[0]), by_siren="siren" in kinds)
     with _without_runs(settings, "It is now on the opposition list, but not yet erased. ") as (journal, manifests):
-        return replace(_erase_opposed(settings, plan, journal, manifests), taken_as=kinds)
+        erased = _erase_opposed(settings, plan, journal, manifests)
+    note_erased(settings.home, entries)
+    return replace(erased, taken_as=kinds)
 
 
 def erase_all_opposed(settings: Settings) -> Erased:
     """For data that is older than some of the list's entries. With only their hashes, every text has to be read."""
     opposition = Opposition(settings.home)
-    plan = Plan(opposition, reasons.OPPOSED, re.compile("."), by_siren="siren" in opposition.kinds)
+    plan = Plan(opposition, reasons.OPPOSED, _ANY_TEXT, by_siren="siren" in opposition.kinds)
     with _without_runs(settings) as (journal, manifests):
-        return _erase_opposed(settings, plan, journal, manifests)
+        erased = _erase_opposed(settings, plan, journal, manifests)
+    note_erased(settings.home, opposition.entries)
+    return erased
 
 
 def purge(settings: Settings, *, dry_run: bool = False) -> Erased:
@@ -132,12 +139,27 @@ def _erase_opposed(settings: Settings, plan: Plan, journal: Journal, manifests: 
     candidates |= findings.findings_at_opposed_sites(plan, journal)
     findings.note_barred_readings(plan, candidates)
     selection.complete(plan, journal, manifests)
+    if aside := _set_aside(settings, plan, journal, manifests) if plan.by_siren else set():
+        candidates |= findings.opposed_findings(plan, journal)
+        findings.note_barred_readings(plan, candidates)
+        selection.complete(plan, journal, manifests)
     plan.opposition.add("row", *plan.companies)
     with replacing(note) as draft:
         draft.write_text("\n".join(plan.opposed_sites))
     erased = _apply(settings, plan, journal, manifests, candidates)
     note.unlink()
+    note_erased(journal.home, aside)
     return erased
+
+
+def _set_aside(settings: Settings, plan: Plan, journal: Journal, manifests: list[Manifest]) -> set[str]:
+    """Returns the entries to apply. Not those of earlier erasures: rows have been held against them since."""
+    if left_over := among_set_aside(unerased(journal.home)):
+        plan.pattern = _ANY_TEXT  # the rows that had their values may be gone
+    entries = left_over | belongings.set_belongings_aside(plan, settings, journal, manifests)
+    note_unerased(journal.home, entries)
+    plan.strict = plan.opposition.counting(entries)
+    return entries
 
 
 def _apply(

@@ -38,7 +38,7 @@ def _is_due(plan: Plan, path: Path) -> bool:
     if (is_expired := path.stat().st_mtime < plan.before) or not plan.pattern:
         return is_expired
     text = f"{path.name} {path.read_text(errors='replace')}"
-    return plan.matches(text) and mentions(plan.opposition, text.replace("\\n", " "))
+    return plan.matches(text) and mentions(plan.strict or plan.opposition, text.replace("\\n", " "))
 
 
 def erase_from_prefect(plan: Plan, home: Path) -> None:

@@ -2,12 +2,15 @@
 
 import sqlite3
 from collections.abc import Callable
+from functools import partial
+from itertools import filterfalse
 
 import msgspec
 
 from ....schemas.records import Evidence
 from ....schemas.stages import READERS
 from ...disk.sqlite import AMONG, as_json, compact
+from ...proof.set_aside import is_set_aside
 from ..identities import Traits
 from ..journal import EvidenceByStage, Journal, decode_evidence
 from ..mentions import cut_mentions, mentions, scrubbed, scrubbed_json
@@ -67,16 +70,18 @@ def note_opposed_findings(plan: Plan, candidates: Candidates) -> None:
 
 
 def note_barred_readings(plan: Plan, candidates: Candidates) -> None:
-    for id_, (_, cells, evidence) in candidates.items():
+    for id_, (company, cells, evidence) in candidates.items():
+        if is_set_aside(plan.list_for(company), cells.get("site_web")):
+            plan.findings.add(id_)
         facts = (fact for spec in _CONTACT_READERS for fact in evidence.get(spec.name, ()) if fact.accepted)
-        if any(fact.value in cells.values() and _was_read_at_barred_site(plan, fact) for fact in facts):
+        if any(fact.value in cells.values() and _was_read_at_barred_site(plan, company, fact) for fact in facts):
             plan.barred_readings.add(id_)
             plan.findings.add(id_)
 
 
-def _was_read_at_barred_site(plan: Plan, fact: Evidence) -> bool:
+def _was_read_at_barred_site(plan: Plan, company: str, fact: Evidence) -> bool:
     """A fact with no status only links there, as a builder's credit does."""
-    return fact.status is not None and plan.bars_site(fact.url)
+    return fact.status is not None and plan.bars_site(fact.url, company)
 
 
 def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, companies: set[str]) -> int:
@@ -87,12 +92,14 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, com
             f"DELETE FROM findings WHERE company_id {AMONG} OR id {AMONG} OR decided_at < ?",
             (as_json(companies), as_json(plan.findings), plan.before),
         ).rowcount
-        for id_, (_, cells, evidence) in candidates.items():
+        for id_, (company, cells, evidence) in candidates.items():
+            opposition = plan.list_for(company)
+            is_barred = partial(_was_read_at_barred_site, plan, company)
             kept_evidence = {
-                stage: redacted_evidence(plan.opposition, [f for f in facts if not _was_read_at_barred_site(plan, f)])
+                stage: redacted_evidence(opposition, list(filterfalse(is_barred, facts)))
                 for stage, facts in evidence.items()
             }
-            kept_cells = redacted_cells(plan.opposition, cells, kept_evidence.get("emails", ()))
+            kept_cells = redacted_cells(opposition, cells, kept_evidence.get("emails", ()))
             if (kept_cells, kept_evidence) != (cells, evidence):
                 left = {name: value for name, value in kept_cells.items() if value or not cells.get(name, True)}
                 row = (as_json(left), as_json(kept_evidence), id_)
@@ -134,10 +141,16 @@ def _erase_companies(plan: Plan, sql: sqlite3.Connection, companies: set[str]) -
     ids = as_json(companies.union(alias for (alias,) in aliases))
     for table in ("identities", "traits"):
         sql.execute(f"DELETE FROM {table} WHERE company_id {AMONG}", (ids,))
-    corrections = sql.execute("SELECT id, value FROM corrections").fetchall()
-    opposed = as_json([id_ for id_, value in corrections if mentions(plan.opposition, value)])
+    corrections = sql.execute("SELECT id, company_id, field, value, rejects FROM corrections").fetchall()
+    opposed = as_json([id_ for id_, *correction in corrections if _is_barred(plan, *correction)])
     sql.execute(f"DELETE FROM corrections WHERE coalesce(listed_as, company_id) {AMONG} OR id {AMONG}", (ids, opposed))
     scrub_column(plan, sql, "corrections", "company")
+
+
+def _is_barred(plan: Plan, company: str, field: str, value: str, rejects: bool) -> bool:
+    """An earlier word on a row that nothing tells from the forgotten company must not give it back its site."""
+    opposition = plan.opposition if rejects else plan.list_for(company)
+    return mentions(opposition, value) or (field == "site_web" and is_set_aside(opposition, value))
 
 
 def scrub_column(plan: Plan, sql: sqlite3.Connection, table: str, column: str) -> None:

@@ -4,8 +4,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from ...proof.set_aside import is_set_aside
 from ...values.hosts import site_key
-from ...values.opposition import NATIONAL_DIGITS, Opposition
+from ...values.opposition import NATIONAL_DIGITS, Kind, Opposition
 from ...values.urls import host_of, site_url
 from ..identifiers import Identifier
 from ..mentions import AT_WORDS, DOT_WORDS
@@ -32,6 +33,8 @@ class Plan:
     findings: set[int] = field(default_factory=set)
     barred_readings: set[int] = field(default_factory=set)  # findings with a contact from a site that is not to be read
     hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go
+    strict: Opposition | None = None  # the list, counting what this erasure sets aside
+    identified: set[str] = field(default_factory=set)  # IDs that another SIREN tells from the companies that go
 
     @property
     def takes_rows(self) -> bool:
@@ -40,16 +43,25 @@ class Plan:
     def matches(self, text: str) -> bool:
         return self.pattern is not None and self.pattern.search(text.lower()) is not None
 
-    def bars_site(self, url: str | None) -> bool:
+    def bars_site(self, url: str | None, company: str | None = None) -> bool:
+        """For every row, or for this company's."""
+        if company is not None and is_set_aside(self.list_for(company), url):
+            return True
         if self.opposed_sites and key_of_site(url) in self.opposed_sites:
             return True
         return "domain" in self.opposition.kinds and self.opposition.bars_host(bare_host(url) or "")
 
+    def list_for(self, company: str) -> Opposition:
+        return self.opposition if self.strict is None or company in self.identified else self.strict
+
     def oppose_domain(self, domain: str) -> None:
         """As if it had been forgotten with the value."""
-        assert self.pattern
         self.opposition.add("domain", domain)
-        self.pattern = re.compile(f"{self.pattern.pattern}|{loose_pattern(Identifier('domain', domain)).pattern}")
+        self.look_for("domain", domain)
+
+    def look_for(self, kind: Kind, value: str) -> None:
+        assert self.pattern
+        self.pattern = re.compile(f"{self.pattern.pattern}|{loose_pattern(Identifier(kind, value)).pattern}")
 
     def add_site(self, url: str | None) -> None:
         if host := bare_host(url):

@@ -20,7 +20,16 @@ from ..redaction import redacted_cells
 from ..rows import RunRows
 from ..run_files import RunFiles
 from .plan import Plan
-from .selection import SITE_STAGES, Batch, batch_of_list, batches_of, goes_whole, loses_site, matching_rows
+from .selection import (
+    SITE_STAGES,
+    Batch,
+    batch_of_list,
+    batches_of,
+    goes_whole,
+    is_unidentified,
+    loses_site,
+    matching_rows,
+)
 
 _SITE_NAMES = tuple(spec.name for spec in SITE_STAGES)
 _SITE_COLUMNS = {
@@ -72,7 +81,9 @@ def _erased_batch(plan: Plan, batch: Batch) -> pl.DataFrame:
     rows = _blanked(plan, rows, loses_site(plan, batch), [name for name in about if name in _SITE_COLUMNS])
     cells = rows.select(name for name in about if rows[name].dtype == pl.String)
     positions = matching_rows(plan, cells).arg_true()
-    return with_rows(rows, positions, [redacted_cells(plan.opposition, row) for row in cells[positions].to_dicts()])
+    strict = plan.strict or plan.opposition
+    lists = (strict if is_so else plan.opposition for is_so in is_unidentified(batch.who[positions]))
+    return with_rows(rows, positions, list(map(redacted_cells, lists, cells[positions].to_dicts())))
 
 
 def _blanked(plan: Plan, rows: pl.DataFrame, goes: pl.Series, columns: list[str]) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from ....schemas.stages import READERS, STAGES
 from ...cells.batch import IS_COMPANY, first_frame
 from ...cells.frames import passing
 from ...lists.cells import as_text
+from ...proof.set_aside import is_set_aside
 from ...values.opposition import Kind
 from ..journal import Journal
 from ..rows import RunRows
@@ -98,12 +99,18 @@ def goes_whole(plan: Plan, batch: Batch) -> pl.Series:
     return is_named | passing(who["siret"], plan.sirets.__contains__)
 
 
+def is_unidentified(who: pl.DataFrame) -> pl.Series:
+    return who["siren"].is_null() & who["siren_site"].is_null()
+
+
 def loses_site(plan: Plan, batch: Batch) -> pl.Series:
     """The site of an erased company is taken from a row that has no SIREN to say that it is another's."""
     who = batch.who
     if not plan.pattern:
         return pl.repeat(False, who.height, eager=True)
     is_shared = who["siren"].is_null() & passing(who["site_web"], lambda url: key_of_site(url) in plan.company_sites)
+    if plan.strict:
+        is_shared |= is_unidentified(who) & passing(who["site_web"], partial(is_set_aside, plan.strict))
     # Its own address may only redirect to the site.
     was_read_there = _READING in who and passing(who[_READING], plan.barred_readings.__contains__)
     return passing(who["site_web"], plan.bars_site) | is_shared | was_read_there

@@ -75,6 +75,20 @@ def test_results_are_replaced_only_on_request_and_what_was_forgotten_since_stays
     assert ("fournil@zephyrin.fr" in kept, "bonjour" in kept, "okapi" in kept.lower()) == (True, False, False)
 
 
+def test_a_backup_taken_between_an_opposition_and_its_erasing_does_not_bring_the_value_back(home, archive):
+    def try_to_forget(_):
+        with pytest.raises(InputError, match="not yet erased"):
+            forget(Settings(home=home), "bonjour@zephyrin.fr")
+
+    record_run(home)
+    record_run(home, during=try_to_forget)
+    forget(Settings(home=home), "05 59 27 41 85")
+    back_up(Settings(home=home), archive)
+    forget(Settings(home=home), "bonjour@zephyrin.fr")
+    restore(Settings(home=home), archive, replace=True)
+    assert "bonjour" not in str(ask(home, "FROM evidence"))
+
+
 @pytest.mark.parametrize("lost_bytes", [4, 1000])
 def test_a_backup_that_was_cut_short_changes_nothing(home, archive, lost_bytes):
     record_run(home)
