@@ -13,7 +13,7 @@ from ...schemas.records import Action, Company, Evidence, Verdict
 from ...schemas.stages import READERS, STAGES
 from ..disk.sqlite import as_json
 from ..store.journal import Finding
-from ..store.redaction import redacted_verdict
+from ..store.redaction import verdict_for
 from ..values.hosts import site_key
 from ..web.faults import noting_faults
 from ..web.gateway import Web
@@ -76,7 +76,7 @@ def _screened(verdict: Verdict, company: Company, web: Web) -> Verdict:
         cells = ((name, value) for name, value in verdict.values.items() if name in TRACKED_COLUMNS)
         if any(company.rejects(site_key(value) if name == "site_web" else value.lower()) for name, value in cells):
             return Verdict(reasons.REJECTED, conclusive=verdict.conclusive, withdrawn=verdict.withdrawn)
-    return redacted_verdict(web.opposition, verdict)
+    return verdict_for(company, web.opposition, verdict)
 
 
 async def decide_site(job: Job, web: Web) -> Finding:

@@ -26,6 +26,7 @@ from .quoting import quote, without_domain
 from .records import SiteFacts
 from .redirects import has_left
 from .self_naming import headlines, small_print
+from .set_aside import stays_aside
 from .subjects import is_only_its_subject, is_signed
 from .ties import is_identified, is_tied, shows_town
 
@@ -47,10 +48,10 @@ async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
 
 
 async def is_opposed(site: Site, company: Company) -> bool:
-    """Whether its publisher's SIREN is on the opposition list. Nothing is fetched while the list holds none."""
+    """Whether its publisher's SIREN is opposed, or it is set aside. With no SIREN opposed, nothing is fetched."""
     opposition = site.web.opposition
     numbers = await own_sirens(site, company) if "siren" in opposition.kinds else []
-    return any(opposition.bars("siren", mention.value) for mention in numbers)
+    return any(opposition.bars("siren", mention.value) for mention in numbers) or await stays_aside(site, company)
 
 
 async def own_sirens(site: Site, company: Company) -> list[Mention]:
