@@ -12,6 +12,7 @@ from ...schemas.settings import Settings
 from ..index.entries import Entry, unpack
 from ..index.storage import SiteIndex, open_index
 from ..index.terms import SIREN
+from ..proof.set_aside import has_a_publisher, is_set_aside
 from ..register.local import LocalRegister, open_register
 from ..values.opposition import Opposition
 from .mentions import mentions
@@ -29,7 +30,9 @@ def text_of(entry: Entry) -> str:
 
 def without_opposed(opposition: Opposition, entry: Entry) -> Entry | None:
     """A builder who objects is struck from its clients' entries. Any other mention takes the whole entry."""
-    if mentions(opposition, text_of(entry)):
+    if not has_a_publisher(entry.facts):  # then nothing says that it is not a forgotten company's
+        opposition = opposition.strict
+    if mentions(opposition, text_of(entry)) or is_set_aside(opposition, entry.url):
         return None
     return replace(entry, builder=None) if mentions(opposition, entry.builder) else entry
 
