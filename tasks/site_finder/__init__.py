@@ -76,9 +76,11 @@ async def _find(visit: Visit) -> Verdict:
     visit = dataclasses.replace(visit, company=company)
     candidates = Candidates(company, web)
     checks = await _try_until_proved(candidates, visit)
-    if any(check.decision.reason == OPPOSED for check in checks):
-        return Verdict(OPPOSED)
+    met_opposed = any(check.decision.reason == OPPOSED for check in checks)
+    checks = [check for check in checks if check.decision.reason != OPPOSED]
     best, is_ambiguous = _choose(checks)
+    if met_opposed and not (best and company.siren):  # a namesake with a SIREN keeps a site of its own
+        return Verdict(OPPOSED)
     if not (best or names_of(company)):
         return Verdict(reasons.NO_NAME)
 
