@@ -11,11 +11,11 @@ from ..values.opposition import NATIONAL_DIGITS, Kind, Opposition
 ERASED = "[effacé]"
 AT_WORDS, DOT_WORDS = "at|ar?robase?|chez|a|à", "dot|point"
 
-_AT = rf"@|%40|\\u0040|&#0*64;|[\[({{] ?(?:{AT_WORDS}|@) ?[\])}}]| (?:at|ar?robase?) "
-_DOT = rf" ?[\[({{] ?(?:{DOT_WORDS}|\.) ?[\])}}] ?| (?:{DOT_WORDS}) |\."
-_AT_SIGN, _DOT_SIGN = re.compile(_AT, re.IGNORECASE), re.compile(_DOT, re.IGNORECASE)
-_BEFORE_AT = re.compile(rf"(?<![\w+'’-])(?:[\w+'’-]|{_DOT})++ ?$", re.IGNORECASE)
-_AFTER_AT = re.compile(rf" ?(?:[\w-]|{_DOT}){{4,253}}+", re.IGNORECASE)
+AT = rf"@|%40|\\u0040|&#0*64;|[\[({{] ?(?:{AT_WORDS}|@) ?[\])}}]| (?:at|ar?robase?) "
+DOT = rf" ?[\[({{] ?(?:{DOT_WORDS}|\.) ?[\])}}] ?| (?:{DOT_WORDS}) |\."
+_AT_SIGN, _DOT_SIGN = re.compile(AT, re.IGNORECASE), re.compile(DOT, re.IGNORECASE)
+_BEFORE_AT = re.compile(rf"(?<![\w+'’-])(?:[\w+'’-]|{DOT})++ ?$", re.IGNORECASE)
+_AFTER_AT = re.compile(rf" ?(?:[\w-]|{DOT}){{4,253}}+", re.IGNORECASE)
 _LONGEST_MAILBOX = 90  # as written
 # What a missing space glues to the front of an address. A word and a hyphen are not: `jean-paul@` is not `paul@`.
 _END_OF_PHONE = r"(?:(?<=\d[ .-]\d\d)|(?<=\d{10}))(?![.-]?\d)"
@@ -23,11 +23,11 @@ _GLUED = re.compile(rf"(?:^|[._+-]{{2}}|['’]|{_END_OF_PHONE}| (?:{DOT_WORDS}) 
 # Where a host name may end: "b.fr", "b.fr-Tél", "b.fr05 58", "b.fr.Horaires", but not "b.fr.be".
 _HOST_END = re.compile(r"(?<=[^\W\d_]{2})(?:(?![^\W\d_]|\.\w)|(?=\.\d)|(?<=[a-z])(?=\.?[A-ZÉ]))")
 _HOST = re.compile(r"(?:(?<![\w%-])-*+|(?<=%2[Ff]))((?:[\w-]{1,63}+\.){1,10}[^\W\d_][\w-]{1,62}+)")
-_GAP = r"(?:[\s.()/\-‐‑–—·]|%20){0,4}+"
-_DIGIT_RUN = re.compile(rf"[0-9](?:{_GAP}[0-9]){{8,}}+")
+GAP = r"(?:[\s.()/\-‐‑–—·]|%20){0,4}+"
+_DIGIT_RUN = re.compile(rf"[0-9](?:{GAP}[0-9]){{8,}}+")
 _GROUP = re.compile(r"%20|([0-9]+)")
 _MOST_DIGITS, _MOST_BARE_DIGITS = 15, 12
-_SHORTEST_CUT_QUOTE, _SHORTEST_PIECE, _SHORTEST_WORD = 40, 6, 10
+SHORTEST_CUT_QUOTE, _SHORTEST_PIECE, _SHORTEST_WORD = 40, 6, 10
 
 _Span = tuple[int, int]
 
@@ -123,12 +123,16 @@ def _numbers(opposition: Opposition, text: str) -> Iterator[_Span]:
 
 def cut_mentions(opposition: Opposition, quote: str) -> Iterator[_Span]:
     """A piece cannot be tried against a hash, but it was cut from a page where the whole value has been met."""
-    for kind, value in list(opposition.recognised) if len(quote) >= _SHORTEST_CUT_QUOTE else ():
+    for kind, value in list(opposition.recognised) if len(quote) >= SHORTEST_CUT_QUOTE else ():
         ending, beginning = _piece_patterns(kind, value)
         if found := ending.match(quote):
             yield found.span()
         if found := beginning.search(quote, max(len(quote) - _LONGEST_MAILBOX, 0)):
             yield found.span()
+
+
+def is_telling(piece: str) -> bool:
+    return len(piece) >= (_SHORTEST_WORD if piece.isalpha() else _SHORTEST_PIECE)
 
 
 @lru_cache(maxsize=1024)
@@ -139,12 +143,11 @@ def _piece_patterns(kind: Kind, value: str) -> tuple[re.Pattern[str], re.Pattern
     """
 
     def either(pieces: Iterable[str]) -> str:
-        telling = (piece for piece in pieces if len(piece) >= (_SHORTEST_WORD if piece.isalpha() else _SHORTEST_PIECE))
-        return "|".join(map(spelled, telling)) or "(?!)"
+        return "|".join(map(spelled, filter(is_telling, pieces))) or "(?!)"
 
     def spelled(piece: str) -> str:
-        signs = {"@": f" ?(?:{_AT}) ?", ".": f"(?:{_DOT})"}
-        return _GAP.join(piece) if value.isdigit() else "".join(signs.get(c) or re.escape(c) for c in piece)
+        signs = {"@": f" ?(?:{AT}) ?", ".": f"(?:{DOT})"}
+        return GAP.join(piece) if value.isdigit() else "".join(signs.get(c) or re.escape(c) for c in piece)
 
     endings = either(value[cut:] for cut in range(1, value.find("@") if kind == "email" else len(value)))
     beginnings = either(value[:cut] for cut in range(len(value) - 1, 0, -1))

@@ -62,7 +62,7 @@ def forget(settings: Settings, value: str) -> Erased:
 def erase_all_opposed(settings: Settings) -> Erased:
     """For data that is older than some of the list's entries. With only their hashes, every text has to be read."""
     opposition = Opposition(settings.home)
-    plan = Plan(opposition, reasons.OPPOSED, _ANY_TEXT, by_siren="siren" in opposition.kinds)
+    plan = Plan(opposition, reasons.OPPOSED, _ANY_TEXT, by_siren="siren" in opposition.kinds, trims_quotes=True)
     with _without_runs(settings) as (journal, manifests):
         erased = _erase_opposed(settings, plan, journal, manifests)
     note_erased(settings.home, opposition.entries)

@@ -1,7 +1,7 @@
 """Erasing from the journal."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import filterfalse
 
@@ -15,10 +15,12 @@ from ..identities import Traits
 from ..journal import EvidenceByStage, Journal, decode_evidence
 from ..mentions import cut_mentions, mentions, scrubbed, scrubbed_json
 from ..redaction import bars_cell, redacted_cells, redacted_evidence
+from .cut_quotes import held_values, with_trimmed_quotes
 from .plan import Plan, bare_host
 from .selection import SITE_STAGES
 
-Candidates = dict[int, tuple[str, dict[str, str | None], EvidenceByStage]]  # by ID: company, cells and evidence
+_Finding = tuple[str, dict[str, str | None], EvidenceByStage]  # its company, cells and evidence
+Candidates = dict[int, _Finding]  # by ID
 _CONTACT_READERS = [spec for spec in SITE_STAGES if spec.collects_contacts and spec.group == READERS]
 
 
@@ -92,14 +94,8 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, com
             f"DELETE FROM findings WHERE company_id {AMONG} OR id {AMONG} OR decided_at < ?",
             (as_json(companies), as_json(plan.findings), plan.before),
         ).rowcount
-        for id_, (company, cells, evidence) in candidates.items():
-            opposition = plan.list_for(company)
-            is_barred = partial(_was_read_at_barred_site, plan, company)
-            kept_evidence = {
-                stage: redacted_evidence(opposition, list(filterfalse(is_barred, facts)))
-                for stage, facts in evidence.items()
-            }
-            kept_cells = redacted_cells(opposition, cells, kept_evidence.get("emails", ()))
+        for id_, (_, kept_cells, kept_evidence) in _redacted(plan, candidates):
+            _, cells, evidence = candidates[id_]
             if (kept_cells, kept_evidence) != (cells, evidence):
                 left = {name: value for name, value in kept_cells.items() if value or not cells.get(name, True)}
                 row = (as_json(left), as_json(kept_evidence), id_)
@@ -108,6 +104,19 @@ def erase_from_journal(plan: Plan, journal: Journal, candidates: Candidates, com
         scrub_column(plan, sql, "runs", "manifest")
     compact(journal.home / "journal.sqlite")
     return changed
+
+
+def _redacted(plan: Plan, candidates: Candidates) -> Iterator[tuple[int, _Finding]]:
+    kept: Candidates = {}
+    for id_, (company, cells, evidence) in candidates.items():
+        opposition, is_barred = plan.list_for(company), partial(_was_read_at_barred_site, plan, company)
+        left = {
+            stage: redacted_evidence(opposition, [*filterfalse(is_barred, facts)]) for stage, facts in evidence.items()
+        }
+        kept[id_] = (company, redacted_cells(opposition, cells, left.get("emails", ())), left)
+    held = held_values(kept.values()) if plan.trims_quotes else None
+    for id_, (company, cells, left) in kept.items():
+        yield id_, (company, cells, with_trimmed_quotes(plan.opposition, left, held[company]) if held else left)
 
 
 def expire_unattributed_contacts(journal: Journal) -> None:

@@ -35,6 +35,7 @@ class Plan:
     hosts: set[str] = field(default_factory=set)  # sites whose pages and audits go
     strict: Opposition | None = None  # the list, counting what this erasure sets aside
     identified: set[str] = field(default_factory=set)  # IDs that another SIREN tells from the companies that go
+    trims_quotes: bool = False  # only the values' hashes are known, and they cannot find a piece
 
     @property
     def takes_rows(self) -> bool:
