@@ -13,7 +13,7 @@ from ...schemas.records import Action, Company, Evidence, Verdict
 from ...schemas.stages import READERS, STAGES
 from ..disk.sqlite import as_json
 from ..store.journal import Finding
-from ..store.redaction import verdict_for
+from ..store.screening import verdict_for
 from ..values.hosts import site_key
 from ..web.faults import noting_faults
 from ..web.gateway import Web

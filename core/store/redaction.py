@@ -6,9 +6,7 @@ from msgspec.structs import replace
 
 from ...schemas import reasons
 from ...schemas.columns import STAGE_COLUMNS, match_column
-from ...schemas.records import Company, Evidence, Verdict
-from ..proof.agreement import siren_of
-from ..proof.set_aside import is_set_aside
+from ...schemas.records import Evidence, Verdict
 from ..values.opposition import Opposition
 from .mentions import mentions, scrubbed, scrubbed_quote
 
@@ -55,19 +53,6 @@ def redacted_evidence(opposition: Opposition, evidence: Sequence[Evidence]) -> l
         )
         for fact in kept
     ]
-
-
-def verdict_for(company: Company, opposition: Opposition, verdict: Verdict) -> Verdict:
-    """Redacted. It keeps a contact that is set aside only if the row is shown to be another company's."""
-    if not opposition:
-        return verdict
-    strict, facts = opposition.strict, verdict.evidence
-    is_identified = siren_of(company) and "joined_by_name" not in verdict.values
-    # Such a site is read only for a row that is.
-    was_let_in = any(fact.accepted and fact.status and is_set_aside(strict, fact.url) for fact in facts)
-    if not was_let_in:  # a candidate that lost is quoted too
-        facts = [replace(fact, matched_text=None) if is_set_aside(strict, fact.url) else fact for fact in facts]
-    return redacted_verdict(opposition if is_identified or was_let_in else strict, replace(verdict, evidence=facts))
 
 
 def redacted_verdict(opposition: Opposition, verdict: Verdict) -> Verdict:
