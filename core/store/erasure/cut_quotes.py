@@ -76,12 +76,12 @@ def _without(numbers: set[str], quote: str) -> str:
 
 def _as_address(written: str) -> str:
     """Empty if it has no letter: numbers are judged apart."""
-    address = _DOT_SIGN.sub(".", _AT_SIGN.sub("@", written)).lower().strip(" .-'’")
+    address = _DOT_SIGN.sub(".", _AT_SIGN.sub("@", written)).lower().lstrip(" .-'’")
     return address if any(map(str.isalpha, address)) else ""
 
 
 def _is_loose(piece: str, held: set[str]) -> bool:
-    return is_telling(piece) and not any(piece in value for value in held)
+    return is_telling(piece) and not any(piece.rstrip(".") in value for value in held)
 
 
 def _cut(quote: str, found: re.Match[str]) -> str:

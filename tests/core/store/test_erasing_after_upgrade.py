@@ -76,6 +76,8 @@ def test_the_pieces_that_ended_its_quotes_go_if_anything_was_forgotten(settings,
     ("quote", "left"),
     [
         ("{} odile.march", "{} …"),
+        ("{} odile.", "{} …"),
+        ("{} luc@marchal.fr.", None),
         ("{} odilemarchal", "{} …"),
         ("{} odile [at] ora", "{} …"),
         ("{} odile (point) marchal [a", "{} …"),
