@@ -1,6 +1,5 @@
 """`forget` and `purge`. Each works out a plan, then takes it through every place where siteproof keeps data."""
 
-import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -27,10 +26,9 @@ from ..recovery import recover
 from ..run_files import RunFiles
 from ..unerased import note_erased, note_unerased, unerased
 from . import belongings, domains, files, findings, inbox, pages, runs, selection, sites
-from .plan import Plan, loose_pattern
+from .plan import ANY_TEXT, Plan, loose_pattern
 
 EXPIRED = "effacé (durée de conservation dépassée)"
-_ANY_TEXT = re.compile(".")
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def forget(settings: Settings, value: str) -> Erased:
 def erase_all_opposed(settings: Settings) -> Erased:
     """For data that is older than some of the list's entries. With only their hashes, every text has to be read."""
     opposition = Opposition(settings.home)
-    plan = Plan(opposition, reasons.OPPOSED, _ANY_TEXT, by_siren="siren" in opposition.kinds, trims_quotes=True)
+    plan = Plan(opposition, reasons.OPPOSED, ANY_TEXT, by_siren="siren" in opposition.kinds, trims_quotes=True)
     with _without_runs(settings) as (journal, manifests):
         erased = _erase_opposed(settings, plan, journal, manifests)
     note_erased(settings.home, opposition.entries)
@@ -155,7 +153,7 @@ def _erase_opposed(settings: Settings, plan: Plan, journal: Journal, manifests: 
 def _set_aside(settings: Settings, plan: Plan, journal: Journal, manifests: list[Manifest]) -> set[str]:
     """Returns the entries to apply. Not those of earlier erasures: rows have been held against them since."""
     if left_over := among_set_aside(unerased(journal.home)):
-        plan.pattern = _ANY_TEXT  # the rows that had their values may be gone
+        plan.pattern = ANY_TEXT  # the rows that had their values may be gone
     entries = left_over | belongings.set_belongings_aside(plan, settings, journal, manifests)
     note_unerased(journal.home, entries)
     plan.strict = plan.opposition.counting(entries)

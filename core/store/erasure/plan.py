@@ -13,6 +13,8 @@ from ..mentions import AT_WORDS, DOT_WORDS
 
 _GAP = r"(?:[^a-z0-9]|%20|%40|u0040){0,8}"
 _SPELLED = {"@": AT_WORDS, ".": DOT_WORDS}
+_LONGEST_PATTERN = 15_000  # a company with many branches has more values than Polars will compile
+ANY_TEXT = re.compile(".")
 
 
 @dataclass
@@ -62,7 +64,10 @@ class Plan:
 
     def look_for(self, kind: Kind, value: str) -> None:
         assert self.pattern
-        self.pattern = re.compile(f"{self.pattern.pattern}|{loose_pattern(Identifier(kind, value)).pattern}")
+        more = loose_pattern(Identifier(kind, value)).pattern
+        if self.pattern is not ANY_TEXT and more not in self.pattern.pattern:
+            both = f"{self.pattern.pattern}|{more}"
+            self.pattern = re.compile(both) if len(both) <= _LONGEST_PATTERN else ANY_TEXT
 
     def add_site(self, url: str | None) -> None:
         if host := bare_host(url):

@@ -243,3 +243,15 @@ def test_what_an_address_covers(home, its, covered, left):
     (opposition := Opposition(home)).set_aside("site", *addresses_of(its))
     assert [url for url in covered + left if is_set_aside(opposition.strict, url)] == covered
     assert not is_set_aside(opposition, its)
+
+
+def test_a_company_with_hundreds_of_sites_and_mailboxes_is_forgotten(settings):
+    branches = range(400)
+    table = {
+        "siren": [HERS for _ in branches],
+        "site_web": [f"agence-{number}.brindoux.fr" for number in branches],
+        "email": [f"agence-{number}@orange.fr" for number in branches],
+    }
+    record_run(settings.home, table=table, stages=("phones",))
+    forget(settings, f"siren {HERS}")
+    assert Opposition(settings.home).strict.bars("email", "agence-399@orange.fr")
