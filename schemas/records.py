@@ -98,6 +98,7 @@ class Verdict(Struct):
     evidence: list[Evidence] = field(default_factory=list)
     conclusive: bool = True  # False means "could not look": not remembered, so tried again next run
     withdrawn: tuple[str, ...] = ()  # filled cells proved not to be the company's: later stages do without them
+    listed_under: tuple[str, ...] = ()  # the SIRENs that a data set gives its values for, if they are not the row's
 
 
 class Correction(Struct, frozen=True):

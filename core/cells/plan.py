@@ -52,13 +52,14 @@ class Plan:
         return pl.any_horizontal(pl.col(spec.match).is_null() for spec in self.specs)
 
     def vets_publisher(self) -> pl.Expr:
-        """Whether the register is asked about the SIREN that the row's site gives. A run without one asks nothing."""
+        """Whether the register is asked about the SIREN that a site or an entry gives. A run without one is not."""
         spec, asks_register = self.specs[0], REGISTER.name in self.run_stages
-        if not (asks_register or self.has_local_register) or not (spec.group == READERS or spec.checks == "site_web"):
+        always = spec.group == READERS or spec.joins
+        if not (asks_register or self.has_local_register) or not (always or spec.checks == "site_web"):
             return pl.lit(False)
         has_joined = (pl.col(origin_column(name)).eq_missing(Origin.JOINED.value) for name in CONTACT_COLUMNS)
         is_waiting = asks_register & pl.col(REGISTER.match).is_in(REGISTER_SILENT).fill_null(False)
-        return pl.any_horizontal(pl.lit(spec.group == READERS), *has_joined) & ~is_waiting
+        return pl.any_horizontal(pl.lit(always), *has_joined) & ~is_waiting
 
     def actions(self) -> pl.Expr:
         """`stage=action` for each stage due, between commas."""

@@ -20,7 +20,7 @@ from ..web.gateway import Web
 from ..web.visit import Visit
 from .checking import checked
 from .indexing import index_domain, sites_met
-from .publishers import with_contacts_withheld, withheld_verdict
+from .publishers import unless_listed_under_a_withheld_siren, with_contacts_withheld, withheld_verdict
 from .stage import SiteStage, TableStage, load_stage
 
 _MOST_FAILURES = 40  # in one batch; past this the fault is the stage's and not a row's
@@ -35,7 +35,7 @@ class Job(msgspec.Struct, array_like=True, gc=False):
     company: Company
     completes: int | None = None  # the finding that holds the group's other stages
     may_put_off: bool = False  # a domain to index comes back unread if its address is busy
-    vets_publisher: bool = False  # the register is asked about the SIREN that the site gives
+    vets_publisher: bool = False  # the register is asked about the SIREN that the site or the entry gives
 
     @property
     def table_stage(self) -> TableStage | None:
@@ -118,7 +118,8 @@ async def _vetted(stage: SiteStage, action: Action, visit: Visit) -> Verdict:
 async def decide_table(stage: TableStage, jobs: Sequence[Job], web: Web, findings: list[Finding]) -> None:
     """Appends each finding as soon as it is made."""
     with noting_faults() as faults:
-        async for job, verdict in _in_halves(stage, jobs, web):
+        async for job, decided in _in_halves(stage, jobs, web):
+            verdict = await unless_listed_under_a_withheld_siren(decided, web) if job.vets_publisher else decided
             findings.append(finding_of(job, {stage.name: _screened(verdict, job.company, web)}, met_fault=bool(faults)))
 
 

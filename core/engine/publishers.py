@@ -1,4 +1,4 @@
-"""Asking the register about a site's publisher, where that is not the company that it identified."""
+"""Asking the register about the SIREN that a site or an entry gives, where that is not the one that it identified."""
 
 from dataclasses import replace as with_changes
 
@@ -9,9 +9,11 @@ from ...schemas.reasons import CLOSED, NOT_DIFFUSIBLE, STATUS_UNKNOWN
 from ...schemas.records import Company, Evidence, Verdict
 from ...schemas.stages import StageSpec
 from ..extract.identifiers import UNLABELLED
+from ..extract.page_discovery import PAGES_UNREAD
 from ..proof.ownership import own_sirens
 from ..proof.readable import readable_site
 from ..register.statuses import statuses_of
+from ..web.gateway import Web
 from ..web.site import Site
 from ..web.visit import Visit
 
@@ -36,6 +38,16 @@ async def with_contacts_withheld(verdict: Verdict, visit: Visit) -> Verdict:
     return replace(verdict, evidence=evidence, conclusive=conclusive, withdrawn=verdict.withdrawn + joined)
 
 
+async def unless_listed_under_a_withheld_siren(verdict: Verdict, web: Web) -> Verdict:
+    """An entry joined by name may be that of a company which may not be contacted."""
+    for siren in verdict.listed_under:
+        if reason := await (statuses := statuses_of(web)).objection(siren):
+            note = f"SIREN de la fiche : {reason} ({statuses.source})"
+            seen = Evidence("register", siren, accepted=False, note=note)
+            return Verdict(reason, evidence=[seen], conclusive=reason != STATUS_UNKNOWN)
+    return verdict
+
+
 def _joined_contacts(company: Company) -> tuple[str, ...]:
     return tuple(cell for cell in (company.joined or "").split() if cell in CONTACT_COLUMNS)
 
@@ -51,6 +63,8 @@ async def _refusal(visit: Visit) -> Verdict | None:
 
 async def _what_the_register_says(site: Site, company: Company) -> Verdict | None:
     own, identified = await own_sirens(site, company), company.siren if company.nom_legal else None
+    if own is None and not identified:
+        return Verdict(PAGES_UNREAD, conclusive=False)
     if not own or any(mention.value == identified for mention in own):
         return None
     labelled = [mention.value for mention in own if mention.form != UNLABELLED]

@@ -7,7 +7,7 @@ from ...schemas.records import Company, Evidence, Verdict
 from ..extract.attribution import Mention, Speaker
 from ..extract.identifiers import UNLABELLED, sirens
 from ..extract.page_discovery import PAGES_UNREAD, Pages, Topic
-from ..extract.page_text import Zone
+from ..extract.page_text import Zone, page_text
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import is_the_name, match_in_text, names_another_trade
 from ..matching.trade_names.rarity import is_distinctive
@@ -36,10 +36,12 @@ _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
 async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
     """None if the site may be read for the company. It must have a home page."""
     assert site.home
-    if await is_opposed(site, company):
+    if opposed := await is_opposed(site, company):
         return Verdict(OPPOSED)
     if company.is_corrected("site_web"):
         return None
+    if opposed is None and not siren_of(company):
+        return Verdict(PAGES_UNREAD, conclusive=False)
     if (left := await has_left(site, company)) is None:
         return Verdict(PAGES_UNREAD, conclusive=False)
     if left:
@@ -47,21 +49,29 @@ async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
     return None if _raises_no_doubt(site.home, company) else await objection_to(site, company)
 
 
-async def is_opposed(site: Site, company: Company) -> bool:
-    """Whether its publisher's SIREN is opposed, or it is set aside. With no SIREN opposed, nothing is fetched."""
+async def is_opposed(site: Site, company: Company) -> bool | None:
+    """Whether its publisher's SIREN is opposed, or it is set aside. None if that cannot be known today.
+
+    With no SIREN opposed, nothing is fetched.
+    """
     opposition = site.web.opposition
     numbers = await own_sirens(site, company) if "siren" in opposition.kinds else []
-    return any(opposition.bars("siren", mention.value) for mention in numbers) or await stays_aside(site, company)
+    if any(opposition.bars("siren", mention.value) for mention in numbers or ()) or await stays_aside(site, company):
+        return True
+    return None if numbers is None else False
 
 
-async def own_sirens(site: Site, company: Company) -> list[Mention]:
-    """Those that it gives as its own. Reads no further than the first page on which one is labelled."""
+async def own_sirens(site: Site, company: Company) -> list[Mention] | None:
+    """Those that it gives as its own, up to the first page on which one is labelled. None if its notice is down."""
     own: list[Mention] = []
-    async for page in Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT):
+    async for page in (pages := Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT)):
         own += [mention for mention in sirens(page) if mention.speaker is Speaker.OWNER]
         if any(mention.form != UNLABELLED for mention in own):
             break
-    return own
+    is_down = any(fetch.incomplete for fetch in pages.unread) and not any(
+        page_text(p).has_legal_text for p in pages.read
+    )
+    return None if is_down and not own else own
 
 
 def _raises_no_doubt(home: Page, company: Company) -> bool:

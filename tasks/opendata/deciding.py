@@ -61,13 +61,16 @@ class Decider:
             values["joined_by_name"] = " ".join(by_name)
         if chosen:
             surest = next(offer for offer in offers if offer is chosen.get(offer.column))
-            return Verdict(_FILLED_BY[surest.match.join], values, evidence)
+            sirens = {offer.match.entry.siren for offer in chosen.values()} - {subject.siren}
+            return Verdict(_FILLED_BY[surest.match.join], values, evidence, listed_under=tuple(filter(None, sirens)))
         reason = _why_empty(matches[0].join, has_hints=bool(values))
         if not self._complete and reason in (NOT_FOUND, NOTHING_NEW):
             reason = UNAVAILABLE
         return Verdict(reason, values, evidence, conclusive=self._complete)
 
     def _is_opposed(self, offer: Offer) -> bool:
+        if (siren := offer.match.entry.siren) and self._opposition.bars("siren", siren):
+            return True
         if offer.column == "telephone":
             return self._opposition.bars("phone", offer.value)
         if offer.column == "email":

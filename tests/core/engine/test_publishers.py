@@ -8,15 +8,18 @@ from aiohttp.web import Response
 
 from siteproof.core.engine.opening import open_enrichment
 from siteproof.core.engine.single import decide_one
+from siteproof.core.extract.page_discovery import PAGES_UNREAD
 from siteproof.core.index.entries import pack
 from siteproof.core.register import api as register_api
 from siteproof.core.register.statuses import statuses_of
 from siteproof.core.sources.sync import refresh
 from siteproof.core.store.indexed_sites import IndexWriter
+from siteproof.core.values.opposition import Opposition
 from siteproof.demo.web import Host
 from siteproof.schemas.errors import UnreachedRowsError
 from siteproof.schemas.reasons import CLOSED, NOT_DIFFUSIBLE, STATUS_UNKNOWN
 from siteproof.schemas.records import Company
+from siteproof.tasks.opendata.deciding import BY_NAME
 from tests.core.register.made_up import Firm, MadeUpApi, site, write_stock
 from tests.core.sources.samples import osm_csv
 from tests.support.cluster import dask_cluster
@@ -114,6 +117,37 @@ def test_nor_does_a_row_keep_the_contacts_of_open_data(settings, tmp_path, websi
     [read] = rows_of(settings, BRINDOUX, f"sirene,opendata,site_finder{readers}")
     assert (joined["email"], joined["telephone"]) == ("anne.petit@orange.fr", "+33671829314")
     assert (read["site_web"], read["email"], read["telephone"]) == ("https://brindoux.fr/", None, None)
+
+
+@pytest.mark.parametrize(
+    ("firm", "reason", "phone"),
+    [(HIDDEN, NOT_DIFFUSIBLE, None), (CEASED, CLOSED, None), (OPEN, BY_NAME, "+33671829314")],
+)
+def test_an_entry_joined_by_name_has_its_siren_looked_up(settings, tmp_path, firm, reason, phone):
+    sync_open_data(settings, tmp_path, siret=firm.sirets[0])
+    [row] = rows_of(settings, BRINDOUX, "sirene,opendata")
+    assert (row["opendata_match"], row["telephone"]) == (reason, phone)
+
+
+def test_nor_is_a_forgotten_sirens_entry_joined_by_name(by_api, tmp_path):
+    Opposition(by_api.home).add("siren", OPEN.siren)
+    sync_open_data(by_api, tmp_path, siret=OPEN.sirets[0])
+    assert rows_of(by_api, BRINDOUX, "opendata")[0]["telephone"] is None
+
+
+@pytest.mark.parametrize("stages", ["sirene,emails", "emails"])
+def test_contacts_wait_while_the_legal_notice_is_down(made_up_web, by_api, stages):
+    if "sirene" not in stages:
+        Opposition(by_api.home).add("siren", HIDDEN.siren)
+    pages = made_up_web.hosts["brindoux.fr"].pages
+
+    async def without_its_notice(request):
+        status = 503 if "mentions" in request.path else 200 if request.path in pages else 404
+        return Response(status=status, text=pages[request.path] if status == 200 else "", content_type="text/html")
+
+    made_up_web.hosts["brindoux.fr"] = Host(handler=without_its_notice)
+    [row] = rows_of(by_api, sites("brindoux"), stages)
+    assert (row["email"], row["emails_match"]) == (None, PAGES_UNREAD)
 
 
 def test_the_api_is_asked_once_for_each_siren_that_a_site_gives_and_that_is_not_the_rows(made_up_web, by_api, api):
