@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ...core.engine.publishers import withheld_verdict
 from ...core.engine.stage import SiteStage, load_stage
 from ...core.extract.page_discovery import Pages
 from ...core.extract.page_text import page_text
@@ -10,6 +11,7 @@ from ...core.extract.stack.resources import Way
 from ...core.extract.stack.tools import Tool, tools_on
 from ...core.extract.stack.vendors import Category
 from ...core.proof.readable import readable_site
+from ...core.sources import current_copy
 from ...core.store.redaction import redacted_verdict
 from ...core.web.gateway import Web
 from ...core.web.outcomes import Outcome
@@ -76,7 +78,9 @@ async def _verdict(name: str, visit: Visit) -> Verdict:
     """What the pipeline's own reader says, so that a brief and a list never disagree."""
     stage = load_stage(name)
     assert isinstance(stage, SiteStage)
-    return redacted_verdict(visit.web.opposition, await stage.read(visit))
+    is_vetted = stage.spec.collects_contacts and current_copy(visit.web.settings, "sirene")
+    withheld = await withheld_verdict(stage.spec, visit) if is_vetted else None
+    return withheld or redacted_verdict(visit.web.opposition, await stage.read(visit))
 
 
 async def _contacts(visit: Visit) -> dict[str, list[str]]:

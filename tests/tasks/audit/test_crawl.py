@@ -2,12 +2,15 @@ import socket
 
 import pytest
 
+from siteproof.core.sources.sync import refresh
 from siteproof.core.values.opposition import Opposition
 from siteproof.demo.web import Host
 from siteproof.schemas.errors import InputError, SiteproofError
 from siteproof.tasks.audit.brief import compose
 from siteproof.tasks.audit.sectors import sector_of
 from siteproof.tasks.audit.wording import wording
+from tests.core.register.made_up import Firm, write_stock
+from tests.support.publishers import pages_of
 from tests.tasks.audit.clinic import BODY_WORD, CLINIC, HOME, clinic_page, made_up_audit
 
 
@@ -29,6 +32,13 @@ def test_the_brief_says_what_was_seen_and_asks_about_the_rest(clinic, brief_of):
     assert "Dentally" not in brief and "Do customers book" not in brief and "Asking for a quote" not in brief
     assert "Review" not in brief and "SITEPROOF" not in brief
     assert "**Calendly**, 1 page sur 3" in brief_of(lang="fr", offline=True)
+
+
+@pytest.mark.parametrize("status", ["O", "P"])
+def test_a_publisher_that_is_not_diffusible_has_no_contacts_in_its_brief(made_up_web, brief_of, tmp_path, status):
+    refresh(made_up_web.settings(), "sirene", write_stock(tmp_path, [firm := Firm("BRINDOUX", status=status)]))
+    made_up_web.hosts["brindoux.fr"] = Host(pages_of("Brindoux", siren=firm.siren))
+    assert ("+33536491234" in brief_of("brindoux.fr")) is (status == "O")
 
 
 def test_sixty_pages_most_useful_first_and_none_that_acts_or_is_barred(made_up_web, clinic, audit_of):
