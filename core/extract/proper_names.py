@@ -17,6 +17,7 @@ def is_a_person(written: str) -> bool:
     """It opens with a title or a first name, puts a surname before one, or has no ordinary word."""
     known = vocabulary()
     spelt = [word for word in words(written) if word not in known.small]
-    if not any(map(is_a_word, spelt)) or spelt[0] in _CIVILITIES or spelt[0] in known.first_names:
+    is_a_noun = any(is_a_word(word) or word.endswith("erie") for word in spelt)  # the dictionary lacks many shops
+    if not is_a_noun or spelt[0] in _CIVILITIES or spelt[0] in known.first_names:
         return True
     return spelt[-1] in known.first_names and (spelt[0] in known.people or not is_a_word(spelt[0]))

@@ -24,7 +24,8 @@ _AFTER = re.compile(
     r"|est (?:actuellement |temporairement )?(?:hors service|en panne|en derangement|remplace)"
     r"|(?:et |, )?(?:je|nous) n[a-z' ]{3,14} plus acces|is no longer)"
     r"|[^\n]{0,60}\n?[^\n]{0,40}\b(?:ces coordonnees|ce numero)[^\n\d@]{0,60} pas (?:nous|les? notres?)\b"
-    r"|[^\n]{0,60}\brien a voir avec nous"
+    r"|[^\n]{0,60}\b(?:rien a voir avec|ce n'est pas) nous"
+    r"|\n[^\n\d@]{0,80}\bci-dessus (?:est|sont) ce(?:lui|lles?|ux) d"
 )
 
 

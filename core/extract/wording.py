@@ -17,7 +17,7 @@ _LONGEST_NAME = 5  # in words; a longer line is prose
 _LONGEST_PARTICLE = 2  # in letters
 
 _INVITATION = re.compile(
-    r"\b(?:\w+(?:ez?|es) ?- ?(?:nous|moi)|(?:nous |me |m')(?:contact|joindre|appel|ecri|telephon|envoy|laiss|adress)\w*"
+    r"\b(?:\w+(?:ez?|es) ?- ?(?:nous|moi)|(?:nous |me |m')(?:contact|joindre|appel|ecri|telephon|envoy|laiss|adress)\w*+(?<!ons)"
     r"|(?:contact|appel)e[rz] (?:nous|moi|notre (?:magasin|boutique|atelier|agence|cabinet|bureau|equipe))"
     r"|(?:call|contact|e?mail|ring|reach|to|give|send|drop|with) (?:us|me))\b"
 )
@@ -40,6 +40,7 @@ _ASKING_FOR = re.compile(
 
 _RECOMMENDING = re.compile(
     r"\b(?:(?:recommand|conseill)(?:e|ons) (?!de |d'|vivement d|et )|travaill(?:e|ons) avec|de (?:notre|ma) part"
+    r"|(?:envo[iy]|adress|orient)(?:e|ons) [a-z ]{0,20}(?:chez|vers) "
     r"|pas (?:de |a |par )?(?:nous|moi|notre ressort)(?= ?[.,:;!])"
     r"|(?:contactez|appelez|joignez|ecrivez)-(?:les|leur)\b|(?:voyez|voir|traitez)(?: directement)? avec)"
 )

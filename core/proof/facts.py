@@ -30,6 +30,7 @@ _DISCLAIMER = scanner(
     r"revendiqu\w+ (?:cette|votre|la) (?:fiche|page)|c'est votre (?:entreprise|etablissement) ?\?"
     r"|(?:etes-vous|vous etes) le (?:proprietaire|gerant) de cet|(?:site non|pas le site) officiel"
     r"|(?:aucun|sans) (?:lien|rapport) avec (?:l'|la |cette? )(?:entreprise|societe|etablissement)(?:[,.\n]| et )"
+    r"|n'est pas (?:celui|le site) de (?:l'entreprise|la societe)"
     r"|claim this (?:business|listing)|(?:not the |un)official (?:web)?site"
 )
 _FEWEST_SPAM_PHRASES = 2

@@ -25,7 +25,7 @@ _SOMEONE_ELSES = re.compile(
 _STREET = r"(?:rue|avenue|av\.?|boulevard|bd|chemin|route|place|allee|impasse|quai|cours) [^\n\d,]{2,50}?"
 _LONGEST_STREET = 64  # characters
 _STREET_THEN_TOWN = scanner(rf"\d,? (?:bis |ter )?{_STREET}(?: ?[,\n] ?| - | a )([a-z][a-z' -]{{1,50}})")
-_STREET_BEFORE = re.compile(rf"\n{_STREET}(?:, |\n)\Z")
+_STREET_BEFORE = re.compile(rf"\n(?:\d+,? )?{_STREET}(?:, |\n)\Z")
 _POSTCODE_ABROAD = scanner(
     r"[ \n](?:[ghj]\d[a-z] \d[a-z]\d|(?:ch|b|l)-\d{4} [a-z]+"
     r"|\d{4} [a-z][^\n\d,]{2,30}[,(\n-] ?(?:suisse|belgique|luxembourg))\b"

@@ -21,7 +21,10 @@ from .quoting import without_domain
 from .records import SMALL_PRINT, AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
-_SPEAKS_OF_OTHERS = re.compile(r"\b(?:annuaire|comparateur|comparez|centre commercial|mandataires? judiciaires?)\b")
+_SPEAKS_OF_OTHERS = re.compile(
+    r"\b(?:annuaire|comparateur|comparez|centre commercial|(?:pepiniere|hotel) d'entreprises"
+    r"|mandataires? judiciaires?)\b"
+)
 # Themes come with an American number, and some French territories have codes of their own.
 _NOT_ABROAD = ("+1", "+508", "+68")
 NO_OBJECTION = Decision("", is_final=True)

@@ -39,23 +39,25 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     families = {family for name in names for family in name.families} - {NON_PROFIT}
     is_in_the_area = not (calls_elsewhere or far_address(company, located))
     if not (set(filterfalse(is_a_word, own)) or own).isdisjoint(words_of_its_names(site)):
-        if _is_another_kind(site, company, families):
+        if _is_another_kind(pages[0], site, company, families):
             return False
         is_of_the_trade = not families.isdisjoint(site.trades) and has_national_phone(company, site.phones)
         return is_local or (is_in_the_area and not located and (is_of_the_trade or has_landline(site.phones)))
     # A legal name may be unlike the brand, but a shop's sign is in its own site's titles or small print.
-    is_a_sign = bool(own) and (bool(families) or any(map(_is_described, names)))
+    is_a_sign = bool(own) and (bool(families) or any(map(_kind_of, names)))
     if is_in_another_street(company, located) or (is_a_sign and _has_a_proper_name(site, company)):
         return False
     if any(word in site_label(site.home.url) for word in own if len(word) >= _SHORTEST_WORD):
         return is_near or (is_local and not located)  # whoever buys a lapsed domain gets the name in it
     premises = [place.fact for place in located if place.nearness and not _is_bare_town(place.fact)]
     if is_a_sign:
-        return any(match_in_text(fact.quote, name, company) for fact in premises for name in names)
+        # A home page's text may be a list of the town's shops.
+        cards = (fact for fact in premises if fact.zone is not Zone.BODY or fact.source.url != site.home.url)
+        return any(match_in_text(fact.quote, name, company) for fact in cards for name in names)
     return bool(premises) or (is_local and is_in_the_area and not located)
 
 
-def _is_another_kind(site: SiteFacts, company: Company, families: set[str]) -> bool:
+def _is_another_kind(home: Page, site: SiteFacts, company: Company, families: set[str]) -> bool:
     """It shares a word with the row, but is an association, or says what it is and has no word of the row's trade."""
     known, ours = vocabulary(), {word for name in names_of(company) for word in name.words}
     parts = (set(words(part)) for part in parts_of_title(site.names[0].quote))
@@ -64,15 +66,18 @@ def _is_another_kind(site: SiteFacts, company: Company, families: set[str]) -> b
     is_a_club = any(NON_PROFIT in known.families.get(word, ()) for word in said)
     if is_a_club and not any(NON_PROFIT in name.families for name in names_of(company)):
         return True
-    return bool(said and families) and families.isdisjoint(site.trades)
+    if families:
+        return bool(said) and families.isdisjoint(site.trades)
+    kinds = [kind.removesuffix("s") for kind in map(_kind_of, names_of(company)) if kind]
+    return bool(said and kinds) and not any(kind in f"{fold(home.title)} {page_text(home).folded}" for kind in kinds)
 
 
-def _is_described(name: TradeName) -> bool:
-    """It opens with what the business is, be that trade unknown: "Vitrerie Lablaude"."""
+def _kind_of(name: TradeName) -> str | None:
+    """The opening word that says what the business is, be that trade unknown: "Vitrerie Lablaude"."""
     known = vocabulary()
     first, *rest = [word for word in name.significant if word not in known.fillers] or [""]
     is_a_noun = len(first) > _SHORTEST_WORD and first not in known.people and first not in known.boundaries
-    return bool(rest) and is_a_noun and is_a_word(first)
+    return first if rest and is_a_noun and is_a_word(first) else None
 
 
 def _has_a_proper_name(site: SiteFacts, company: Company) -> bool:

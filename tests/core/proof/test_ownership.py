@@ -110,6 +110,8 @@ def read(made_up_web, verdict_of):
         (site("Boulangerie Martin", "Quai du Port, Bandol. 04 94 29 57 83"), {}, reasons.SAME_NAME_ELSEWHERE),
         (site("Claire Naldeo, psychologue", HERE), {"nom": "Taxi Naldeo"}, reasons.NOT_TIED),
         (site("Amicale des anciens de Naldeo", HERE), {"nom": "Naldeo"}, reasons.NOT_TIED),
+        (site("Les Amis de Naldeo", HERE), {"nom": "Écuries de Naldeo"}, reasons.NOT_TIED),
+        (site("Boulangerie Martin", "11 quai du Port, Bandol. 04 94 29 57 83"), {}, reasons.SAME_NAME_ELSEWHERE),
         (site("Armor Baies", HERE), {"nom": "Vitrerie Martin"}, reasons.NOT_TIED),
         (site("Hôtel du Lac", HERE), {"nom": "Vitrerie Naldeo", "site_web": "pain.fr"}, reasons.NOT_TIED),
         (site("Hôtel du Lac", HERE), {"nom": "2MJ", "site_web": "pain.fr", "adresse": "9 quai Sud"}, reasons.NOT_TIED),
@@ -142,8 +144,9 @@ def test_a_site_about_the_company_is_read_only_if_the_company_signs_it(read, tit
     assert verdict.values if footer else verdict.reason == reasons.SEEMS_ANOTHERS
 
 
-def test_a_site_that_only_lists_the_company_is_not_read(read):
-    home = "<title>Gourmandix</title><li>Boulangerie Martin, 40220 Tarnos</li><footer>fournil40@orange.fr</footer>"
+@pytest.mark.parametrize(("title", "address"), [("Gourmandix", "40220 Tarnos"), ("Vivre à Tarnos", HERE)])
+def test_a_site_that_only_lists_the_company_is_not_read(read, title, address):
+    home = f"<title>{title}</title><li>Boulangerie Martin, {address}</li><footer>fournil40@orange.fr</footer>"
     assert read(Host({"/": home}), site_web="pain.fr").reason == reasons.NOT_TIED
 
 
