@@ -17,7 +17,8 @@ _LONGEST_NAME = 5  # in words; a longer line is prose
 _LONGEST_PARTICLE = 2  # in letters
 
 _INVITATION = re.compile(
-    r"\b(?:\w+(?:ez?|es) ?- ?(?:nous|moi)|(?:nous |me |m')(?:contact|joindre|appel|ecri|telephon|envoy|laiss|adress)\w*+(?<!ons)"
+    r"\b(?:\w+(?:ez?|es) ?- ?(?:nous|moi)"
+    r"|(?:nous |me |m')(?:contact|joindre|appel|ecri|telephon|envoy|laiss|adress)\w*+(?<!ons)"
     r"|(?:contact|appel)e[rz] (?:nous|moi|notre (?:magasin|boutique|atelier|agence|cabinet|bureau|equipe))"
     r"|(?:call|contact|e?mail|ring|reach|to|give|send|drop|with) (?:us|me))\b"
 )
