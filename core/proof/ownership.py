@@ -31,6 +31,7 @@ from .subjects import is_only_its_subject, is_signed
 from .ties import is_identified, is_tied, shows_town
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
+_CLAIM_OFFERS = ("evendiqu", "laim this")  # in either case
 
 
 async def why_not_theirs(site: Site, company: Company) -> Verdict | None:
@@ -78,9 +79,10 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     """From the home page's title and addresses. Most rows end here, so it fetches nothing."""
     if not (names := names_of(company)) and not siren_of(company):
         return True
-    if spam(home) or disclaimer(home):
-        return False
     title, is_placed = without_domain(home.title, home.url), bool(company.code_postal or company.ville)
+    # The page's text is slow to extract, and only a row with a place needs it anyway.
+    if spam(home) or ((is_placed or any(map(home.holds, _CLAIM_OFFERS))) and disclaimer(home)):
+        return False
     # A name alone, which may be a legal one unlike the brand, is at odds only with its own domain or its trade.
     is_name_alone = not (is_placed or siren_of(company))
     if is_name_alone and not (_is_only_in_domain(company, home, title) or names_another_trade(title, company)):

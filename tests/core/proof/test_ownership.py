@@ -110,6 +110,11 @@ def read(made_up_web, verdict_of):
         (site("Boulangerie Martin", "Quai du Port, Bandol. 04 94 29 57 83"), {}, reasons.SAME_NAME_ELSEWHERE),
         (site("Claire Naldeo, psychologue", HERE), {"nom": "Taxi Naldeo"}, reasons.NOT_TIED),
         (site("Amicale des anciens de Naldeo", HERE), {"nom": "Naldeo"}, reasons.NOT_TIED),
+        (
+            site("Boulangerie Martin", "Revendiquez cette fiche"),
+            {"ville": None, "code_postal": None},
+            reasons.SEEMS_ANOTHERS,
+        ),
         (site("Les Amis de Naldeo", HERE), {"nom": "Écuries de Naldeo"}, reasons.NOT_TIED),
         (site("Boulangerie Martin", "11 quai du Port, Bandol. 04 94 29 57 83"), {}, reasons.SAME_NAME_ELSEWHERE),
         (site("Armor Baies", HERE), {"nom": "Vitrerie Martin"}, reasons.NOT_TIED),
