@@ -105,10 +105,10 @@ def company_name(text: PageText) -> Field | None:
 
 def legal_form(text: PageText, *clues: Field | None) -> Field | None:
     """From its label, else from the text around other fields: the company's name, its capital."""
-    if labelled := _first(text, _FORM_LABELS, _form):
+    if labelled := _first(text, _FORM_LABELS, form_in):
         return labelled
     for field in filter(None, clues):
-        if form := _form(field.value) or _form(field.matched_text):
+        if form := form_in(field.value) or form_in(field.matched_text):
             return Field(form, field.matched_text)
     return None
 
@@ -145,7 +145,7 @@ def _name(line: str) -> str | None:
     return name if is_sound and not _FORM.fullmatch(fold(name)) and fold(name) not in _OTHER_LABELS else None
 
 
-def _form(line: str) -> str | None:
+def form_in(line: str) -> str | None:
     form = _FORM.search(fold(line).replace(".", ""))
     return form.lastgroup if form else None
 

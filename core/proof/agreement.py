@@ -98,6 +98,12 @@ def locate(company: Company, addresses: Iterable[AddressFact]) -> list[Location]
     ]
 
 
+def has_premises(site: SiteFacts, company: Company) -> bool:
+    """It gives a street in the row's town, or the row's phone."""
+    places = (place.fact for place in locations(company, site) if place.nearness)
+    return any(not isinstance(fact, AddressFact) or fact.street for fact in places)
+
+
 def is_in_another_street(company: Company, located: list[Location]) -> bool:
     """Each street that the site gives in the row's town is plainly not the row's. A hamlet may be on any road."""
     if not company.adresse or any(place.is_at_its_door for place in located):

@@ -2,7 +2,7 @@
 
 import re
 
-from ...schemas.records import Company
+from ...schemas.records import Company, Evidence
 from ..extract.identifiers import UNLABELLED
 from ..matching.names import legal_forms
 from ..matching.places import department_of, postcodes_of, town_key
@@ -114,9 +114,13 @@ def _is_on_another_subject(company: Company, site: SiteFacts) -> bool:
 def _against(reason: str, site: SiteFacts, telling: Fact) -> Decision:
     """With whose site it is, as evidence of the kind `owner`."""
     whose = site.publisher or next(iter(site.names), None) or Fact(site.home, site_key(site.home.url))
+    return Decision(reason, (owner_evidence(whose, reason), *lost(reason, telling).evidence))
+
+
+def owner_evidence(whose: Fact, reason: str) -> Evidence:
     owner = whose.evidence(whose.quote, reason, accepted=False)
     owner.kind = "owner"
-    return Decision(reason, (owner, *lost(reason, telling).evidence))
+    return owner
 
 
 def _may_advertise_that(company: Company) -> bool:

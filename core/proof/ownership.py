@@ -21,13 +21,14 @@ from .agreement import is_in_another_street, locate, locations, siren_of
 from .facts import disclaimer, facts, spam
 from .location import own_addresses
 from .new_holders import disowns_it, has_lost_its_name, is_a_link_farm
-from .objections import NO_OBJECTION, objection
+from .objections import NO_OBJECTION, objection, owner_evidence
 from .quoting import quote, without_domain
 from .records import SiteFacts
 from .redirects import has_left
 from .self_naming import headlines, small_print
 from .set_aside import stays_aside
-from .subjects import is_only_its_subject, is_signed
+from .signatures import is_signed, other_signer
+from .subjects import is_only_its_subject
 from .ties import is_identified, is_tied, shows_town
 
 _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
@@ -126,6 +127,8 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
         verdict = Verdict(against.reason, evidence=[*against.evidence, *siren_evidence(found)])
     elif reason := _doubt(pages.read, found, company, is_named=against is NO_OBJECTION):
         verdict = Verdict(reason, evidence=[_owner(pages.read[0], reason)])
+    elif signer := other_signer(found, company):
+        verdict = Verdict(reasons.SEEMS_ANOTHERS, evidence=[owner_evidence(signer, reasons.SEEMS_ANOTHERS)])
     else:
         return None
     if pages.incomplete:  # the page that was not read may name the company

@@ -27,7 +27,7 @@ _PUBLISHER = scanner(
     r"|owned|operated|trading)"
 )
 _COMPANY = scanner(r"\b(?:responsable|publication|societe|entreprise)\b")
-_DETAILS = scanner(r"\b(?:\d{5}|sire[nt]|rcs|capital|siege|registered|[a-z]{1,2}\d\w? \d[a-z]{2})\b")
+_DETAILS = scanner(r"\b(?:\d{5}|sire[nt]|rcs|capital|siege|loi 1901|registered|[a-z]{1,2}\d\w? \d[a-z]{2})\b")
 _CAPITALISED = re.compile(r"\b[A-ZÀ-Ý][\w&]*")
 # With the word on each side, which tells "rue Martin" and "Martin couverture" from "Martin".
 _RUN = re.compile(

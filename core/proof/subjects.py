@@ -14,28 +14,18 @@ from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
 from ..values.text import words
 from ..web.page import Page
-from .agreement import locations, namings, siren_of
-from .records import SMALL_PRINT, AddressFact, SiteFacts, Spot
+from .agreement import has_premises
+from .records import SiteFacts
+from .signatures import is_signed
 
 _OPENING, _MOST_MENTIONS = 12_000, 200
 _COMPLEMENT = re.compile(r"\b(\w*) ?\b(?:d[eu]|des|par|avec|contre|cherchi?ez|client ?:) (?=([^\n,.]{4,80}))")
 
 
-def is_signed(site: SiteFacts, company: Company) -> bool:
-    """Its footer or legal notice gives the row's name, place or SIREN."""
-    return (
-        any(naming.fact.spot is Spot.SMALL_PRINT for naming in namings(company, site))
-        or any(place.nearness and place.fact.zone in SMALL_PRINT for place in locations(company, site))
-        or any(number.value == siren_of(company) and number.zone in SMALL_PRINT for number in site.sirens)
-    )
-
-
 def is_only_its_subject(home: Page, site: SiteFacts, company: Company) -> bool:
     if not (company.code_postal or company.ville) or is_signed(site, company):
         return False
-    places = (place.fact for place in locations(company, site) if place.nearness)
-    has_premises = any(not isinstance(fact, AddressFact) or fact.street for fact in places)
-    return _has_two_names(home, company) or (not has_premises and _speaks_of_it(home, company))
+    return _has_two_names(home, company) or (not has_premises(site, company) and _speaks_of_it(home, company))
 
 
 def _has_two_names(home: Page, company: Company) -> bool:

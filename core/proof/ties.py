@@ -25,14 +25,14 @@ _SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
 def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     """A row with no name or no place has nothing to be tied by."""
     names, located = names_of(company), locations(company, site)
-    if not (names and (company.code_postal or company.ville)) or not _has_a_name(site):
-        return True
-    if is_identified(site, company):
+    if not (names and (company.code_postal or company.ville)) or is_identified(site, company):
         return True
     calls_elsewhere = phone_elsewhere(company, site.phones)
     # A town with no street, in a page's body, may be in a list of customers or stockists.
     is_near = any(p.nearness and not (calls_elsewhere and _is_bare_town(p.fact)) for p in located)
     is_local = is_near or any(shows_town(page, company) for page in pages)
+    if not _has_a_name(site):
+        return is_local or not calls_elsewhere
     if goes_by_its_name(site, company):
         return is_local or not located or any(map(is_distinctive, names))
     own = {word for name in names for word in name.core} - vocabulary().premises

@@ -149,6 +149,44 @@ def test_a_site_about_the_company_is_read_only_if_the_company_signs_it(read, tit
     assert verdict.values if footer else verdict.reason == reasons.SEEMS_ANOTHERS
 
 
+@pytest.mark.parametrize(
+    ("title", "text", "signature", "domain"),
+    [
+        ("Kōri, table nordique", HERE, "© SAS Kōri Landes", "pain.fr"),
+        ("Boulangerie Martin", f"Boulangerie Martin, {HERE}", "© Gourmandix", "gourmandix.fr"),
+        ("Boulangerie Martin", "Le pain à Tarnos", "© Northleaf Content OÜ", ROW["site_web"]),
+        ("Boulangerie Martin", "40220 Tarnos", "Les Amis du Seignanx, association loi 1901", ROW["site_web"]),
+    ],
+)
+@pytest.mark.parametrize("own", ["", f"<p>© Boulangerie Martin, {HERE}</p>"])
+def test_a_site_that_another_signs_is_read_only_if_the_company_signs_it_too(
+    made_up_web, read, title, text, signature, domain, own
+):
+    body = f"<p>{text}</p><p>Écrivez-nous : fournil40@orange.fr</p><footer><p>{signature}</p>{own}</footer>"
+    made_up_web.hosts[domain] = host = Host({"/": f"<title>{title}</title>{body}"})
+    verdict = read(host, site_web=domain, nom=ROW["nom"] if "Martin" in title else "Martin")
+    if own:
+        assert verdict.values["email"] == "fournil40@orange.fr"
+    else:
+        assert (verdict.reason, verdict.values) == (reasons.SEEMS_ANOTHERS, {})
+        assert [fact.value for fact in verdict.evidence if fact.kind == "owner"] == [signature]
+
+
+@pytest.mark.parametrize(
+    ("signature", "domain"), [("© SARL Les Épis", ROW["site_web"]), ("© Boulangerie Tarnos", "boulangerie-tarnos.fr")]
+)
+def test_a_shop_may_sign_with_its_companys_name_or_its_trade(made_up_web, read, signature, domain):
+    home = f"<title>Boulangerie Martin</title><p>{HERE}</p><p>fournil40@orange.fr</p><footer>{signature}</footer>"
+    made_up_web.hosts[domain] = host = Host({"/": home})
+    assert read(host, site_web=domain).values["email"] == "fournil40@orange.fr"
+
+
+@pytest.mark.parametrize(("phone", "is_read"), [("03 20 11 22 45", False), ("05 59 64 12 90", True)])
+def test_a_site_with_no_name_is_not_tied_by_another_regions_landline(read, phone, is_read):
+    verdict = read(Host({"/": f"<title>Accueil</title><p>Tél. {phone}</p><p>fournil40@orange.fr"}), site_web="pain.fr")
+    assert verdict.values if is_read else verdict.reason == reasons.NOT_TIED
+
+
 @pytest.mark.parametrize(("title", "address"), [("Gourmandix", "40220 Tarnos"), ("Vivre à Tarnos", HERE)])
 def test_a_site_that_only_lists_the_company_is_not_read(read, title, address):
     home = f"<title>{title}</title><li>Boulangerie Martin, {address}</li><footer>fournil40@orange.fr</footer>"
