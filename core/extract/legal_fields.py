@@ -17,6 +17,7 @@ _NAME_LABELS = (
     Label("raison sociale", _COLON),
     Label("denomination", rf"(?: sociale| ou raison sociale)?{_COLON}"),
     Label("edite", r"e?(?: et \w+)? par\b"),
+    Label("edition", rf"{_OF_SITE}{_SITE_ADDRESS} est assuree par\b"),
     Label("nom de l", rf"(?:'entreprise|a societe){_COLON}"),
     Label("proprietaire", rf"{_OF_SITE}(?:{_COLON}| est\b)", _LINE_START),
     Label("editeur", rf"{_OF_SITE}(?:{_COLON}| est\b)", _LINE_START),

@@ -86,6 +86,8 @@ def test_another_publishers_name_and_head_stay_in_the_evidence(read):
         ("L'hébergement de notre site est fourni par Nuagix, à Lille.", "hebergeur", "Nuagix"),
         ("Hébergeur : Information à compléter", "hebergeur", None),
         ("Éditeur : Dr. Anne Martin", "raison_sociale", "Dr. Anne Martin"),
+        ("L'édition du site est assurée par Martin SAS, au capital de 1 000 €.", "raison_sociale", "Martin SAS"),
+        ("L'édition du site martin.fr est assurée par Martin SAS, à Tarnos.", "raison_sociale", "Martin SAS"),
         ("La société Martin est une SAS au capital de 1 000 €", "raison_sociale", "Martin"),
     ],
 )
