@@ -105,7 +105,8 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
 
 
 def _is_signed(home: Page, company: Company) -> bool:
-    return any(match_in_text(fact.quote, name, company) for fact in small_print(home) for name in names_of(company))
+    lines = (without_domain(fact.quote, home.url) for fact in small_print(home))
+    return any(match_in_text(line, name, company) for line in lines for name in names_of(company))
 
 
 def _headlines(home: Page, title: str) -> Iterator[str]:

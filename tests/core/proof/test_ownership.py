@@ -155,6 +155,7 @@ def test_a_site_about_the_company_is_read_only_if_the_company_signs_it(read, tit
         ("Kōri, table nordique", HERE, "© SAS Kōri Landes", "pain.fr"),
         ("Boulangerie Martin", f"Boulangerie Martin, {HERE}", "© Gourmandix", "gourmandix.fr"),
         ("Boulangerie Martin", "Le pain à Tarnos", "© Northleaf Content OÜ", ROW["site_web"]),
+        ("Boulangerie Martin", "40220 Tarnos", "© 2025 Les familles du Seignanx", ROW["site_web"]),
         ("Boulangerie Martin", "40220 Tarnos", "Les Amis du Seignanx, association loi 1901", ROW["site_web"]),
     ],
 )
@@ -179,6 +180,12 @@ def test_a_shop_may_sign_with_its_companys_name_or_its_trade(made_up_web, read, 
     home = f"<title>Boulangerie Martin</title><p>{HERE}</p><p>fournil40@orange.fr</p><footer>{signature}</footer>"
     made_up_web.hosts[domain] = host = Host({"/": home})
     assert read(host, site_web=domain).values["email"] == "fournil40@orange.fr"
+
+
+def test_its_domain_in_the_footer_is_not_the_companys_signature(read):
+    host = site("Boulangerie Martin - Tarnos", "© 2025 boulangerie-martin.fr", "Éditeur : Allo Flux SAS")
+    host.pages["/"] = host.pages["/"].replace("<p>", "<p>40220 Tarnos</p><p>")
+    assert read(host).reason == reasons.SEEMS_ANOTHERS
 
 
 @pytest.mark.parametrize(("phone", "is_read"), [("03 20 11 22 45", False), ("05 59 64 12 90", True)])
