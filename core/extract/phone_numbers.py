@@ -20,9 +20,9 @@ BY_FAX_ICON = "lien tel: après une icône de fax"  # which looks like a desk te
 _GROUP = re.compile(r"\d+")
 _LABEL = re.compile(
     r"\b(?:(?P<both>(?:tel|telephone|phone)\.? ?(?:/|et|&|and|-) ?fax|fax ?(?:/|et|&) ?tel\w*)|(?P<fax>fax"
-    r"|telecopi\w+|f(?= ?[.:]))"
+    r"|telecopi\w+|f(?= ?[.:]|[ (+]+$))"
     r"|(?P<phone>tel\b|tel(?=\d)|telephon\w*|phone|mobile|portable|port\b|mob\b|fixe|appel\w*|call|whatsapp|standard"
-    r"|t(?= ?[.:]))"
+    r"|t(?= ?[.:]|[ (+]+$))"
     r"|(?P<other>sire[nt]|rcs|tva|vat|iban|rpps|adeli|finess|orias|ref\b|reference|ean|isbn|licence|agrement"
     r"|company (?:no|number)|police(?! (?:municipale|nationale|secours))|contrat|decennale|immatricul\w*|matricule"
     r"|(?:commande|facture|dossier|client|adherent|compte|lot|serie|declaration|certificat|permis) n(?:°|o\b|um)|code\b"

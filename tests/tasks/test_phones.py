@@ -10,12 +10,13 @@ RIGHT = "04 78 45 12 90"
     "home",
     [
         f"<p>Fax : 04 78 45 12 91</p><footer>04 78 45 12 91</footer><p>{RIGHT}",
+        f"<p>F 04 78 45 12 91 T {RIGHT}",
         f"<p>Tél. 01 23 45 67 89, Tél. +1 212 736 5000</p><p>{RIGHT}",
         f'<a href="tel:0145781290">{RIGHT}</a>',
         f"<p>Tél. 08 92 68 12 90</p><p>{RIGHT}",
         f"<footer>Réalisé par Pixel, tél. 02 97 21 12 90</footer><p>{RIGHT}",
     ],
-    ids=["fax", "placeholders", "stale link", "special rate", "agency"],
+    ids=["fax", "initials", "placeholders", "stale link", "special rate", "agency"],
 )
 def test_the_first_number_is_not_the_answer(made_up_web, verdict_of, home):
     made_up_web.hosts["martin.fr"] = site(home)
