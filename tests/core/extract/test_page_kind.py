@@ -21,6 +21,7 @@ def kind_of(html, status=200, **headers):
         ("<h1>Ce compte a été suspendu</h1>", PageKind.SUSPENDED),
         ("<p>Vérification de votre navigateur…</p>", PageKind.CHALLENGE),
         ("<h1>Martin</h1><p>Site en cours de construction</p>", PageKind.UNDER_CONSTRUCTION),
+        ("<title>Carrelage Roux : bientôt en ligne</title><p>Un site ? Mosellink", PageKind.UNDER_CONSTRUCTION),
         ("<title>Maintenance</title><p>Notre site revient très vite.</p>", PageKind.MAINTENANCE),
         ("<p>Briefly unavailable for scheduled maintenance. Check back in a minute.</p>", PageKind.MAINTENANCE),
         ("<h1>Erreur lors de la connexion à la base de données</h1>", PageKind.ERROR),
