@@ -42,7 +42,8 @@ def other_signer(site: SiteFacts, company: Company) -> NameFact | None:
     if _has_its_name(lines, site, company) or any(number.value == siren_of(company) for number in site.sirens):
         return None
     signers = [line for line in lines if _is_a_signature(line) and _proper_words(line, site, company)]
-    is_local, is_its_domain = has_premises(site, company), bears_name(site.home.url, company)
+    is_local = has_premises(site, company) or is_signed(site, company)  # a hamlet has no street
+    is_its_domain = bears_name(site.home.url, company)
     if not _has_its_name([fact for fact in site.names if fact.spot is Spot.HEADLINE], site, company):
         if is_identified(site, company):
             return None

@@ -188,6 +188,10 @@ def test_its_domain_in_the_footer_is_not_the_companys_signature(read):
     assert read(host).reason == reasons.SEEMS_ANOTHERS
 
 
+def test_a_shop_in_a_hamlet_may_be_run_by_a_company_of_its_town(read):
+    assert read(site("Boulangerie Martin", legal="Éditeur : SARL Les Épis, Castillon, 40220 Tarnos")).values
+
+
 @pytest.mark.parametrize(("phone", "is_read"), [("03 20 11 22 45", False), ("05 59 64 12 90", True)])
 def test_a_site_with_no_name_is_not_tied_by_another_regions_landline(read, phone, is_read):
     verdict = read(Host({"/": f"<title>Accueil</title><p>Tél. {phone}</p><p>fournil40@orange.fr"}), site_web="pain.fr")
