@@ -4,8 +4,10 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from ..matching.place_agreement import street_of
 from ..matching.places import town_key, towns_of
 from ..values.country import BRITAIN, country_of
+from ..values.streets import ADJECTIVE, HOUSE_NUMBER, WAY
 from ..values.text import fold
 from ..web.page import Page, once_per_page
 from .attribution import Speaker, speaker_at
@@ -26,21 +28,22 @@ _TOWN = re.compile(rf"[ ,\n–-]{{0,3}}([^\W\d_]{_LETTERS}(?:{_JOINT}[^\W\d_]{_L
 _AFTER_TOWN = re.compile(
     r" (?:cedex|france|t[ée]l|t[ée]l[ée]phone|e-?mail|mail|siret|siren|rcs|et|au capital|contact|fax)\b.*", re.I
 )
+_END_OF_WORD = re.compile(r"[^\W\d_](?![\w-])")
+_LONGEST_TOWN = 50  # characters
 _TOWN_BEFORE = re.compile(rf"\b([A-ZÉÈÎ]{_LETTERS}(?:{_JOINT}[^\W\d_]{_LETTERS}){{0,6}}),? \(?$")
-_WAYS = (
-    "rue|avenue|av|ave|boulevard|bd|bld|blvd|chemin|ch|route|rte|place|pl|allees?|impasse|imp|quai|cours|square|passage"
-    "|traverse|trs"
-    "|voie(?! postale| electro)|lieu[- ]dit|hameau|za|zi|zac|zae|zone(?! d.intervention| desservie| couverte)"
-    "|parc|residence|domaine|esplanade|promenade|faubourg"
-    "|montee|rond[- ]point|lotissement|quartier|sentier|ruelle|cite|clos|chaussee|parvis|centre commercial|rd|rn"
+_AREA = (
+    "voie(?! postale| electro)|lieu[- ]dit|hameau|za|zi|zac|zae|zone(?! d.intervention| desservie| couverte)"
+    "|parc|residence|domaine|faubourg|rond[- ]point|lotissement|quartier|cite|clos|centre commercial|rd|rn"
 )
-_STREET = re.compile(rf"\b(?:\d{{1,4}}(?:[-/]\d{{1,4}})? ?(?:bis|ter|[a-d])?,?\s?)?(?:{_WAYS})\b\.? ")
+_STREET = re.compile(rf"\b(?:{HOUSE_NUMBER}(?:l[ae] )?)?(?:{ADJECTIVE}{WAY}\b|(?:{WAY}|{_AREA})\b\.? )")
 _NUMBERED_LINE = re.compile(r"(?<=\n)\d{1,4},? (?!min|km|ans)[a-z' -]{4,40}[,\s-]{0,3}$")  # "4 Les Hauts Prés"
 _UK_STREET = re.compile(
     r"\b(?:unit \w{1,4}|\d{1,4}[a-d]?,? [a-z]{2}|(?:[a-z']{2,20} ){1,2}(?:road|street|lane|farm|house|park|estate)\b)"
 )
 _NOT_IN_A_STREET = re.compile(
-    r".*(?:[:@\x11©€]|© ?\d{4}|\d{3} ?\d{3}|(?:\d\d[ .]){4}\d\d|[a-zé]{5}\.\s|\d{5} [^\n]*\n(?=\d))", re.DOTALL
+    r".*(?:[:@\x11©€]|© ?\d{4}|\d{3} ?\d{3}|(?:\d\d[ .]){4}\d\d|[a-zé]{5}\.\s|\d{5} [^\n]*\n(?=\d)"
+    r"|\b(?:[Ss]itu[ée]e?|[Ss]ise?|[Dd]omicili[ée]e?|[Ss]i[èe]ge (?:social|est))\b|\nAdresse\b)",
+    re.DOTALL,
 )
 
 
@@ -103,18 +106,29 @@ def _french(text: PageText, code: re.Match[str]) -> Address | None:
         return None
     if after and (street or after[1][0].isupper()) and not (named_before and "\n" in after[0]):
         town = _AFTER_TOWN.sub("", after[1])
+        if not _is_town_of(town, code[0]):
+            town = _known_town(text, after.start(1), code[0]) or town
     elif named_before:
         parts = named_before[1].split(" ")  # "avenue Daumesnil Paris 75012"
         endings = (" ".join(parts[first:]) for first in range(len(parts)))
         town = next((ending for ending in endings if _is_town_of(ending, code[0])), named_before[1])
         if _STREET.match(f"{fold(town)} ") or len(town) < 3:
             return None
+        if street and not street_of(street.removesuffix(town)).words:  # "3 rue Victor Hugo 75016" names no town
+            town = ""
         street = street and street.removesuffix(town).removesuffix(" à ").strip(" ,")
         if not (street or text.text[end : end + 1] in ")\n"):
             return None
     else:
         return None
     return _address(text, code, code[0].replace(" ", ""), town, street)
+
+
+def _known_town(text: PageText, start: int, code: str) -> str | None:
+    """A town of the postcode, however it is cased and spaced: "L' Arbresle", "Brout vernet"."""
+    line = text.text[start : start + _LONGEST_TOWN].partition("\n")[0]
+    openings = (line[: word.end()] for word in _END_OF_WORD.finditer(line))
+    return next((opening for opening in openings if _is_town_of(opening, code)), None)
 
 
 def _is_town_of(town: str, code: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from ..matching.names import legal_forms
+from ..values.streets import ADJECTIVE, HOUSE_NUMBER, WAY
 from ..values.text import fold
 from .labels import Field, Label, values_after
 from .page_text import PageText, printable
@@ -70,19 +71,21 @@ _FORMS = {
 }
 _FORM = re.compile(rf"\b(?:{'|'.join(f'(?P<{form}>{spelling})' for form, spelling in _FORMS.items())})\b")
 _LEAD_IN = re.compile(
-    r"(?:(?:la soci[ée]t[ée]|l['’]entreprise|l['’]association|la(?= S[AEC]))\s:? ?|(?:Nom|Raison sociale|Société"
-    r"|Hébergeur) ?: ?)",
+    rf"(?:(?:la soci[ée]t[ée]|l['’]entreprise|l['’]association|la(?= (?:{'|'.join(_FORMS)})\b))\s:? ?"
+    r"|(?:Nom|Raison sociale|Société|Hébergeur) ?: ?)",
     re.I,
 )
 _END_OF_NAME = re.compile(
-    r"[,;(|»\"”\x10·•] ?| [-–—/] |(?<=\w\w)(?<!\b(?:Dr|Mr|Me|St))(?<!\b(?:Mme|Ets|Ste))\.(?: |$)"
-    r"| \d{1,4},? (?:rue|av|bd|boulevard|chemin|place|route)| (?:RCS"
-    r"|SIRE[NT])\b"
+    r"[,;(|\x10·•] ?| [-–—/] |(?<=\w\w)(?<!\b(?:Dr|Mr|Me|St))(?<!\b(?:Mme|Ets|Ste))\.(?: |$)"
+    r"| (?:RCS|SIRE[NT])\b"
     r"| (?:est (?:une?|la|le) |au capital|capital|dont|situ[ée]|sise?\b|immatricul|inscrit"
     r"|domicili|ayant|en (?:sa )?qualité|et (?:est"
     r"|de ses|sont)|ou de"
     r"|soci[ée]t[ée] |SAS au|SARL au|r[ée]sidant|which|whose|registered|a company)"
 )
+_UP_TO_CLOSING_QUOTE = re.compile(r'[«"“ ]*([^«»"“”]*(?:[«"“][^«»"“”]+[»"”])?)')  # «Roux», or Hôtel «du Port»
+_NUMBER = re.compile(r" (?=\d)")
+_STREET = re.compile(rf"{HOUSE_NUMBER}(?:{ADJECTIVE})?{WAY}\b")
 _NOT_A_NAME = re.compile(
     r"(?:(?:le |ce |les )(?:present|site|contenu|direct|respons|pages|info)|en vertu|conformement|l'ensemble|https?"
     r"|www|nous |il )|.*(?:[:@]|a (?:completer|renseigner|definir|preciser))"
@@ -136,7 +139,8 @@ def _first(
 
 def _name(line: str) -> str | None:
     line = line[lead.end() :] if (lead := _LEAD_IN.match(line)) else line
-    name = printable(_END_OF_NAME.split(line.lstrip('«"“ '), maxsplit=1)[0]).strip(" .")
+    line = _UP_TO_CLOSING_QUOTE.split(_before_street(line), maxsplit=1)[1]
+    name = printable(_END_OF_NAME.split(line, maxsplit=1)[0]).strip(" .")
     is_proper = (
         name[:1].isupper() or (name[:1].isdigit() and not name.replace(" ", "").isdigit()) or bool(legal_forms(name))
     )
@@ -144,6 +148,11 @@ def _name(line: str) -> str | None:
         is_proper and 1 < len(name) <= 80 and name.count(" ") < _LONGEST_NAME and not _NOT_A_NAME.match(fold(name))
     )
     return name if is_sound and not _FORM.fullmatch(fold(name)) and fold(name) not in _OTHER_LABELS else None
+
+
+def _before_street(line: str) -> str:
+    starts = (hit.start() for hit in _NUMBER.finditer(line) if _STREET.match(fold(line[hit.end() :])))
+    return line[: next(starts, None)]
 
 
 def form_in(line: str) -> str | None:

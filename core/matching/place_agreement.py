@@ -3,23 +3,21 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from ...schemas.records import Company
+from ..values.streets import ADJECTIVE, WAY, WAY_CODES
 from ..values.text import fold
 from .places import CITIES_OF_DISTRICTS, SAINT, city_of, communes_for, department_of
 from .places.table import by_code, by_postcode
 
 _TOKEN = re.compile(r"[a-z]+|\d+")
 _LONGEST_ADDRESS = 300
-_WAYS = {
-    "rue": "rue", "r": "rue", "avenue": "av", "av": "av", "ave": "av", "boulevard": "bd", "bd": "bd", "bld": "bd",
-    "bvd": "bd", "place": "pl", "pl": "pl", "route": "rte", "rte": "rte", "chemin": "che", "che": "che", "chem": "che",
-    "ch": "che", "allee": "all", "allees": "all", "all": "all", "impasse": "imp", "imp": "imp", "quai": "quai",
-    "cours": "crs", "crs": "crs", "square": "sq", "sq": "sq", "passage": "pas", "pas": "pas",
-}  # fmt: skip
+_MAIN_STREET = re.compile(r"\b(?:(?:grande?|gde|gr)\W{1,2}rue\b|rue grande\b(?! [a-z]))")
+_NAME_BEFORE_WAY = re.compile(rf"\b({ADJECTIVE})({WAY})\b")
 _FILLERS = frozenset({
     "de", "du", "des", "d", "la", "le", "les", "l", "et", "a", "au", "aux", "bis", "ter", "b", "saint", "sainte",
     *SAINT, "general", "gal", "gen", "gl", "marechal", "mal", "docteur", "dr", "president", "pdt", "faubourg", "fg",
@@ -60,18 +58,26 @@ class Street(NamedTuple):
 
 @lru_cache(maxsize=256)
 def street_of(address: str) -> Street:
-    tokens = _TOKEN.findall(fold(address[:_LONGEST_ADDRESS]))
+    spelt_out = _MAIN_STREET.sub("grande rue", fold(address[:_LONGEST_ADDRESS]))
+    tokens = _TOKEN.findall(_NAME_BEFORE_WAY.sub(_way_then_name, spelt_out))
     # From the postcode on it is the town, which would make every address agree with "route de <town>".
     end = max((at for at, token in enumerate(tokens) if token.isdecimal() and len(token) == 5), default=None)
     tokens = tokens[:end] if end else tokens
-    ways = [at for at, token in enumerate(tokens) if token in _WAYS]
+    ways = [at for at, token in enumerate(tokens) if token in WAY_CODES]
     numbered = [at for at in ways if any(token.isdecimal() for token in tokens[max(at - 2, 0) : at])]
     at = (numbered or ways or [-1])[0]
     numbers = [token.lstrip("0") for token in tokens[max(at - 2, 0) : max(at, 1)] if token.isdecimal()]
-    name = tokens[at + 1 :] if ways else filter(str.isalpha, tokens)
-    words = [word for word in name if word not in _FILLERS and word not in _WAYS]
-    way = _WAYS[tokens[at]] if ways else ""
+    # A kind of way may be given twice ("RUE ROUTE NATIONALE"), or be part of the name ("rue du Chemin Vert").
+    name = dropwhile(WAY_CODES.__contains__, tokens[at:]) if ways else filter(str.isalpha, tokens)
+    words = [WAY_CODES.get(word, word) for word in name if word not in _FILLERS]
+    way = WAY_CODES[tokens[at]] if ways else ""
     return Street(numbers[-1] if numbers else "", way, frozenset(words), words[-1] if words else "")
+
+
+def _way_then_name(found: re.Match[str]) -> str:
+    """The name as one word, or "Grande Rue" would be short for "rue du Grand Pré"."""
+    adjective, way = found[1].rstrip("e '-"), WAY_CODES[found[2]]
+    return f"{way} {adjective}{way}"
 
 
 @lru_cache(maxsize=256)

@@ -11,6 +11,7 @@ from ..extract.page_text import PageText, Zone, page_text
 from ..extract.scanning import scanner
 from ..matching.places import postcodes_of
 from ..values.country import COUNTRIES, country_of
+from ..values.streets import ADJECTIVE, HOUSE_NUMBER, WAY
 from ..values.text import fold
 from ..web.page import Page, once_per_page
 from .quoting import quote, source_of
@@ -22,9 +23,9 @@ _MOST_WITHOUT_POSTCODE, _MOST_CAPITALISED = 3, 400
 _SOMEONE_ELSES = re.compile(
     r"\b(?:chantier|realisation|client|reference|partenaire|livre|intervention|foire|revendeur|stockist|project)e?s?\b"
 )
-_STREET = r"(?:rue|avenue|av\.?|boulevard|bd|chemin|route|place|allee|impasse|quai|cours) [^\n\d,]{2,50}?"
+_STREET = rf"(?:{WAY}\.? [^\n\d,]{{2,50}}?|{ADJECTIVE}{WAY}(?: [^\n\d,]{{2,50}}?)??)"
 _LONGEST_STREET = 64  # characters
-_STREET_THEN_TOWN = scanner(rf"\d,? (?:bis |ter )?{_STREET}(?: ?[,\n] ?| - | a )([a-z][a-z' -]{{1,50}})")
+_STREET_THEN_TOWN = scanner(rf"{HOUSE_NUMBER}{_STREET}(?: ?[,\n] ?| - | a )([a-z][a-z' -]{{1,50}})")
 _STREET_BEFORE = re.compile(rf"\n(?:\d+,? )?{_STREET}(?:, |\n)\Z")
 _POSTCODE_ABROAD = scanner(
     r"[ \n](?:[ghj]\d[a-z] \d[a-z]\d|(?:ch|b|l)-\d{4} [a-z]+"

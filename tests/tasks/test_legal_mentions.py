@@ -49,6 +49,22 @@ def test_every_field_is_the_owners_though_suppliers_come_first(read, layout):
     assert accepted == ALL_FIELDS
 
 
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("Garage des 4 Routes", "Garage des 4 Routes"),
+        ("Martin 12 bis allée des Pins 40220 Tarnos", "Martin"),
+        ("Martin 12, Grande Rue 40220 Tarnos", "Martin"),
+        ("LA SALAMANDRE", "LA SALAMANDRE"),
+        ("la SARL Martin", "SARL Martin"),
+        ("« Martin » depuis 1990", "Martin"),
+        ('Hôtel "La Diligence" au capital de 500 €', 'Hôtel "La Diligence"'),
+    ],
+)
+def test_the_name_is_whole_and_alone(read, written, name):
+    assert read(f"<p>Raison sociale : {written}</p>").values["raison_sociale"] == name
+
+
 def test_an_unfilled_template_is_empty(read):
     template = (
         "<p>Raison sociale : [Nom de la société]<br>Forme juridique : (SAS, SARL…)<br>Capital : XXX €<br>"

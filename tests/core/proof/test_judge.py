@@ -134,3 +134,12 @@ def test_namesakes_across_town(there, row, common, distinctive):
 )
 def test_name_alone(site, expected):
     assert decision(**{"nom": "NALDEO - SITE DE TARNOS", "title": "Naldeo", "host": "naldeo.fr"} | site) == expected
+
+
+@pytest.mark.parametrize("street", ["12 Grande Rue", "12 montée du Fort", "12 avenue Foch"])
+@pytest.mark.parametrize("town", [", 40220 Tarnos", " à Tarnos"])
+def test_any_kind_of_street_tells_namesakes_apart(street, town):
+    assert decision(footer=street + town, adresse="3 rue Haute") == reasons.MAYBE_NAMESAKE
+    assert decision(footer=HERE, adresse=street) == reasons.MAYBE_NAMESAKE
+    sold = {"legal": f"<p>SIREN {OTHER_SIREN}</p>", "siren": SIREN}
+    assert decision(footer=street + town, adresse=street, **sold) == reasons.BY_NAME_AND_ADDRESS
