@@ -24,6 +24,8 @@ _SOMEONE_ELSES = re.compile(
     r"\b(?:chantier|realisation|client|reference|partenaire|livre|intervention|foire|revendeur|stockist|project)e?s?\b"
 )
 _STREET = rf"(?:{WAY}\.? [^\n\d,]{{2,50}}?|{ADJECTIVE}{WAY}(?: [^\n\d,]{{2,50}}?)??)"
+# With no capital and none of these, the number may count things: "3 ch. doubles", "2 cours de cuisine".
+_PLAINLY_A_STREET = re.compile(r"\b(?:rue|avenue|av|boulevard|bd|chemin|route|allee|impasse|quai|du|des|de la?)\b")
 _LONGEST_STREET = 64  # characters
 _STREET_THEN_TOWN = scanner(rf"{HOUSE_NUMBER}{_STREET}(?: ?[,\n] ?| - | a )([a-z][a-z' -]{{1,50}})")
 _STREET_BEFORE = re.compile(rf"\n(?:\d+,? )?{_STREET}(?:, |\n)\Z")
@@ -72,6 +74,8 @@ def _streets_with_towns(page: Page) -> Iterator[AddressFact]:
     for hit in islice(_STREET_THEN_TOWN.finditer(text.folded_bytes), _MOST_ADDRESSES_IN_BODY):
         start, end = hit.start(), hit.end()
         street, town = text.folded[start : hit.start(1)], text.folded[hit.start(1) : end]
+        if text.text[start : hit.start(1)].islower() and not _PLAINLY_A_STREET.search(street):
+            continue
         if speaker_at(text, start) is Speaker.OWNER and not _SOMEONE_ELSES.search(text.before(start)):
             yield AddressFact(source, quote(text.excerpt(start, end)), None, town, street, text.zone_at(start))
 

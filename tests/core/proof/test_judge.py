@@ -25,6 +25,8 @@ def decision(body="", footer="", legal=None, title="Boulangerie Martin", host="p
         {"footer": HERE},
         {"body": f"Retrouvez-nous : {HERE}"},
         {"footer": "3 rue Haute, Tarnos"},
+        {"footer": "3 place de l'église à Tarnos"},
+        {"footer": "3 cours Gambetta à Tarnos"},
         {"title": "Le Bon Pain", "legal": f"<h2>Éditeur</h2><p>SARL Boulangerie Martin<br>{HERE}</p>"},
         {"body": '<script type="application/ld+json">{"address":{"addressLocality":"Tarnos"}}</script>'},
         {"footer": "Tél. 05 59 64 12 34", "telephone": "+33559641234"},
@@ -54,6 +56,8 @@ def test_the_publishers_number_proves_a_site_of_any_name(number):
         ({"body": f"{HERE}<br>SIREN {SIREN}", "footer": f"© Guido, {FAR}", "siren": SIREN}, reasons.SOMEONE_ELSES_SITE),
         ({"body": HERE, "host": "boulangerie-martin.guido.fr"}, reasons.SOMEONE_ELSES_SITE),
         ({"host": "boulangerie-martin.fr"}, reasons.NAME_TOO_COMMON),
+        ({"body": "Offrez 2 cours de cuisine à Tarnos"}, reasons.NAME_TOO_COMMON),
+        ({"body": "Notre gîte a 3 ch. doubles à Tarnos"}, reasons.NAME_TOO_COMMON),
     ],
 )
 def test_what_proves_nothing(site, why):
