@@ -41,6 +41,10 @@ class Company(Struct, frozen=True, array_like=True, gc=False):
         name, _, others = self.unconfirmed_names.partition("|")
         return replace(self, nom=name, enseigne=None, nom_legal=None, other_names=others or None)
 
+    @property
+    def has_place(self) -> bool:
+        return bool(self.code_postal or self.ville)
+
     def is_corrected(self, column: str) -> bool:
         return self.corrected is not None and column in self.corrected.split()
 

@@ -4,6 +4,7 @@ from dataclasses import replace as with_changes
 
 from msgspec.structs import replace
 
+from ...schemas.columns import CONTACT_COLUMNS
 from ...schemas.records import Evidence
 from ..extract.email_addresses import email_addresses
 from ..extract.page_discovery import Pages, Topic
@@ -22,7 +23,7 @@ _LIVING_STRANGERS = (reasons.OTHER_COMPANY, reasons.SAME_NAME_ELSEWHERE, reasons
 def _contacts(visit: Visit) -> dict[str, str]:
     """Those that rest on the name alone, as the site does."""
     company = visit.company
-    columns = ("email", "telephone") if company.is_joined_by_name("site_web") else ()
+    columns = CONTACT_COLUMNS if company.is_joined_by_name("site_web") else ()
     return {column: getattr(company, column) for column in columns if company.is_joined_by_name(column)}
 
 

@@ -45,7 +45,7 @@ class Branches:
 
     def add(self, page: Page) -> None:
         company = self._company
-        if not (company.code_postal or company.ville):
+        if not company.has_place:
             return
         self._pages += 1
         places = [

@@ -8,7 +8,7 @@ from ..extract.page_text import Zone
 from ..matching.trade_names import names_of
 from ..matching.trade_names.matching import NameMatch, bears_name, match_in_text
 from ..proof import reasons
-from ..proof.agreement import is_in_another_street, locations, namings, siren_of
+from ..proof.agreement import gives_its_siren, gives_its_street, is_in_another_street, locations, namings, siren_of
 from ..proof.judge import Decision, judge
 from ..proof.objections import far_address
 from ..proof.records import SiteFacts, Spot
@@ -73,9 +73,9 @@ def look_up(index: SiteIndex, company: Company) -> list[Hit]:
 
 def _may_prove(company: Company, site: SiteFacts) -> bool:
     """Most candidates lose for having another SIREN, which is far quicker to see than whether they bear the name."""
-    if not (siren := siren_of(company)) or all(number.form == UNLABELLED for number in site.sirens):
+    if not siren_of(company) or all(number.form == UNLABELLED for number in site.sirens):
         return True
-    return any(n.value == siren for n in site.sirens) or any(p.is_same_street for p in locations(company, site))
+    return gives_its_siren(site, company) or gives_its_street(site, company)
 
 
 def _only_lists_it(company: Company, hit: Hit) -> bool:

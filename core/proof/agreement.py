@@ -15,8 +15,9 @@ from ..values.hosts import site_label
 from ..values.phones import e164
 from ..values.text import words
 from .quoting import without_domain
-from .records import AddressFact, NameFact, PhoneFact, SiteFacts, Spot
+from .records import SMALL_PRINT, AddressFact, NameFact, PhoneFact, SiteFacts, Spot
 
+SHORTEST_IN_DOMAIN = 4  # in letters; shorter words are found in a domain by chance
 _CEDEX = re.compile(r"cedex ?(\d\d?)\b", re.IGNORECASE)
 _match = lru_cache(maxsize=2048)(match_in_text)  # a site is judged again after each page
 
@@ -51,6 +52,14 @@ class Location(NamedTuple):
 
 def siren_of(company: Company) -> str | None:
     return company.siren or (company.siret or "")[:9] or None
+
+
+def gives_its_siren(site: SiteFacts, company: Company) -> bool:
+    return any(number.value == siren_of(company) for number in site.sirens)
+
+
+def signs_with_its_siren(site: SiteFacts, company: Company) -> bool:
+    return any(number.value == siren_of(company) and number.zone in SMALL_PRINT for number in site.sirens)
 
 
 def namings(company: Company, site: SiteFacts) -> list[Naming]:
@@ -96,6 +105,10 @@ def locate(company: Company, addresses: Iterable[AddressFact]) -> list[Location]
         for fact in addresses
         if (near := _nearness(fact, company)) or fact.postcode
     ]
+
+
+def gives_its_street(site: SiteFacts, company: Company) -> bool:
+    return any(place.is_same_street for place in locations(company, site))
 
 
 def has_premises(site: SiteFacts, company: Company) -> bool:

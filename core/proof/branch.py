@@ -2,8 +2,7 @@
 
 from ...schemas.records import Company
 from ..matching.place_agreement import same_street
-from ..matching.places import town_key
-from ..matching.trade_names import TradeName, names_of
+from ..matching.trade_names import TradeName, names_of, town_words
 from ..matching.trade_names.matching import is_named_after_places, match_in_text
 from ..matching.trade_names.nearness import Nearness
 from ..matching.trade_names.rarity import is_rare
@@ -61,5 +60,5 @@ def _is_its_address(shown: list[Location], company: Company) -> bool:
 def _is_its_title(title: NameFact, name: TradeName, brand: tuple[str, ...], company: Company) -> bool:
     said = set(words(title.quote))
     if set(name.core) <= set(brand):  # "Biocoop", in Tarnos
-        return set(brand) <= set(name.words) & said and set(town_key(company.ville or "").split()) <= said
+        return set(brand) <= set(name.words) & said and set(town_words(company)) <= said
     return bool(match_in_text(title.quote, name, company)) or set(name.core) <= said

@@ -61,7 +61,7 @@ def judge(company: Company, site: SiteFacts) -> Decision:
         best = min(here, key=lambda location: location.fact.zone is Zone.BODY)
         is_signed = best.fact.zone is not Zone.BODY or any(n.fact.spot is not Spot.HEADLINE for n in named)
         return Decision(reasons.BY_NAME_AND_ADDRESS, (named[0].evidence, best.evidence), is_signed and not siren)
-    if located and (company.code_postal or company.ville):
+    if located and company.has_place:
         nearest = max(located, key=lambda location: location.nearness)
         return lost(reasons.MAYBE_NAMESAKE if nearest.nearness else reasons.NAMESAKE, nearest.fact)
     return _by_name_alone(company, site, named)

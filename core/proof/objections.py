@@ -14,11 +14,11 @@ from ..values.country import COUNTRIES, country_of
 from ..values.hosts import site_key
 from ..values.text import fold, words
 from . import reasons
-from .agreement import Location, locations, namings, siren_of, words_of_its_names
+from .agreement import Location, gives_its_siren, locations, namings, signs_with_its_siren, siren_of, words_of_its_names
 from .judge import Decision, lost
 from .phone_zones import has_national_phone, phone_elsewhere
 from .quoting import without_domain
-from .records import SMALL_PRINT, AddressFact, Fact, SiteFacts, Spot
+from .records import AddressFact, Fact, SiteFacts, Spot
 
 _GAMBLING = "92"  # the division of the activity code
 _SPEAKS_OF_OTHERS = re.compile(
@@ -37,16 +37,12 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
     """
     siren, located = siren_of(company), locations(company, site)
     other = next((number for number in site.sirens if siren and number.form != UNLABELLED), None)
-    if (
-        site.disclaimer
-        and names_of(company)
-        and not any(n.value == siren and n.zone in SMALL_PRINT for n in site.sirens)
-    ):
+    if site.disclaimer and names_of(company) and not signs_with_its_siren(site, company):
         return _against(reasons.SEEMS_ANOTHERS, site, site.disclaimer)  # a directory gives the street and phone too
     # A list that has a namesake's site has often taken its phone from there too.
     if other and far_address(company, addresses := [p for p in located if isinstance(p.fact, AddressFact)]):
         located = addresses
-    if any(place.is_at_its_door for place in located) or any(number.value == siren for number in site.sirens):
+    if any(place.is_at_its_door for place in located) or gives_its_siren(site, company):
         return NO_OBJECTION
     is_near = any(place.nearness for place in located)
     if site.spam and not is_near and not _may_advertise_that(company):
@@ -56,7 +52,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
         is_namesake = other and not any(map(is_distinctive, names_of(company)))
         if other and is_namesake and not far:
             return _against(reasons.SAME_NAME_ELSEWHERE, site, other)
-        if is_near or _names_the_town(company, site) or not (company.code_postal or company.ville):
+        if is_near or _names_the_town(company, site) or not company.has_place:
             return NO_OBJECTION
         if not far:
             return NO_OBJECTION if located else _with_no_address(company, site, is_named=True)
@@ -74,7 +70,7 @@ def objection(company: Company, site: SiteFacts) -> Decision | None:
 def far_address(company: Company, located: list[Location]) -> Fact | None:
     """One of the site's addresses, if they are all in other departments than the row."""
     addresses = [place.fact for place in located if isinstance(place.fact, AddressFact)]
-    if not addresses or any(place.nearness for place in located) or not (company.code_postal or company.ville):
+    if not addresses or any(place.nearness for place in located) or not company.has_place:
         return None
     if not country_of(company.pays).has_gazetteer:
         is_apart = company.code_postal and all(str(a.postcode)[:2] != company.code_postal[:2] for a in addresses)
@@ -150,7 +146,7 @@ def _other_publisher(company: Company, site: SiteFacts) -> Fact | None:
     """A company of another name, where the row's cannot be its brand. A person may be the row's manager."""
     if not (site.publisher and legal_forms(site.publisher.quote)) or _own_words(company, site):
         return None
-    is_elsewhere = bool(company.code_postal or company.ville) and any(address.postcode for address in site.addresses)
+    is_elsewhere = company.has_place and any(address.postcode for address in site.addresses)
     is_other = company.nom_legal or legal_forms(company.nom or "") or (is_elsewhere and names_of(company))
     return site.publisher if is_other else None
 

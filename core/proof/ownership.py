@@ -17,7 +17,7 @@ from ..values.text import words
 from ..web.page import Page
 from ..web.site import Site
 from . import reasons
-from .agreement import is_in_another_street, locate, locations, siren_of
+from .agreement import SHORTEST_IN_DOMAIN, gives_its_street, is_in_another_street, locate, siren_of
 from .facts import disclaimer, facts, spam
 from .location import own_addresses
 from .new_holders import disowns_it, has_lost_its_name, is_a_link_farm
@@ -31,7 +31,6 @@ from .signatures import is_signed, other_signer
 from .subjects import is_only_its_subject
 from .ties import is_identified, is_tied, shows_town
 
-_SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
 _CLAIM_OFFERS = ("evendiqu", "laim this")  # in either case
 
 
@@ -80,7 +79,7 @@ def _raises_no_doubt(home: Page, company: Company) -> bool:
     """From the home page's title and addresses. Most rows end here, so it fetches nothing."""
     if not (names := names_of(company)) and not siren_of(company):
         return True
-    title, is_placed = without_domain(home.title, home.url), bool(company.code_postal or company.ville)
+    title, is_placed = without_domain(home.title, home.url), company.has_place
     # The page's text is slow to extract, and only a row with a place needs it anyway.
     if spam(home) or ((is_placed or any(map(home.holds, _CLAIM_OFFERS))) and disclaimer(home)):
         return False
@@ -120,8 +119,7 @@ async def objection_to(site: Site, company: Company) -> Verdict | None:
     async for _ in pages:
         against = objection(company, found := facts(pages.read, company.pays))
         # A phone or a town alone may yet be outweighed by another SIREN.
-        is_placed = any(place.is_same_street for place in locations(company, found))
-        is_settled = is_placed or found.sirens or not siren_of(company)
+        is_settled = gives_its_street(found, company) or found.sirens or not siren_of(company)
         if against is NO_OBJECTION and is_settled and is_signed(found, company) and is_tied(pages.read, found, company):
             break
     if against and against is not NO_OBJECTION:
@@ -156,7 +154,7 @@ def _is_only_in_domain(company: Company, home: Page, title: str) -> bool:
     """Whether the domain has a word of the company's own, and the title has none."""
     own = {word for name in names_of(company) for word in name.core if word.isalpha()} - vocabulary().premises
     label = site_label(home.url)
-    return any(word in label for word in own if len(word) >= _SHORTEST_WORD) and own.isdisjoint(words(title))
+    return any(word in label for word in own if len(word) >= SHORTEST_IN_DOMAIN) and own.isdisjoint(words(title))
 
 
 def _owner(home: Page, reason: str) -> Evidence:

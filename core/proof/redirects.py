@@ -9,7 +9,7 @@ from ..extract.scope import inner_path
 from ..matching.trade_names import names_of
 from ..values.hosts import site_key, site_label
 from ..web.site import Site
-from .agreement import namings, siren_of
+from .agreement import gives_its_siren, namings
 from .facts import facts
 from .records import NameFact, Spot
 
@@ -43,7 +43,7 @@ async def has_left(site: Site, company: Company) -> bool | None:
         found = facts(pages.read, company.pays)
         if (
             any(is_signature(naming.fact) for naming in namings(company, found))
-            or any(number.value == siren_of(company) for number in found.sirens)
+            or gives_its_siren(found, company)
             or any(address.value.endswith(f"@{site_key(asked)}") for address in email_addresses(page))
         ):
             return False

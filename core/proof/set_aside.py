@@ -10,7 +10,7 @@ from ..values.hosts import site_key, site_root
 from ..values.opposition import Opposition
 from ..values.urls import host_of, path_of, site_url
 from ..web.site import Site
-from .agreement import locations, siren_of
+from .agreement import gives_its_siren, gives_its_street, siren_of
 from .facts import facts
 from .records import SiteFacts
 
@@ -73,8 +73,7 @@ async def stays_aside(site: Site, company: Company) -> bool:
     pages = Pages(site, company, Topic.LEGAL, Topic.TERMS, Topic.CONTACT)
     async for _ in pages:
         found = facts(pages.read, company.pays)
-        is_at_its_door = any(place.is_same_street for place in locations(company, found))
-        is_its_own = siren and (is_at_its_door or any(number.value == siren for number in found.sirens))
+        is_its_own = siren and (gives_its_siren(found, company) or gives_its_street(found, company))
         if is_its_own or (is_whole_site and has_a_publisher(found)):
             return False
     return True

@@ -5,14 +5,20 @@ import re
 from ...schemas.records import Company
 from ..extract.legal_fields import form_in
 from ..matching.names.forms import FORMS
-from ..matching.places import town_key
-from ..matching.trade_names import TradeName, names_of
+from ..matching.trade_names import TradeName, names_of, town_words
 from ..matching.trade_names.matching import bears_name
 from ..matching.trade_names.rarity import is_a_word
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
 from ..values.text import words
-from .agreement import has_premises, locations, namings, siren_of
+from .agreement import (
+    SHORTEST_IN_DOMAIN,
+    gives_its_siren,
+    has_premises,
+    locations,
+    namings,
+    signs_with_its_siren,
+)
 from .quoting import without_domain
 from .records import SMALL_PRINT, NameFact, SiteFacts, Spot
 from .ties import is_identified
@@ -21,7 +27,6 @@ _FOREIGN_FORM = re.compile(r"\b(?:OÜ|LLC|Inc|GmbH|SRL|BV)\b")
 _COPYRIGHT = re.compile(r"©|copyright", re.IGNORECASE)
 _CAPITALISED = re.compile(r"\b[A-ZÀ-Ý]\w+")
 _RIGHTS = ("reserves", "rights", "reserved")
-_SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
 
 
 def is_signed(site: SiteFacts, company: Company) -> bool:
@@ -30,16 +35,16 @@ def is_signed(site: SiteFacts, company: Company) -> bool:
     return (
         _has_its_name(named, site, company)
         or any(place.nearness and place.fact.zone in SMALL_PRINT for place in locations(company, site))
-        or any(number.value == siren_of(company) and number.zone in SMALL_PRINT for number in site.sirens)
+        or signs_with_its_siren(site, company)
     )
 
 
 def other_signer(site: SiteFacts, company: Company) -> NameFact | None:
     """The line in which someone else signs a site that the company does not."""
-    if not (names_of(company) and (company.code_postal or company.ville)):
+    if not (names_of(company) and company.has_place):
         return None
     lines = [*filter(None, [site.publisher]), *(fact for fact in site.names if fact.spot is Spot.SMALL_PRINT)]
-    if _has_its_name(lines, site, company) or any(number.value == siren_of(company) for number in site.sirens):
+    if _has_its_name(lines, site, company) or gives_its_siren(site, company):
         return None
     signers = [line for line in lines if _is_a_signature(line) and _proper_words(line, site, company)]
     is_local = has_premises(site, company) or is_signed(site, company)  # a hamlet has no street
@@ -80,6 +85,6 @@ def _proper_words(line: NameFact, site: SiteFacts, company: Company) -> set[str]
     """None in a line that only describes the business, like "© Plombier Alès"."""
     known = vocabulary()
     spelt = _CAPITALISED.findall(without_domain(line.quote, site.home.url))
-    proper = {word for word in words(" ".join(spelt)) if len(word) >= _SHORTEST_WORD}
+    proper = {word for word in words(" ".join(spelt)) if len(word) >= SHORTEST_IN_DOMAIN}
     proper -= {word for name in names_of(company) for word in name.words}
-    return proper.difference(known.boundaries, known.families, FORMS, _RIGHTS, town_key(company.ville or "").split())
+    return proper.difference(known.boundaries, known.families, FORMS, _RIGHTS, town_words(company))

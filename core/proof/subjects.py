@@ -23,7 +23,7 @@ _COMPLEMENT = re.compile(r"\b(\w*) ?\b(?:d[eu]|des|par|avec|contre|cherchi?ez|cl
 
 
 def is_only_its_subject(home: Page, site: SiteFacts, company: Company) -> bool:
-    if not (company.code_postal or company.ville) or is_signed(site, company):
+    if not company.has_place or is_signed(site, company):
         return False
     return _has_two_names(home, company) or (not has_premises(site, company) and _speaks_of_it(home, company))
 

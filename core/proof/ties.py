@@ -5,27 +5,33 @@ from itertools import filterfalse
 
 from ...schemas.records import Company
 from ..extract.page_text import Zone, page_text
-from ..matching.places import town_key
-from ..matching.trade_names import NON_PROFIT, TradeName, names_of
+from ..matching.trade_names import NON_PROFIT, TradeName, names_of, town_words
 from ..matching.trade_names.matching import match_in_text, parts_of_title
 from ..matching.trade_names.rarity import is_a_word, is_distinctive, is_rare
 from ..matching.trade_names.vocabulary import vocabulary
 from ..values.hosts import site_label
 from ..values.text import fold, words
 from ..web.page import Page
-from .agreement import goes_by_its_name, is_in_another_street, locations, siren_of, words_of_its_names
+from .agreement import (
+    SHORTEST_IN_DOMAIN,
+    gives_its_siren,
+    goes_by_its_name,
+    is_in_another_street,
+    locations,
+    words_of_its_names,
+)
 from .objections import far_address
 from .phone_zones import has_landline, has_national_phone, phone_elsewhere
 from .quoting import without_domain
 from .records import AddressFact, PhoneFact, SiteFacts
 
-_SHORTEST_WORD = 4  # in letters; shorter ones are found in a domain by chance
+_SHORTEST_NOUN = 5  # in letters
 
 
 def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     """A row with no name or no place has nothing to be tied by."""
     names, located = names_of(company), locations(company, site)
-    if not (names and (company.code_postal or company.ville)) or is_identified(site, company):
+    if not (names and company.has_place) or is_identified(site, company):
         return True
     calls_elsewhere = phone_elsewhere(company, site.phones)
     # A town with no street, in a page's body, may be in a list of customers or stockists.
@@ -47,7 +53,7 @@ def is_tied(pages: list[Page], site: SiteFacts, company: Company) -> bool:
     is_a_sign = bool(own) and (bool(families) or any(map(_kind_of, names)))
     if is_in_another_street(company, located) or (is_a_sign and _has_a_proper_name(site, company)):
         return False
-    if any(word in site_label(site.home.url) for word in own if len(word) >= _SHORTEST_WORD):
+    if any(word in site_label(site.home.url) for word in own if len(word) >= SHORTEST_IN_DOMAIN):
         return is_near or (is_local and not located)  # whoever buys a lapsed domain gets the name in it
     premises = [place.fact for place in located if place.nearness and not _is_bare_town(place.fact)]
     if is_a_sign:
@@ -62,7 +68,7 @@ def _is_another_kind(home: Page, site: SiteFacts, company: Company, families: se
     known, ours = vocabulary(), {word for name in names_of(company) for word in name.words}
     parts = (set(words(part)) for part in parts_of_title(site.names[0].quote))
     said = next((part for part in parts if part & ours), set()) - ours - known.small - known.boundaries - known.fillers
-    said -= set(town_key(company.ville or "").split())
+    said -= set(town_words(company))
     is_a_club = any(NON_PROFIT in known.families.get(word, ()) for word in said)
     if is_a_club and not any(NON_PROFIT in name.families for name in names_of(company)):
         return True
@@ -76,14 +82,14 @@ def _kind_of(name: TradeName) -> str | None:
     """The opening word that says what the business is, be that trade unknown: "Vitrerie Lablaude"."""
     known = vocabulary()
     first, *rest = [word for word in name.significant if word not in known.fillers] or [""]
-    is_a_noun = len(first) > _SHORTEST_WORD and first not in known.people and first not in known.boundaries
+    is_a_noun = len(first) >= _SHORTEST_NOUN and first not in known.people and first not in known.boundaries
     return first if rest and is_a_noun and is_a_word(first) else None
 
 
 def _has_a_proper_name(site: SiteFacts, company: Company) -> bool:
     """Its title opens with one, and does not just describe it."""
     known = vocabulary()
-    ordinary = known.small.union(known.boundaries, known.families, town_key(company.ville or "").split())
+    ordinary = known.small.union(known.boundaries, known.families, town_words(company))
     spelt = parts_of_title(without_domain(site.names[0].quote, site.home.url))[0].split()
     marked = (word for at, word in enumerate(spelt) if word.istitle() and (at or is_rare(fold(word))))
     return any(not ordinary.issuperset(words(word)) for word in marked)
@@ -91,8 +97,7 @@ def _has_a_proper_name(site: SiteFacts, company: Company) -> bool:
 
 def is_identified(site: SiteFacts, company: Company) -> bool:
     """It gives the row's SIREN, street or phone."""
-    has_its_siren = any(fact.value == siren_of(company) for fact in site.sirens)
-    return has_its_siren or any(place.is_at_its_door for place in locations(company, site))
+    return gives_its_siren(site, company) or any(place.is_at_its_door for place in locations(company, site))
 
 
 def _is_bare_town(fact: AddressFact | PhoneFact) -> bool:
@@ -100,7 +105,7 @@ def _is_bare_town(fact: AddressFact | PhoneFact) -> bool:
 
 
 def shows_town(page: Page, company: Company) -> bool:
-    if not (longest := max(town_key(company.ville or "").split(), key=len, default=company.code_postal)):
+    if not (longest := max(town_words(company), key=len, default=company.code_postal)):
         return False
     # As a word, or "légales" would show Alès. The look-behind comes last, so that the search can skip ahead.
     word = re.compile(rf"{re.escape(longest)}\b(?<!\w{re.escape(longest)})")

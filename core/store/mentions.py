@@ -13,7 +13,7 @@ AT_WORDS, DOT_WORDS = "at|ar?robase?|chez|a|à", "dot|point"
 
 AT = rf"@|%40|\\u0040|&#0*64;|[\[({{] ?(?:{AT_WORDS}|@) ?[\])}}]| (?:at|ar?robase?) "
 DOT = rf" ?[\[({{] ?(?:{DOT_WORDS}|\.) ?[\])}}] ?| (?:{DOT_WORDS}) |\."
-_AT_SIGN, _DOT_SIGN = re.compile(AT, re.IGNORECASE), re.compile(DOT, re.IGNORECASE)
+_AT_SIGN, DOT_SIGN = re.compile(AT, re.IGNORECASE), re.compile(DOT, re.IGNORECASE)
 _BEFORE_AT = re.compile(rf"(?<![\w+'’-])(?:[\w+'’-]|{DOT})++ ?$", re.IGNORECASE)
 _AFTER_AT = re.compile(rf" ?(?:[\w-]|{DOT}){{4,253}}+", re.IGNORECASE)
 _LONGEST_MAILBOX = 90  # as written
@@ -80,7 +80,7 @@ def _emails(opposition: Opposition, text: str) -> Iterator[_Span]:
         starts = {first, *(first + glued.end() for glued in _GLUED.finditer(before[0]))}
         starts |= {glued.end() for glued in _GLUED.finditer(left) if glued.end() > first}  # a phone has spaces
         for start in starts:
-            mailbox = _DOT_SIGN.sub(".", left[start:]).strip().replace("’", "'")
+            mailbox = DOT_SIGN.sub(".", left[start:]).strip().replace("’", "'")
             for host, length in _host_spellings(after[0]) if mailbox else ():
                 if opposition.bars_email(f"{mailbox}@{host}"):
                     yield offset + start, sign.end() + length
@@ -96,7 +96,7 @@ def _hosts(opposition: Opposition, text: str) -> Iterator[_Span]:
 def _host_spellings(written: str) -> Iterator[tuple[str, int]]:
     """Each host name that this text may start with, in ASCII, and how much of the text it takes."""
     for end in _HOST_END.finditer(written):
-        if "." in (host := _DOT_SIGN.sub(".", written[: end.start()]).strip().lower()):
+        if "." in (host := DOT_SIGN.sub(".", written[: end.start()]).strip().lower()):
             with suppress(UnicodeError):  # then it is not a host name
                 yield host if host.isascii() else host.encode("idna").decode(), end.start()
 

@@ -15,9 +15,10 @@ def site_row(entry: Entry, register: LocalRegister | None) -> dict[str, object]:
     if not (site := entry.facts):
         return cells
     if site.sirens:
-        cells["siren"] = site.sirens[0].value
-        unit = register.company(site.sirens[0].value) if register else None
-        if unit is None or any(is_withheld(register, number.value) for number in site.sirens):
+        first, *others = (number.value for number in site.sirens)
+        cells["siren"] = first
+        unit = register.company(first) if register else None
+        if unit is None or not unit.is_diffusible or any(is_withheld(register, siren) for siren in others):
             return cells  # its owner is described only once known to be diffusible
         cells |= {
             "nom_legal": unit.legal_name or None,

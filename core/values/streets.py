@@ -1,4 +1,4 @@
-"""The kinds of French way, for every reader of an address. The patterns are for folded text, in `re` or RE2."""
+"""The kinds of French way, for reading and comparing addresses. The patterns are for folded text, in `re` or RE2."""
 
 # INSEE's code for each, and how people write it.
 _SPELLINGS = {

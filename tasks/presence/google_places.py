@@ -107,7 +107,7 @@ def _is_the_company(listing: Listing, company: Company) -> bool:
 async def verdict_on(company: Company, web: Web) -> Verdict | None:
     """None without a key, and when no one open listing is surely the company's."""
     name = company.enseigne or company.nom or company.nom_legal
-    if web.settings.places_key is None or not name or not (company.code_postal or company.ville):
+    if web.settings.places_key is None or not name or not company.has_place:
         return None
     text = " ".join(filter(None, (strip_legal_form(name), company.adresse, company.code_postal, company.ville)))
     try:

@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from ...core.matching.places import department_of, town_key
-from ...core.matching.trade_names import NON_PROFIT, TradeName, trade_of
+from ...core.matching.places import department_of
+from ...core.matching.trade_names import NON_PROFIT, TradeName, town_words, trade_of
 from ...core.matching.trade_names.vocabulary import vocabulary
 from ...core.values.country import FRANCE, country_of
 from ...schemas.records import Company
@@ -68,7 +68,7 @@ def pieces_of(company: Company, name: TradeName) -> dict[str, Words]:
     known, phrase, core = vocabulary(), name.phrase, name.core
     start = phrase.index(core[0]) if core else len(phrase)
     has_article = start > 0 and phrase[start - 1] in known.articles
-    town = tuple(town_key(company.ville or "").split())
+    town = tuple(town_words(company))
     trade = trade_of(company, name)
     past_premises = phrase[start + 1 :] if core[1:] and core[0] in known.premises else ()
     own = tuple(word for word in core if word not in known.premises)

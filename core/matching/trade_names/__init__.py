@@ -52,7 +52,7 @@ def from_words(spelt: list[str], town: str | None = None) -> TradeName:
 
 def _stands_alone(part: TradeName, whole: list[TradeName], company: Company) -> bool:
     """Not a place tacked on to a name, as in "Office de Tourisme de Blonville - Benerville"."""
-    if len("".join(part.core)) < _SHORTEST_PART or set(part.core) <= set(town_key(company.ville or "").split()):
+    if len("".join(part.core)) < _SHORTEST_PART or set(part.core) <= set(town_words(company)):
         return False
     if not any(word in name.words for name in whole for word in part.core):  # "Antenne de Pau" only qualifies it
         return False
@@ -75,3 +75,7 @@ def trade_of(company: Company, name: TradeName) -> str | None:
     code = company.naf or ""
     by_code = (vocabulary().naf.get(code[:length]) for length in range(len(code), 1, -1))
     return name.trades[0] if name.trades else next(filter(None, by_code), None)
+
+
+def town_words(company: Company) -> list[str]:
+    return town_key(company.ville or "").split()

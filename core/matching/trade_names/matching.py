@@ -11,7 +11,7 @@ from ...values.hosts import site_label
 from ...values.text import fold, words
 from ..names.forms import FORMS
 from ..places import SAINT, postcodes_of, town_key, towns_of
-from . import NON_PROFIT, TradeName, names_of, trade_of
+from . import NON_PROFIT, TradeName, names_of, town_words, trade_of
 from .rarity import is_distinctive, is_rare
 from .vocabulary import vocabulary
 
@@ -60,7 +60,7 @@ def _optional_words(name: TradeName, town: str | None) -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def _own_words(name: TradeName, company: Company) -> tuple[str, ...]:
     """None when they only name the town or one nearby ("Hôtel des Bains" in Aix-les-Bains), as every neighbour does."""
-    if set(name.core) <= set(town_key(company.ville or "").split()):
+    if set(name.core) <= set(town_words(company)):
         return ()
     area = (company.code_postal or "")[:2]
     is_town = name.core != name.words and any(postcode[:2] == area for postcode in postcodes_of(" ".join(name.core)))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...values.opposition import NATIONAL_DIGITS, Opposition
 from ..journal import EvidenceByStage
-from ..mentions import AT, DOT, DOT_WORDS, ERASED, GAP, SHORTEST_CUT_QUOTE, is_telling
+from ..mentions import AT, DOT, DOT_SIGN, DOT_WORDS, ERASED, GAP, SHORTEST_CUT_QUOTE, is_telling
 from .selection import SITE_STAGES
 
 _TRIMMED = "…"
@@ -16,7 +16,7 @@ _ADDRESS = rf"(?:[\w+'’-]| ?(?:{AT}) ?|{DOT})++"
 _CUT_DISGUISE = rf" ?[\[({{] ?\w{{0,7}} ?| a\w{{0,6}}| (?:{DOT_WORDS})"
 _CUT_OPENING = r"(?:\w{0,7} ?[\])}] ?)?"
 _NUMBER = rf"\+?[0-9](?:{GAP}[0-9])*+"
-_AT_SIGN, _DOT_SIGN = re.compile(rf" ?(?:{AT}) ?", re.IGNORECASE), re.compile(DOT, re.IGNORECASE)
+_SPACED_AT = re.compile(rf" ?(?:{AT}) ?", re.IGNORECASE)
 _ADDRESS_ENDS = (
     re.compile(rf"^(?!{_TRIMMED}){_CUT_OPENING}\W{{0,2}}?({_ADDRESS})", re.IGNORECASE),
     re.compile(rf"({_ADDRESS})(?:{_CUT_DISGUISE})?$", re.IGNORECASE),
@@ -76,7 +76,7 @@ def _without(numbers: set[str], quote: str) -> str:
 
 def _as_address(written: str) -> str:
     """Empty if it has no letter: numbers are judged apart."""
-    address = _DOT_SIGN.sub(".", _AT_SIGN.sub("@", written)).lower().lstrip(" .-'’")
+    address = DOT_SIGN.sub(".", _SPACED_AT.sub("@", written)).lower().lstrip(" .-'’")
     return address if any(map(str.isalpha, address)) else ""
 
 
