@@ -12,6 +12,6 @@ _WRITTEN = {word: code for code, spellings in _SPELLINGS.items() for word in spe
 # Only for text known to be an address: in prose, "pas" and "pro" are words.
 WAY_CODES = _WRITTEN | {code: code for code in _SPELLINGS} | {"r": "rue", "gr": "rue"}
 WAY = f"(?:{'|'.join(_WRITTEN)})"
-HOUSE_NUMBER = r"\d{1,4}(?:[-/]\d{1,4})? ?(?:bis|ter|quater|[a-fqt])?,?\s?"
+HOUSE_NUMBER = r"\d{1,4}(?:[-/]\d{1,4})? ?(?:(?:bis|ter|quater|[a-fqt])\b)?,?\s?"
 # It comes before the kind of way, and may be the whole name: "Grande Rue", "Grand-Place", "Ancien Chemin de Paris".
 ADJECTIVE = "(?:grande?|petite?|haute?|basse|vieux|vieille|ancien|ancienne|nouveau|nouvelle)[ '-]{1,2}"

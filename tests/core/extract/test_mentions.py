@@ -270,6 +270,7 @@ def test_a_well_known_host_is_known_by_its_numbers_except_at_home():
         ("3 rue Haute, 95700 ROISSY EN FRANCE", "3 rue Haute, 95700 ROISSY EN FRANCE"),
         ("<p>3 rue Victor Hugo 75016</p>", "3 rue Victor Hugo, 75016"),
         ("<p>3 rue de Lyon 69100</p>", "3 rue de Lyon, 69100"),
+        ("Maison avec 1 cave voûtée, 39100 Dole", "39100 Dole"),
         ("Retrait sur place, 39100 Dole", "39100 Dole"),
         ("Martin<br>33 000 Bordeaux", "33000 Bordeaux"),
         ("41 rue Pasteur à Mondeville (14120) depuis 2017", "41 rue Pasteur, 14120 Mondeville"),

@@ -57,6 +57,7 @@ def test_the_publishers_number_proves_a_site_of_any_name(number):
         ({"body": HERE, "host": "boulangerie-martin.guido.fr"}, reasons.SOMEONE_ELSES_SITE),
         ({"host": "boulangerie-martin.fr"}, reasons.NAME_TOO_COMMON),
         ({"body": "Offrez 2 cours de cuisine à Tarnos"}, reasons.NAME_TOO_COMMON),
+        ({"body": "Maison avec 1 cave du XVIIIe à Tarnos"}, reasons.NAME_TOO_COMMON),
         ({"body": "Notre gîte a 3 ch. doubles à Tarnos"}, reasons.NAME_TOO_COMMON),
     ],
 )
